@@ -1,0 +1,46 @@
+"""The `regen` command. Subcommands load on demand, so that those without a database never start Django."""
+
+import errno
+import os
+from importlib import import_module
+from typing import Any
+
+import click
+
+from regen_core import __version__
+from regen_core.errors import InputError
+
+# Each name is a module of this package that defines `command`.
+LIBRARY_COMMANDS = ["analyse", "bleu", "lm", "order"]
+SITE_COMMANDS = ["demo", "serve", "study", "worker"]
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(LIBRARY_COMMANDS + SITE_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        if cmd_name in SITE_COMMANDS:
+            os.environ["DJANGO_SETTINGS_MODULE"] = "evaluation.site.settings"
+            import_module("django").setup()
+        return import_module(f"evaluation.cli.{cmd_name}").command
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().main(*args, **kwargs)
+        except InputError as error:
+            click.echo(f"Error: {error}", err=True)
+            raise SystemExit(2) from None
+        except OSError as error:
+            if error.errno != errno.ENOSPC:
+                raise
+            click.echo("Error: the disk is full. Free some space and run the command again.", err=True)
+            raise SystemExit(1) from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="regen")
+def main() -> None:
+    """Blind pairwise human evaluation of text, with exact word ordering built in."""

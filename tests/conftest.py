@@ -1,0 +1,40 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of reference data, which belongs to other people and is not in the repository."""
+    folder = os.environ.get("REGEN_TEST_DATA")
+    if not folder:
+        pytest.skip("set REGEN_TEST_DATA to the folder of reference data")
+    return Path(folder).resolve()
+
+
+@pytest.fixture
+def regen(tmp_path):
+    """Runs the installed command with a home of its own, and returns the finished process."""
+
+    def run(*args, **options):
+        env = {**os.environ, "REGEN_HOME": str(tmp_path / "home"), **options.pop("env", {})}
+        for name in ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "CELERY_BROKER_URL"):
+            if env.get(name) == os.environ.get(name):
+                env.pop(name, None)
+        command = [Path(sys.executable).with_name("regen"), *map(str, args)]
+        return subprocess.run(command, env=env, capture_output=True, text=True, timeout=300, **options)
+
+    return run
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """CI has everything but Concorde, so any other skip there means that a check went missing."""
+    report = yield
+    if report.skipped and os.environ.get("REGEN_NO_SKIPS") and not item.get_closest_marker("concorde"):
+        report.outcome = "failed"
+        report.longrepr = f"Skipped although REGEN_NO_SKIPS is set: {report.longrepr}"
+    return report
