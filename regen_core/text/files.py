@@ -1,0 +1,181 @@
+"""The one reader of users' text files, however they were packed, encoded and ended.
+
+Only a line feed ends a line, with any carriage returns before it, so that line N here is line N for
+`wc -l` and sacreBLEU. A file with no line feed at all is split at its carriage returns.
+"""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+from regen_core.errors import InputError
+from regen_core.text.decoding import Decoder
+from regen_core.text.limits import IN_MEMORY, STREAMED, Limits, describe_size
+
+__all__ = ["Source", "Upload", "iter_bytes", "iter_lines", "name_of", "read_lines", "read_text"]
+
+_BLOCK = 1 << 20
+_LINE_END = re.compile(r"\r+\n")
+_BZIP2 = re.compile(rb"BZh[1-9]1AY&SY")
+_NOT_TEXT = {
+    b"PK\x03\x04": "a zip archive or an Office document",
+    b"\xd0\xcf\x11\xe0": "an old Word or Excel document",
+    b"%PDF-": "a PDF",
+    b"{\\rtf": "a rich-text document",
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+}
+
+
+@dataclass(frozen=True)
+class Upload:
+    """An open binary file, and the name that messages call it by. The caller closes it."""
+
+    name: str
+    file: IO[bytes]
+
+
+Source = str | Path | Upload
+
+
+def name_of(source: Source) -> str:
+    return source.name if isinstance(source, Upload) else str(source)
+
+
+def read_text(source: Source, *, limits: Limits = IN_MEMORY) -> str:
+    """The whole file, with every line ending in a plain line feed."""
+    return "".join(_iter_text(source, limits))
+
+
+def read_lines(source: Source, *, limits: Limits = IN_MEMORY) -> list[str]:
+    """The file's lines without their ends. A blank line keeps its place."""
+    return list(iter_lines(source, limits=limits))
+
+
+def iter_lines(source: Source, *, limits: Limits = STREAMED) -> Iterator[str]:
+    """As `read_lines`, holding about a megabyte at a time."""
+    return chain.from_iterable(_iter_batches(source, limits))
+
+
+def iter_bytes(source: Source, *, limits: Limits = STREAMED) -> Iterator[bytes]:
+    """The file's bytes in large blocks, unpacked if it is gzip, bzip2 or xz, whatever its name."""
+    name, size = name_of(source), 0
+    with _open(source) as file:
+        try:
+            unpacked = _unpack(file)
+            while block := unpacked.read(_BLOCK):
+                size += len(block)
+                if size > limits.unpacked_bytes:
+                    cause = f"The file holds more than {describe_size(limits.unpacked_bytes)}, the limit."
+                    raise InputError(cause, "Use a part of it.", name)
+                yield block
+        except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
+            if getattr(error, "errno", None):
+                raise
+            cause = "The compressed file is damaged or was cut short."
+            raise InputError(cause, "Copy or compress it again.", name) from None
+
+
+@contextmanager
+def _open(source: Source) -> Iterator[IO[bytes]]:
+    if isinstance(source, Upload):
+        if source.file.seekable():
+            source.file.seek(0)
+        yield source.file
+        return
+    try:
+        file = Path(source).open("rb")  # noqa: SIM115 - only errors of opening belong in this block
+    except FileNotFoundError:
+        raise InputError("There is no such file.", "Check its name and folder.", source) from None
+    except IsADirectoryError:
+        raise InputError("This is a folder.", "Name a file inside it.", source) from None
+    except (OSError, ValueError) as error:
+        cause = f"The file cannot be opened: {getattr(error, 'strerror', error)}."
+        raise InputError(cause, "Check its name and permissions.", source) from None
+    with file:
+        yield file
+
+
+class _Rejoined(io.RawIOBase):
+    """A file with its first bytes put back, since a pipe cannot be rewound."""
+
+    def __init__(self, start: bytes, rest: IO[bytes]) -> None:
+        self._start, self._rest = io.BytesIO(start), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        block = self._start.read(len(buffer)) or self._rest.read(len(buffer))
+        buffer[: len(block)] = block
+        return len(block)
+
+
+def _unpack(file: IO[bytes]) -> io.BufferedIOBase:
+    start = file.read(10)
+    whole = io.BufferedReader(_Rejoined(start, file))
+    if start.startswith(b"\x1f\x8b"):
+        return gzip.GzipFile(fileobj=whole)
+    if _BZIP2.match(start):
+        return bz2.BZ2File(whole)
+    if start.startswith(b"\xfd7zXZ\0"):
+        return lzma.LZMAFile(whole)
+    return whole
+
+
+def _iter_text(source: Source, limits: Limits) -> Iterator[str]:
+    name, blocks = name_of(source), iter_bytes(source, limits=limits)
+    start = next(blocks, b"")
+    for magic, kind in _NOT_TEXT.items():
+        if start.startswith(magic):
+            raise InputError(f"This is {kind}, not a text file.", "Save it as plain text in UTF-8.", name)
+    decoder = Decoder(name, start)
+    text = decoder.decode(start)
+    returns_only = "\n" not in text and "\r" in text.rstrip("\r")
+    for block in chain(blocks, [b""]):
+        following = decoder.decode(block, final=not block)
+        if returns_only:
+            yield text.replace("\r", "\n")
+        else:
+            # Carriage returns at the edge of a block belong with the line feed that opens the next.
+            body = text.rstrip("\r")
+            following = text[len(body) :][:8] + following
+            yield _LINE_END.sub("\n", body) if "\r" in body else body
+        text = following
+    if text:
+        yield "\n" if text.startswith("\r") else text
+
+
+def _iter_batches(source: Source, limits: Limits) -> Iterator[list[str]]:
+    name, count, rest = name_of(source), 0, ""
+    for text in _iter_text(source, limits):
+        text = rest + text
+        lines = text.split("\n")
+        if "\ufeff" in text:  # Joining files with `cat` leaves their byte-order marks at line starts.
+            lines = [line.lstrip("\ufeff") for line in lines]
+        if max(map(len, lines)) > limits.line_characters:
+            index = next(i for i, line in enumerate(lines) if len(line) > limits.line_characters)
+            cause = f"The line is longer than {limits.line_characters:,} characters, the limit."
+            raise InputError(cause, "Put one sentence or text on each line.", name, count + index + 1)
+        rest = lines.pop()
+        count += len(lines)
+        _check_count(count, name, limits)
+        yield lines
+    if rest := rest.removesuffix("\x1a"):  # Some Windows tools end a file with Ctrl-Z.
+        _check_count(count + 1, name, limits)
+        yield [rest]
+
+
+def _check_count(count: int, name: str, limits: Limits) -> None:
+    if count > limits.rows:
+        cause = f"The file has more than {limits.rows:,} lines, the limit."
+        raise InputError(cause, "Use a part of it.", name, limits.rows + 1)
