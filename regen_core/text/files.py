@@ -105,24 +105,28 @@ def _open(source: Source) -> Iterator[IO[bytes]]:
         yield file
 
 
-class _Rejoined(io.RawIOBase):
-    """A file with its first bytes put back, since a pipe cannot be rewound."""
-
-    def __init__(self, start: bytes, rest: IO[bytes]) -> None:
-        self._start, self._rest = io.BytesIO(start), rest
+class _Blocks(io.RawIOBase):
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks, self._block = blocks, memoryview(b"")
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        block = self._start.read(len(buffer)) or self._rest.read(len(buffer))
-        buffer[: len(block)] = block
-        return len(block)
+        self._block = self._block or memoryview(next(self._blocks, b""))
+        size = min(len(buffer), len(self._block))
+        buffer[:size], self._block = self._block[:size], self._block[size:]
+        return size
+
+
+def join_blocks(blocks: Iterator[bytes]) -> io.BufferedReader:
+    """Blocks as one file again. This puts back bytes that were looked at, even those of a pipe."""
+    return io.BufferedReader(_Blocks(blocks))
 
 
 def _unpack(file: IO[bytes]) -> io.BufferedIOBase:
     start = file.read(10)
-    whole = io.BufferedReader(_Rejoined(start, file))
+    whole = join_blocks(chain([start], iter(lambda: file.read(_BLOCK), b"")))
     if start.startswith(b"\x1f\x8b"):
         return gzip.GzipFile(fileobj=whole)
     if _BZIP2.match(start):

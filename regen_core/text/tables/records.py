@@ -1,0 +1,123 @@
+"""JSON and JSON Lines as tables. Numbers keep their spelling, and nested keys are joined with dots."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from regen_core.errors import InputError
+from regen_core.text.limits import Limits
+from regen_core.text.tables.table import Row, TableStream, fold
+
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
+_SPACE = re.compile(r"[\s\ufeff]*")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_SHAPE = 'Write a list of objects, such as [{"id": "1", "text": "…"}], or one object a line.'
+
+Record = tuple[int, Any]
+
+
+def read_records(text: str, name: str, limits: Limits) -> TableStream:
+    try:
+        records = _find_records(text, name, limits)
+        flat = [(line, dict(_flatten(record, "", name, line))) for line, record in records]
+    except json.JSONDecodeError as error:
+        cause = f"This is not valid JSON: {error.msg.removesuffix(' at').lower()} at column {error.colno}."
+        mend = "Look there for a missing quote or bracket, a comment or a spare comma."
+        raise InputError(cause, mend, name, error.lineno) from None
+    except RecursionError:
+        raise InputError("The JSON is nested too deeply to be a table.", _SHAPE, name) from None
+    columns = _name_columns([record for _, record in flat], name, limits)
+    header = list(dict.fromkeys(columns.values()))
+    return TableStream(name=name, header=header, rows=_rows(flat, columns, header))
+
+
+def _find_records(text: str, name: str, limits: Limits) -> list[Record]:
+    records = list(_scan(text, 0, name, limits))
+    if len(records) != 1:
+        return records
+    line, value = records[0]
+    if isinstance(value, list):
+        return list(_scan(text, text.index("[") + 1, name, limits, in_list=True))
+    if not isinstance(value, dict):
+        raise InputError("The JSON holds a single value, not a table.", _SHAPE, name, line)
+    lists = [key for key, each in value.items() if isinstance(each, list) and each and isinstance(each[0], dict)]
+    if len(lists) == 1 and (opening := re.search(rf'"{re.escape(lists[0])}"\s*:\s*\[', text)):
+        return list(_scan(text, opening.end(), name, limits, in_list=True))
+    return [(line, record) for record in _unpack_object(value, name)]
+
+
+def _scan(text: str, at: int, name: str, limits: Limits, *, in_list: bool = False) -> Iterator[Record]:
+    """Each value with its line, from a run of values or from a list already known to be valid."""
+    line, counted, count = 1, 0, 0
+    while (at := _skip_space(text, at)) < len(text) and not (in_list and text[at] == "]"):
+        if in_list and text[at] == ",":
+            at += 1
+            continue
+        line, counted, count = line + text.count("\n", counted, at), at, count + 1
+        if count > limits.rows:
+            cause = f"The table has more than {limits.rows:,} rows, the limit."
+            raise InputError(cause, "Use a part of it.", name, line)
+        value, at = _DECODER.raw_decode(text, at)
+        yield line, value
+
+
+def _skip_space(text: str, at: int) -> int:
+    match = _SPACE.match(text, at)
+    return match.end() if match else at
+
+
+def _unpack_object(value: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    """One object is columns of values, pandas' columns of numbered values, rows by id, or a single row."""
+    parts = list(value.values())
+    if parts and all(isinstance(part, list) for part in parts):
+        if len({len(part) for part in parts}) > 1:
+            sizes = ", ".join(f"{key} has {len(part)}" for key, part in value.items())
+            raise InputError(f"The lists differ in length: {sizes}.", "Give each the same entries.", name)
+        return [dict(zip(value, cells, strict=True)) for cells in zip(*parts, strict=True)]
+    if parts and all(isinstance(part, dict) for part in parts):
+        if all(key.isdigit() for key in parts[0]):
+            numbers = dict.fromkeys(number for part in parts for number in part)
+            return [{key: part.get(number) for key, part in value.items()} for number in numbers]
+        return [{"id": key, **part} for key, part in value.items()]
+    return [value]
+
+
+def _flatten(value: Any, path: str, name: str, line: int) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _flatten(inner, f"{path}.{key.strip()}" if path else key.strip(), name, line)
+    elif isinstance(value, list):
+        for number, inner in enumerate(value, 1):
+            yield from _flatten(inner, f"{path}.{number}" if path else f"column {number}", name, line)
+    else:
+        cell = value.strip() if isinstance(value, str) else "" if value is None else json.dumps(value)
+        if _UNSTORABLE.search(cell) or _UNSTORABLE.search(path):
+            cause = "A text holds \\u0000 or half of a surrogate pair, which is not a character."
+            raise InputError(cause, "Remove that escape.", name, line)
+        yield path or "text", cell.replace("\r\n", "\n")
+
+
+def _name_columns(records: list[dict[str, str]], name: str, limits: Limits) -> dict[str, str]:
+    """Each key's column. Spellings of a key share one, unless some record uses both."""
+    shapes = dict.fromkeys(tuple(record) for record in records)
+    keys = dict.fromkeys(key for shape in shapes for key in shape)
+    if not keys:
+        raise InputError("The table is empty.", "Check that this is the right file.", name)
+    if len(keys) > limits.columns:
+        raise InputError(f"The table has more than {limits.columns:,} columns, the limit.", _SHAPE, name)
+    folded = {key: fold(key) for key in keys}
+    if any(len({folded[key] for key in shape}) < len(shape) for shape in shapes):
+        return {key: key for key in keys}
+    first: dict[str, str] = {}
+    return {key: first.setdefault(folded[key], key) for key in keys}
+
+
+def _rows(flat: list[tuple[int, dict[str, str]]], columns: dict[str, str], header: list[str]) -> Iterator[Row]:
+    place = {key: header.index(column) for key, column in columns.items()}
+    for line, record in flat:
+        cells = [""] * len(header)
+        for key, cell in record.items():
+            cells[place[key]] = cell
+        if any(cells):
+            yield line, cells
