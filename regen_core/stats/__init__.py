@@ -1,0 +1,11 @@
+"""Pairwise judgements -> tables, tests, rankings and diagnostics.
+
+`analyse(Judgements.from_rows(rows), Design(...))` returns the results document, which
+docs/results-document.md describes field by field.
+"""
+
+from regen_core.stats.analysis import analyse
+from regen_core.stats.design import Design, Stopping
+from regen_core.stats.judgements import Judgement, Judgements
+
+__all__ = ["Design", "Judgement", "Judgements", "Stopping", "analyse"]

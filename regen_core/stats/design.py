@@ -1,0 +1,80 @@
+"""What a study knows and its table of judgements does not."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from regen_core.errors import InputError
+
+__all__ = ["Design", "Stopping"]
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stopping:
+    """Marks a study in which a settled pair stops taking judges."""
+
+    judges: Sequence[str] = ()
+    """The judges who have finished, in the order in which they did."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design:
+    """Everything is optional: `Design()` suits a bare file of judgements."""
+
+    systems: Sequence[str] = ()
+    """In the study's order. Systems found only in the judgements follow, by name."""
+    pairs: Sequence[tuple[str, str]] | None = None
+    """The pairs to list even before anyone has judged them. By default, all pairs of `systems`."""
+    identical: Sequence[tuple[str, str, int]] = ()
+    """Two systems, and the number of sentences not shown because both gave the same text."""
+    expected_order: Sequence[str] = ()
+    """Worst first, and only if it was declared before launch."""
+    alpha: float = 0.05
+    status: Literal["finished", "running", "closed_early"] = "finished"
+    extended: bool = False
+    """Judgements or systems were added after launch."""
+    simulated: bool = False
+    stopping: Stopping | None = None
+    screening: str = ""
+    """The exclusion rule in a few characters, for the signature."""
+    gold: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    """For each judge, the gold questions answered correctly and the number asked."""
+    item_lengths: Mapping[str, int] = field(default_factory=dict)
+    """Words in each sentence. Without it, the lengths of the texts shown are used."""
+    item_tags: Mapping[str, str] = field(default_factory=dict)
+    bleu: Mapping[str, float] = field(default_factory=dict)
+    """Corpus BLEU of each system."""
+    bleu_signature: str = ""
+    sentence_bleu: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    """System -> item -> sentence BLEU."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.alpha < 1:
+            raise InputError(f"The significance level is {self.alpha}.", "Give a value between 0 and 1.")
+        for label, names in (("systems", self.systems), ("expected order", self.expected_order)):
+            if len(set(names)) < len(names):
+                raise InputError(f"A name is repeated in the {label}.", "List each system once.")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data for JSON, with a format version; `from_dict` reads it back."""
+        return {"format": FORMAT, **asdict(self)}
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "Design":
+        from pydantic import TypeAdapter, ValidationError
+
+        if data.get("format") != FORMAT:
+            raise InputError(
+                f"The design is in format {data.get('format')!r}, and this version reads format {FORMAT}.",
+                "Upgrade Regen.",
+            )
+        try:
+            return TypeAdapter(cls).validate_python(dict(data))
+        except ValidationError as error:
+            problem = error.errors()[0]
+            place = ".".join(map(str, problem["loc"]))
+            raise InputError(
+                f"The design is damaged at {place!r}: {problem['msg']}.", "Export the archive again."
+            ) from None
