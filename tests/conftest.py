@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -38,3 +39,19 @@ def pytest_runtest_makereport(item):
         report.outcome = "failed"
         report.longrepr = f"Skipped although REGEN_NO_SKIPS is set: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def browser(monkeypatch):
+    """The system's Chromium, headless."""
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not program:
+        pytest.skip("no Chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    # Playwright runs an event loop, inside which Django would otherwise refuse every query.
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=program)
+        yield chromium
+        chromium.close()

@@ -11,8 +11,8 @@ from regen_core import __version__
 from regen_core.errors import InputError
 
 # Each name is a module of this package that defines `command`.
-LIBRARY_COMMANDS = ["analyse", "bleu", "lm", "order"]
-SITE_COMMANDS = ["demo", "serve", "study", "worker"]
+LIBRARY_COMMANDS = ["analyse", "bleu", "experiment", "lm", "order", "plan", "realise"]
+SITE_COMMANDS = ["backup", "demo", "doctor", "restore", "serve", "simulate", "study", "user", "worker"]
 
 
 class Commands(click.Group):

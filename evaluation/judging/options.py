@@ -1,0 +1,114 @@
+"""The sections of a study's configuration that govern judging."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+
+EndingName = Literal[
+    "complete", "no_work", "closed", "no_consent", "screened_out", "failed_quiz", "failed_gold", "removed"
+]
+Wording = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+CompletionCode = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+
+# The question, the name of a text, and the answers 1, 2 and tie. Fluency is Horvat and Byrne's wording.
+PRESETS = {
+    "fluency": (
+        "Please read both sentences and compare the fluency of sentence 1 and sentence 2.",
+        "Sentence",
+        "Sentence 1 is more fluent",
+        "Sentence 2 is more fluent",
+        "Sentence 1 and Sentence 2 are indistinguishable in fluency",
+    ),
+    "adequacy": (
+        "Please read the source and both sentences. Which sentence conveys the source's meaning better?",
+        "Sentence",
+        "Sentence 1 conveys the meaning better",
+        "Sentence 2 conveys the meaning better",
+        "Both convey the meaning equally well",
+    ),
+    "preference": (
+        "Please read both texts. Which one is better overall?",
+        "Text",
+        "Text 1 is better",
+        "Text 2 is better",
+        "Both are equally good",
+    ),
+}
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Question(Section):
+    """What judges are asked. Any wording left out comes from the preset."""
+
+    preset: Literal["fluency", "adequacy", "preference"] = "fluency"
+    text: Wording | None = None
+    noun: Wording | None = None
+    first: Wording | None = None
+    second: Wording | None = None
+    tie: Wording | None = None
+    ties: bool = True
+    show_source: bool = False
+    mark_differences: bool = False
+    language: str = Field("", pattern=r"^([A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*)?$")
+    instructions: str = ""
+
+    def worded(self) -> "Question":
+        """A copy with every piece of wording spelled out."""
+        preset = zip(("text", "noun", "first", "second", "tie"), PRESETS[self.preset], strict=True)
+        return self.model_copy(update={name: getattr(self, name) or wording for name, wording in preset})
+
+
+class IntakeQuestion(Section):
+    """Free text, or one of `options`. With `accept`, any other option ends the judge's visit."""
+
+    name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")
+    text: Wording
+    options: list[Wording] = []
+    accept: list[Wording] = []
+    required: bool = True
+
+    @model_validator(mode="after")
+    def accepts_only_options(self) -> Self:
+        if unknown := [answer for answer in self.accept if answer not in self.options]:
+            raise ValueError(f"accept lists {unknown[0]!r}, which is not among the options; add it there")
+        return self
+
+
+class Screening(Section):
+    consent: str = ""
+    intake: list[IntakeQuestion] = []
+    quiz: int = Field(5, ge=0, le=50, description="Practice questions, whose misses are explained")
+    quiz_pass: int | None = Field(None, ge=0, description="Right answers needed; by default 60%")
+    gold_rate: float = Field(0.2, ge=0, le=1, description="Hidden gold questions for each regular pair")
+    gold_misses: int | None = Field(None, ge=0, description="Misses allowed; by default about 30%")
+    gold_to_count: int = Field(3, ge=0, description="Without a quiz: right gold answers before any count")
+    gold_file: str | None = Field(None, description="A table of text_1, text_2, answer, reason and source")
+    automatic_gold: bool | None = Field(None, description="By default, on unless there is a gold_file")
+    fast_seconds: float = Field(1.5, ge=0, description="A judge whose median time is lower is flagged")
+
+    @model_validator(mode="after")
+    def is_consistent(self) -> Self:
+        if self.quiz_pass is not None and self.quiz_pass > self.quiz:
+            raise ValueError(f"quiz_pass is {self.quiz_pass}, but the quiz has {self.quiz} questions; lower it")
+        if len({question.name for question in self.intake}) < len(self.intake):
+            raise ValueError("two intake questions have the same name; rename one")
+        return self
+
+
+class Recruiting(Section):
+    mode: Literal["open", "invitation", "prolific"] = "open"
+    lease_minutes: float = Field(10, gt=0, le=10_080, description="How long a pair waits for its judge")
+    completion_codes: dict[EndingName, CompletionCode] = Field({}, description="Made at launch if left out")
+    bonus_per_pair: float = Field(0, ge=0, description="For Prolific's bonus list")
+    seconds_per_pair: float = Field(10, gt=0, description="For estimates of time and cost")
+    hourly_pay: float = Field(12, ge=0, description="For estimates of cost")
+
+
+class Stopping(Section):
+    """Optional stopping: a pair of systems takes no more judges once the evidence settles it."""
+
+    enabled: bool = False
+    alpha: float = Field(0.05, gt=0, lt=1)

@@ -1,0 +1,27 @@
+"""Study -> Systems and Items -> Outputs -> Comparisons -> Assignments -> Judgements."""
+
+from evaluation.models.accounts import ApiToken, RateLimit
+from evaluation.models.comparisons import Comparison, Gold, Matchup
+from evaluation.models.jobs import Job, WorkerHeartbeat
+from evaluation.models.judges import Assignment, Judge, Judgement
+from evaluation.models.outputs import Item, Output, System
+from evaluation.models.studies import Study, StudyEvent, StudyFile
+
+__all__ = [
+    "ApiToken",
+    "Assignment",
+    "Comparison",
+    "Gold",
+    "Item",
+    "Job",
+    "Judge",
+    "Judgement",
+    "Matchup",
+    "Output",
+    "RateLimit",
+    "Study",
+    "StudyEvent",
+    "StudyFile",
+    "System",
+    "WorkerHeartbeat",
+]

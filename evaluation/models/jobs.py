@@ -1,0 +1,32 @@
+"""Background work. Its state lives here, because a broker can lose or repeat a message."""
+
+from django.db import models
+from django.utils import timezone
+
+from evaluation.models.outputs import System
+from evaluation.models.studies import Study
+
+
+class Job(models.Model):
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="jobs")
+    system = models.ForeignKey(System, models.CASCADE, null=True, blank=True, related_name="jobs")
+    kind = models.CharField(max_length=20)
+    payload = models.JSONField(default=dict, blank=True)
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
+    attempts = models.PositiveIntegerField(default=0)
+    lease_expires_at = models.DateTimeField(null=True, blank=True)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+
+class WorkerHeartbeat(models.Model):
+    name = models.CharField(max_length=200, unique=True)
+    seen_at = models.DateTimeField()

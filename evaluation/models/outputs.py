@@ -1,0 +1,54 @@
+"""What is compared: each system's output for each sampled sentence."""
+
+from django.db import models
+
+from evaluation.models.studies import Study
+
+
+class System(models.Model):
+    class Kind(models.TextChoices):
+        UPLOADED = "uploaded"
+        ORIGINAL = "original"
+        ORDERING = "ordering"
+        TREES = "trees"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="systems")
+    name = models.CharField(max_length=200)
+    position = models.PositiveIntegerField()
+    kind = models.CharField(max_length=20, choices=Kind, default=Kind.UPLOADED)
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_system_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Item(models.Model):
+    """A sentence of the study's file. Those outside the sample are kept as a source of gold."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="items")
+    position = models.PositiveIntegerField()
+    key = models.CharField(max_length=200, help_text="The user's id, or the line number.")
+    sampled = models.BooleanField(default=True)
+    text = models.TextField(blank=True, help_text="The well-formed original, if the study has originals.")
+    source = models.TextField(blank=True, help_text="What the outputs were made from, such as a prompt.")
+    tag = models.TextField(blank=True)
+    tree = models.TextField(blank=True, help_text="The sentence in CoNLL-U, if it came from a treebank.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "key"], name="one_item_a_key")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Output(models.Model):
+    system = models.ForeignKey(System, models.CASCADE, related_name="outputs")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="outputs")
+    text = models.TextField(blank=True, help_text="Exactly what judges see.")
+    details = models.JSONField(default=dict, blank=True, help_text="A generator's score, proof and time.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["system", "item"], name="one_output_a_sentence")]

@@ -1,0 +1,80 @@
+"""A study, the files that it was made from, and the log of what was done to it."""
+
+import secrets
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+
+def new_token() -> str:
+    """An unguessable part of a link. Hexadecimal, so that it can never spell a system's name."""
+    return secrets.token_hex(16)
+
+
+class Study(models.Model):
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        RUNNING = "running"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    slug = models.SlugField(max_length=80, unique=True)
+    title = models.CharField(max_length=200)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    config = models.JSONField(default=dict, help_text="The configuration, in the shape of study.toml.")
+    rules = models.JSONField(default=dict, help_text="What judges see and are held to, frozen at launch.")
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    simulated = models.BooleanField(default=False, help_text="Judged by scripts, not by people.")
+    extended = models.BooleanField(default=False, help_text="Judgements or systems were added after launch.")
+    researchers = models.ManyToManyField(settings.AUTH_USER_MODEL, blank=True, related_name="shared_studies")
+    created_at = models.DateTimeField(default=timezone.now)
+    launched_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return self.slug
+
+    @property
+    def judge_path(self) -> str:
+        return reverse("judge-entry", args=[self.token])
+
+    def log(self, action: str, detail: str = "", actor: Any = None) -> "StudyEvent":
+        return self.events.create(action=action, detail=detail, actor=str(actor or ""))
+
+
+def stored_path(stored: "StudyFile", filename: str) -> str:
+    # The user's file name never becomes part of a path.
+    return f"studies/{new_token()}"
+
+
+class StudyFile(models.Model):
+    """A file that the configuration refers to by `name`. Clones share the stored bytes."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="files")
+    name = models.CharField(max_length=255)
+    kind = models.CharField(max_length=20, default="text", help_text="text, table, model, corpus or treebank")
+    file = models.FileField(upload_to=stored_path, max_length=255)
+    sha256 = models.CharField(max_length=64)
+    size = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_file_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class StudyEvent(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="events")
+    at = models.DateTimeField(default=timezone.now)
+    actor = models.CharField(max_length=150, blank=True, help_text="A user name; empty for Regen itself.")
+    action = models.CharField(max_length=40)
+    detail = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["id"]

@@ -1,0 +1,43 @@
+"""Who may do what. Admins (staff accounts) configure; researchers read the studies shared with them."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+
+from evaluation.models import Study
+
+View = Callable[..., HttpResponseBase]
+
+
+def visible_studies(user: Any) -> QuerySet[Study]:
+    return Study.objects.all() if user.is_staff else Study.objects.filter(researchers=user)
+
+
+def admin_only(view: View) -> View:
+    @wraps(view)
+    def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if not request.user.is_staff:
+            raise PermissionDenied
+        return view(request, *args, **kwargs)
+
+    return login_required(checked)
+
+
+def reads_study(view: View) -> View:
+    """Passes the view the study named by `slug`. One that is not shared looks as if it did not exist."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
+        return view(request, get_object_or_404(visible_studies(request.user), slug=slug), **kwargs)
+
+    return login_required(checked)
+
+
+def manages_study(view: View) -> View:
+    return reads_study(admin_only(view))

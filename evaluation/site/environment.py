@@ -1,0 +1,131 @@
+"""Strict readers for environment variables: a malformed value stops start-up."""
+
+import os
+import secrets
+import tempfile
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+from platformdirs import user_data_path
+
+from regen_core.errors import InputError
+
+TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+
+
+def text(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def flag(name: str, default: bool = False) -> bool:
+    if not (value := text(name)):
+        return default
+    if value.lower() not in TRUTH:
+        raise InputError(f"{name} is {value!r}.", "Set it to true or false.")
+    return TRUTH[value.lower()]
+
+
+def number(name: str, default: int, least: int = 0) -> int:
+    if not (value := text(name)):
+        return default
+    if not value.isdecimal() or int(value) < least:
+        raise InputError(f"{name} is {value!r}.", f"Set it to a whole number, {least} or more.")
+    return int(value)
+
+
+def choice(name: str, options: list[str]) -> str:
+    """One of `options`, in any letter case; the first is the default."""
+    value = text(name).lower() or options[0]
+    if value not in options:
+        raise InputError(f"{name} is {value!r}.", f"Set it to one of {', '.join(options)}.")
+    return value
+
+
+def names(name: str) -> list[str]:
+    return [part.strip() for part in text(name).split(",") if part.strip()]
+
+
+def origin(name: str) -> str:
+    """An address such as https://regen.example.org, with no path."""
+    if not (value := text(name).rstrip("/")):
+        return ""
+    parts = urlsplit(value)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path or parts.query:
+        raise InputError(f"{name} is {value!r}.", "Give a scheme and host only: https://regen.example.org.")
+    return value
+
+
+def home() -> Path:
+    folder = Path(text("REGEN_HOME") or user_data_path("regen")).expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        cause = f"Regen cannot keep its data here ({error.strerror})."
+        raise InputError(cause, "Set REGEN_HOME to a folder that you can write to.", folder) from error
+    return folder
+
+
+def secret_key(folder: Path) -> str:
+    """REGEN_SECRET_KEY, or a key made once for this site. There is no default secret."""
+    if value := text("REGEN_SECRET_KEY"):
+        if len(value) < 50:
+            raise InputError("REGEN_SECRET_KEY is too short.", "Use at least 50 random characters.")
+        return value
+    path = folder / "secret_key"
+    if not path.exists():
+        # A link appears whole or not at all, so processes that start together agree on one key.
+        with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            try:
+                os.link(draft.name, path)
+            except FileExistsError:
+                return path.read_text().strip()
+    return path.read_text().strip()
+
+
+def database(folder: Path) -> dict[str, Any]:
+    url = text("DATABASE_URL")
+    scheme = url.partition(":")[0]
+    if url and scheme not in ("postgres", "postgresql", "sqlite"):
+        mend = "Use postgresql://user:password@host/name, or leave it unset for SQLite."
+        raise InputError(f"DATABASE_URL has the scheme {scheme!r}.", mend)
+    try:
+        given = dict(dj_database_url.parse(url)) if url else {"NAME": str(folder / "regen.sqlite3")}
+    except ValueError as error:
+        raise InputError("DATABASE_URL is malformed.", "Percent-encode any marks in its password.") from error
+    return postgresql(given) if scheme.startswith("postgres") else sqlite(given)
+
+
+def sqlite(given: dict[str, Any]) -> dict[str, Any]:
+    options = {
+        # Writers must queue from the start: a deferred transaction fails when it upgrades its lock.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+    }
+    return {**given, "ENGINE": "django.db.backends.sqlite3", "OPTIONS": options, "CONN_MAX_AGE": None}
+
+
+def postgresql(given: dict[str, Any]) -> dict[str, Any]:
+    pool = {"min_size": 1, "max_size": number("REGEN_DATABASE_POOL", 10, least=2), "timeout": 10}
+    options = {"pool": pool, "connect_timeout": 5, **given.get("OPTIONS", {})}
+    return {**given, "OPTIONS": options, "CONN_HEALTH_CHECKS": True}
+
+
+def broker(folder: Path) -> tuple[str, dict[str, Any]]:
+    """Celery's broker URL and its transport options."""
+    url = text("CELERY_BROKER_URL") or "filesystem://"
+    scheme = url.partition(":")[0]
+    if scheme in ("redis", "rediss", "redis+socket"):
+        return url, {"socket_connect_timeout": 3}
+    if scheme != "filesystem":
+        mend = "Use redis://host:6379/0, or leave it unset for the embedded broker."
+        raise InputError(f"CELERY_BROKER_URL has the scheme {scheme!r}.", mend)
+    queue, control = folder / "broker" / "queue", folder / "broker" / "control"
+    for needed in (queue, control):
+        needed.mkdir(parents=True, exist_ok=True)
+    folders = {"data_folder_in": str(queue), "data_folder_out": str(queue), "control_folder": str(control)}
+    return url, {**folders, "polling_interval": 0.02}
