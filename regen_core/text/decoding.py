@@ -62,7 +62,9 @@ class Decoder:
             raise self._undecodable(error)
         in_long_runs = sum(len(run) for run in runs if len(run) > 3)
         if in_long_runs > high / 3 or len(_MAC_LETTER.findall(block)) > len(runs) / 3:
-            cause = "The text is not in UTF-8, UTF-16 or Windows-1252, so its letters cannot be told for sure."
+            cause = (
+                "The text is not in UTF-8, UTF-16 or Windows-1252, so its letters cannot be told for sure."
+            )
             raise InputError(cause, _SAVE_AS_UTF8, self.name, self._line_of(error))
         self.encoding = "windows-1252"
         self._decoder = codecs.getincrementaldecoder(self.encoding)()
@@ -83,7 +85,9 @@ class Decoder:
             f"Byte 0x{error.object[error.start]:02X} is not valid {encoding}, unlike the rest: "
             "the file mixes encodings or was cut short."
         )
-        return InputError(cause, "Retype that line and save the file as UTF-8.", self.name, self._line_of(error))
+        return InputError(
+            cause, "Retype that line and save the file as UTF-8.", self.name, self._line_of(error)
+        )
 
 
 def _declared_encoding(start: bytes) -> str | None:

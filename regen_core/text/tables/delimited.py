@@ -77,7 +77,7 @@ def _parse(lines: Iterable[str], separator: str, name: str, skipped: int = 0) ->
 
 
 def _split_at_tabs(lines: Iterator[str], name: str) -> Iterator[Row]:
-    """Spreadsheets quote TSV as they do CSV; scripts write quotation marks as they are. The first ones tell."""
+    """Spreadsheets quote TSV as they do CSV, and scripts do not. The first quotation marks tell which."""
     for number, line in enumerate(lines, 1):
         if '"' in line:
             ahead = [line, *islice(lines, _LOOK_AHEAD)]

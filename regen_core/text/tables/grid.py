@@ -1,5 +1,6 @@
 """From a grid of cells to a table: find the header under any title, and square the rows."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
@@ -10,12 +11,14 @@ from regen_core.text.tables.table import Row, TableStream, fold
 
 SAMPLE_ROWS = 200
 _TITLE_ROWS = 20
+_FENCE = re.compile(r"```\w*")
 
 
 def tabulate(
     grid: Iterator[Row], name: str, *, expect: Collection[str], header: bool, limits: Limits
 ) -> TableStream:
-    filled = (row for row in grid if any(row[1]))
+    # The fences are those round a table that was copied from a chat or a README.
+    filled = (row for row in grid if any(row[1]) and not (len(row[1]) == 1 and _FENCE.fullmatch(row[1][0])))
     sample = list(islice(filled, SAMPLE_ROWS))
     if not sample:
         raise InputError("The table is empty.", "Check that this is the right file.", name)
@@ -53,11 +56,8 @@ def _find_header(sample: list[Row], expect: Collection[str]) -> int:
     usual = {i for i, count in counts.items() if count >= max(counts.values()) / 2}
     for index, cells in enumerate(top):
         named = {i for i, cell in enumerate(cells) if cell}
-        unnamed = usual - named - ({min(usual)} if len(usual) > 2 else set())
-        is_label = cells[min(named)].endswith(":")
-        if not is_label and len(unnamed) <= (len(usual) - 1) // 4 and (len(named) > 2 or usual <= named):
-            return index
-        if len(usual) == 2 and named == {1} and len(cells) == 2:
+        unnamed = usual - named - ({0} if len(usual) > 1 else set())
+        if len(unnamed) <= (len(usual) - 1) // 4 and not cells[min(named)].endswith(":"):
             return index
     return 0
 

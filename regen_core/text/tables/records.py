@@ -41,7 +41,9 @@ def _find_records(text: str, name: str, limits: Limits) -> list[Record]:
         return list(_scan(text, text.index("[") + 1, name, limits, in_list=True))
     if not isinstance(value, dict):
         raise InputError("The JSON holds a single value, not a table.", _SHAPE, name, line)
-    lists = [key for key, each in value.items() if isinstance(each, list) and each and isinstance(each[0], dict)]
+    lists = [
+        key for key, each in value.items() if isinstance(each, list) and each and isinstance(each[0], dict)
+    ]
     if len(lists) == 1 and (opening := re.search(rf'"{re.escape(lists[0])}"\s*:\s*\[', text)):
         return list(_scan(text, opening.end(), name, limits, in_list=True))
     return [(line, record) for record in _unpack_object(value, name)]
@@ -113,7 +115,9 @@ def _name_columns(records: list[dict[str, str]], name: str, limits: Limits) -> d
     return {key: first.setdefault(folded[key], key) for key in keys}
 
 
-def _rows(flat: list[tuple[int, dict[str, str]]], columns: dict[str, str], header: list[str]) -> Iterator[Row]:
+def _rows(
+    flat: list[tuple[int, dict[str, str]]], columns: dict[str, str], header: list[str]
+) -> Iterator[Row]:
     place = {key: header.index(column) for key, column in columns.items()}
     for line, record in flat:
         cells = [""] * len(header)

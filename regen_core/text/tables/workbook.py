@@ -28,7 +28,9 @@ def read_workbook(
     tables = {}
     for each in _choose_sheets(_load(content, name, limits), sheet, name):
         if next((cells for _, cells in _grid(each, name) if any(cells)), None):
-            tables[each.title] = tabulate(_grid(each, name), name, expect=expect, header=header, limits=limits)
+            tables[each.title] = tabulate(
+                _grid(each, name), name, expect=expect, header=header, limits=limits
+            )
     if not tables:
         raise InputError("The table is empty.", "Check that this is the right file.", name)
     wanted = {fold(column) for column in expect}
@@ -57,7 +59,9 @@ def _load(content: bytes, name: str, limits: Limits) -> Any:
 
 
 def _damaged(name: str) -> InputError:
-    return InputError("This is not an XLSX workbook, or it is damaged.", "Save it again as XLSX or CSV.", name)
+    return InputError(
+        "This is not an XLSX workbook, or it is damaged.", "Save it again as XLSX or CSV.", name
+    )
 
 
 def _choose_sheets(workbook: Any, sheet: str | None, name: str) -> list[Any]:
@@ -65,7 +69,9 @@ def _choose_sheets(workbook: Any, sheet: str | None, name: str) -> list[Any]:
         return [each for each in workbook.worksheets if each.sheet_state == "visible"]
     if named := [each for each in workbook.worksheets if fold(each.title) == fold(sheet)]:
         return named[:1]
-    raise InputError(f"There is no sheet “{sheet}”.", f"The sheets are: {', '.join(workbook.sheetnames)}.", name)
+    raise InputError(
+        f"There is no sheet “{sheet}”.", f"The sheets are: {', '.join(workbook.sheetnames)}.", name
+    )
 
 
 def _grid(sheet: Any, name: str) -> Iterator[Row]:

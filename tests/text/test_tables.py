@@ -1,0 +1,159 @@
+import csv
+import gzip
+import io
+import json
+from dataclasses import replace
+
+import openpyxl
+import pytest
+
+from regen_core.errors import InputError
+from regen_core.text.files import Upload
+from regen_core.text.limits import IN_MEMORY
+from regen_core.text.tables import is_table, read_table
+
+HEADER = ["id", "system_a", "system_b"]
+ROWS = [["007", "NA", 'He said "no"; twice, even.'], ["8", "null", "Two\nlines, café"], ["9", "", "=1+1"]]
+RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+
+
+def read(content, name="t.csv", **options):
+    return read_table(
+        Upload(name, io.BytesIO(content.encode() if isinstance(content, str) else content)), **options
+    )
+
+
+def delimited(rows, separator=",", **options):
+    out = io.StringIO()
+    csv.writer(out, delimiter=separator, **options).writerows(rows)
+    return out.getvalue()
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for number, row in enumerate(rows, 1):
+            for column, value in enumerate(row, 1):
+                cell = sheet.cell(number, column, value)
+                if isinstance(value, str):
+                    cell.data_type = "s"
+    out = io.BytesIO()
+    book.save(out)
+    return out.getvalue()
+
+
+CLEAN = [HEADER, *ROWS]
+SAVED = {
+    "clean.csv": delimited(CLEAN),
+    "semicolons.csv": delimited(CLEAN, ";").encode("cp1252"),
+    "declared.csv": "sep=;\n" + delimited(CLEAN, ";"),
+    "quoted.csv": delimited(CLEAN, quoting=csv.QUOTE_ALL).encode("utf-8-sig"),
+    "unicode-text.txt": delimited(CLEAN, "\t").encode("utf-16"),
+    "packed.tsv.gz": gzip.compress(delimited(CLEAN, "\t").encode()),
+    "title.csv": "Outputs, second run\n\n" + delimited(CLEAN),
+    "padded-title.csv": delimited([["Outputs", "", ""], ["Made:", "today", ""], ["", "", ""], *CLEAN]),
+    "blank-rows.csv": delimited([HEADER, [], ROWS[0], ["", " ", ""], *ROWS[1:], []]),
+    "spelling.csv": delimited([[" ID", "System A ", "SYSTEM-B"], *[[f" {c} " for c in row] for row in ROWS]]),
+    "joined.csv": delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+    "book.xlsx": workbook(Notes=[["Read me"]], Outputs=[["Outputs"], [], *CLEAN]),
+    "list.json": json.dumps(RECORDS, indent=2),
+    "wrapped.json": json.dumps({"version": 1, "data": RECORDS}),
+    "columns.json": json.dumps({key: [record[key] for record in RECORDS] for key in HEADER}),
+    "pandas.json": json.dumps({key: {i: record[key] for i, record in enumerate(RECORDS)} for key in HEADER}),
+    "by-id.json": json.dumps({row[0]: dict(zip(HEADER[1:], row[1:], strict=True)) for row in ROWS}),
+    "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_every_way_of_saving_gives_the_same_table(name):
+    table = read(SAVED[name], name)
+    assert [list(row) for row in zip(*map(table.column, HEADER), strict=True)] == ROWS
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("title.csv", [4, 5, 7]),
+        ("book.xlsx", [4, 5, 6]),
+        ("list.json", [2, 7, 12]),
+        ("lines.jsonl", [1, 3, 5]),
+    ],
+)
+def test_rows_know_their_lines(name, lines):
+    assert [line for line, _ in read(SAVED[name], name).rows] == lines
+
+
+def test_a_scripts_tsv_keeps_its_quotation_marks():
+    table = read('a\tb\n"Yes," he said.\t"It begins\nand here\tit ends."\n', "t.tsv")
+    assert table.rows == [(2, ['"Yes," he said.', '"It begins']), (3, ["and here", 'it ends."'])]
+
+
+def test_commas_in_the_texts_do_not_outvote_the_separator():
+    assert read("a;b\nOne, two, three;x\nFour, five, six;y\n").column("b") == ["x", "y"]
+
+
+def test_an_unnamed_index_column_and_a_table_without_a_header():
+    assert read(",a,b\n0,x,y\n1,z,w\n").header == ["column 1", "a", "b"]
+    assert read("x,y\nz,w\n", header=False).column("column 2") == ["y", "w"]
+
+
+def test_json_numbers_keep_their_spelling_and_nesting_is_flattened():
+    table = read('{"id": 1.50, "out": {"a": null, "b": true}}\n{"ID": 2, "out": {"a": "x"}}', "t.jsonl")
+    assert table.header == ["id", "out.a", "out.b"]
+    assert [cells for _, cells in table.rows] == [["1.50", "", "true"], ["2", "x", ""]]
+
+
+def test_a_sheet_is_chosen_by_name_or_by_its_columns():
+    content = workbook(First=[["a", "b", "c"], [1, 2.0, 2.5]], Second=CLEAN)
+    assert read(content, "t.xlsx").rows == [(2, ["1", "2", "2.5"])]
+    assert read(content, "t.xlsx", sheet="second").header == HEADER
+    assert "Second" in read(content, "t.xlsx", expect=["id"]).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause", "line"),
+    [
+        ("t.csv", "", "empty", None),
+        ("t.csv", "a,b\n1,2\n3,x, y\n4,5\n", "3 cells", 3),
+        ("t.csv", 'a,b\n1,2\n3,"open\n4,5\n', "quotation mark", 3),
+        ("t.jsonl", '{"a": 1}\n{"a": }\n', "not valid JSON", 2),
+        ("t.jsonl", '{"a": "x"}\n{"a": "\\ud83d"}\n', "surrogate", 2),
+        ("t.json", '{"a": [1, 2], "b": [1]}', "differ in length", None),
+        ("t.json", "[" * 100_000, "nested too deeply", None),
+        ("t.xlsx", SAVED["book.xlsx"][:900], "damaged", None),
+        ("t.xls", b"\xd0\xcf\x11\xe0", "XLS", None),
+    ],
+    ids=range(9),
+)
+def test_bad_tables_are_refused_with_their_line(name, content, cause, line):
+    with pytest.raises(InputError, match=cause) as caught:
+        read(content, name)
+    assert (caught.value.file, caught.value.line) == (name, line)
+
+
+@pytest.mark.parametrize("name", ["clean.csv", "book.xlsx", "list.json", "lines.jsonl"])
+@pytest.mark.parametrize("limit", [{"rows": 2}, {"columns": 2}, {"unpacked_bytes": 50}])
+def test_limits(name, limit):
+    with pytest.raises(InputError, match="the limit"):
+        read(SAVED[name], name, limits=replace(IN_MEMORY, **limit))
+
+
+def test_missing_and_repeated_columns():
+    table = read("text,text,source\n1,2,3\n")
+    with pytest.raises(InputError, match="Did you mean “source”"):
+        table.column("sorce")
+    with pytest.raises(InputError, match="both called"):
+        table.column("text")
+
+
+def test_names_that_mark_a_table():
+    assert is_table("A.CSV.gz")
+    assert not is_table("hyp.Online-B.en")
+
+
+def test_real_tables(data):
+    assert len(read_table(data / "judgements/wmt16-tur-eng.csv").rows) == 9684
+    assert len(read_table(data / "outputs/llm-answers.jsonl").column("result_x")) == 100
