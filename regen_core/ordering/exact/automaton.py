@@ -1,0 +1,186 @@
+"""The smallest graph that scores every order of a bag as the model does."""
+
+from itertools import accumulate
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from regen_core.ordering.exact.bag import Puzzle, Unit
+from regen_core.ordering.exact.graph import Arcs, Graph
+from regen_core.ordering.exact.kernel import kernel
+from regen_core.ordering.exact.ngrams import ROOT, Ngrams
+
+
+class Automaton(NamedTuple):
+    """`score[state, word]` and `target[state, word]`, with </s> as the last word.
+
+    Where `listed[state, word]` is false, the arc is the parent state's, plus the state's backoff.
+    """
+
+    score: np.ndarray
+    target: np.ndarray
+    listed: np.ndarray
+    parent: np.ndarray
+    backoff: np.ndarray
+
+    @classmethod
+    def of(cls, ngrams: Ngrams) -> "Automaton":
+        """Make a state of each context that lists a word of the bag, and of each single word."""
+        parent, first, word, child = (
+            np.array(column, np.int64) for column in (ngrams.parent, ngrams.first, ngrams.word, ngrams.child)
+        )
+        columns = ngrams.first[1]
+        is_state = first[1:] > first[:-1]
+        is_state[: columns + 1] = True
+        shape = np.count_nonzero(is_state), columns
+        automaton = cls(
+            np.empty(shape),
+            np.empty(shape, np.uint32),
+            np.zeros(shape, np.bool_),
+            np.empty(shape[0], np.int64),
+            np.empty(shape[0]),
+        )
+        backoff, score = np.array(ngrams.backoff), np.array(ngrams.score)
+        _tabulate(automaton, is_state, parent, backoff, first, word, score, child)
+        return automaton
+
+    def read(self, words: Unit) -> tuple[int, float]:
+        """The state and the score after these words at the start of a sentence."""
+        state, total = self.score.shape[1], 0.0
+        for word in words:
+            total += self.score.item(state, word)
+            state = self.target.item(state, word)
+        return state, total
+
+    def score_sentence(self, words: Unit) -> float:
+        state, total = self.read(words)
+        return total + self.score.item(state, -1)
+
+    def graph(self, puzzle: Puzzle) -> Graph:
+        """The graph whose arcs each read a whole unit, with the fixed ends scored in `final`."""
+        start, opening_score = self.read(puzzle.opening)
+        # The closing is read as one more unit, which ends in </s>.
+        units = (*puzzle.units, (*puzzle.closing, self.score.shape[1] - 1))
+        spelling = np.array([word for unit in units for word in unit], np.int64)
+        bounds = np.array([0, *accumulate(map(len, units))], np.int64)
+        states = np.flatnonzero(_reachable(self, spelling, bounds, start))
+        size, steps = len(states), sum(puzzle.counts)
+        graph = Graph(
+            arcs=Arcs.empty(size, size * len(puzzle.units)),
+            listed=Arcs.empty(size, size * len(puzzle.units)),
+            parent=np.empty(size, np.int64),
+            backoff=self.backoff[states],
+            final=np.empty(size),
+            layers=np.full((steps + 1, 2), (0, size), np.int64),
+            stride=size,
+            start=int(states.searchsorted(start)),
+        )
+        _compose(self, spelling, bounds, states, opening_score, graph)
+        return graph
+
+
+@kernel
+def _tabulate(
+    automaton: Automaton,
+    is_state: np.ndarray,
+    parent: np.ndarray,
+    backoff: np.ndarray,
+    first: np.ndarray,
+    word: np.ndarray,
+    score: np.ndarray,
+    child: np.ndarray,
+) -> None:
+    """Fill the tables. A context that lists nothing is sure to back off, so it pays on the way in."""
+    state_of, toll = np.empty(len(parent), np.int64), np.empty(len(parent), np.float64)
+    states = 0
+    for context in range(len(parent)):
+        if is_state[context]:
+            state_of[context], toll[context] = states, 0.0
+            states += 1
+        else:
+            state_of[context] = state_of[parent[context]]
+            toll[context] = backoff[context] + toll[parent[context]]
+
+    # An n-gram of the highest order leads to the context that its suffix made.
+    leads_to = np.empty(automaton.score.shape[1], np.int64)
+    for context in range(len(parent)):
+        if not is_state[context]:
+            continue
+        state, shorter = state_of[context], parent[context]
+        automaton.parent[state], automaton.backoff[state] = -1, 0.0
+        if context != ROOT:
+            above, weight = state_of[shorter], backoff[context] + toll[shorter]
+            automaton.parent[state], automaton.backoff[state] = above, weight
+            for column in range(len(leads_to)):
+                automaton.score[state, column] = weight + automaton.score[above, column]
+                automaton.target[state, column] = automaton.target[above, column]
+            for arc in range(first[shorter], first[shorter + 1]):
+                leads_to[word[arc]] = child[arc]
+        for arc in range(first[context], first[context + 1]):
+            after = child[arc]
+            if after < 0:
+                after = ROOT if context == ROOT or leads_to[word[arc]] < 0 else leads_to[word[arc]]
+            automaton.score[state, word[arc]] = score[arc] + toll[after]
+            automaton.target[state, word[arc]] = state_of[after]
+            automaton.listed[state, word[arc]] = True
+
+
+@kernel
+def _reachable(automaton: Automaton, spelling: np.ndarray, bounds: np.ndarray, start: int) -> np.ndarray:
+    """Mark the states that can stand between two units, and those that they back off to."""
+    seen = np.empty(len(automaton.parent), np.bool_)
+    for state in range(len(seen)):
+        seen[state] = state == start
+    queue = np.empty(len(seen), np.int64)
+    queue[0], waiting = start, 1
+    while waiting:
+        waiting -= 1
+        state = queue[waiting]
+        above = automaton.parent[state]
+        if above >= 0 and not seen[above]:
+            seen[above], queue[waiting] = True, above
+            waiting += 1
+        for unit in range(len(bounds) - 2):
+            if automaton.listed[state, spelling[bounds[unit]]]:
+                after = state
+                for place in range(bounds[unit], bounds[unit + 1]):
+                    after = automaton.target[after, spelling[place]]
+                if not seen[after]:
+                    seen[after], queue[waiting] = True, after
+                    waiting += 1
+    return seen
+
+
+@kernel
+def _compose(
+    automaton: Automaton,
+    spelling: np.ndarray,
+    bounds: np.ndarray,
+    states: np.ndarray,
+    opening_score: float,
+    graph: Graph,
+) -> None:
+    """Fill `graph` by reading each unit from each state. A unit backs off when its first word does."""
+    arcs, listed, units = graph.arcs, graph.listed, len(bounds) - 2
+    node_of = np.empty(len(automaton.parent), np.int64)
+    for node in range(len(states)):
+        node_of[states[node]] = node
+    own = 0
+    for node in range(len(states)):
+        state = states[node]
+        graph.parent[node] = -1 if state == ROOT else node_of[automaton.parent[state]]
+        for unit in range(units + 1):
+            after, score = state, 0.0
+            for place in range(bounds[unit], bounds[unit + 1]):
+                score += automaton.score[after, spelling[place]]
+                after = automaton.target[after, spelling[place]]
+            if unit == units:
+                graph.final[node] = opening_score + score
+                break
+            arc = node * units + unit
+            arcs.unit[arc], arcs.score[arc], arcs.target[arc] = unit, score, node_of[after]
+            if automaton.listed[state, spelling[bounds[unit]]] and score > -inf:
+                listed.unit[own], listed.score[own], listed.target[own] = unit, score, node_of[after]
+                own += 1
+        arcs.first[node + 1], listed.first[node + 1] = (node + 1) * units, own

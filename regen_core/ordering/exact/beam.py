@@ -1,0 +1,301 @@
+"""Dynamic programming over (units left, node), a layer at a time, guided and pruned by the bound.
+
+With room for every hypothesis that might beat the floor, this beam search is exhaustive.
+"""
+
+import heapq
+from collections.abc import Iterator
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from regen_core.ordering.exact.graph import TOLERANCE, Graph
+from regen_core.ordering.exact.kernel import is_past, kernel, subkernel
+from regen_core.ordering.exact.prices import Relaxation
+
+_NONE = -1
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Tally(NamedTuple):
+    """The bag's counts, packed as bit fields in the 64-bit limbs of `full`.
+
+    Unit u has the bits `field[u]` of limb `limb[u]`, of which `one[u]` is the lowest.
+    """
+
+    full: np.ndarray
+    limb: np.ndarray
+    field: np.ndarray
+    one: np.ndarray
+
+    @classmethod
+    def of(cls, counts: tuple[int, ...]) -> "Tally":
+        full, limb, field, one, shift = [0], [], [], [], 0
+        for count in counts:
+            bits = count.bit_length()
+            if shift + bits > 64:
+                full.append(0)
+                shift = 0
+            full[-1] |= count << shift
+            limb.append(len(full) - 1)
+            field.append((1 << bits) - 1 << shift)
+            one.append(1 << shift)
+            shift += bits
+        return cls(*(np.array(column, np.uint64) for column in (full, limb, field, one)))
+
+
+class Trail(NamedTuple):
+    """Every move that the search kept: the `unit` placed, the move before it, and the `value` reached.
+
+    Moves that reach the same hypothesis are chained through `rival`, the best one first.
+    """
+
+    unit: np.ndarray
+    previous: np.ndarray
+    rival: np.ndarray
+    value: np.ndarray
+
+
+class _Layer(NamedTuple):
+    """Hypotheses: the node, the packed counts left, and the best move that leads there."""
+
+    node: np.ndarray
+    left: np.ndarray
+    move: np.ndarray
+
+
+class _Moves(NamedTuple):
+    """Candidates: an arc out of a hypothesis, and the most that an order through it could score."""
+
+    source: np.ndarray
+    arc: np.ndarray
+    promise: np.ndarray
+    scratch: np.ndarray
+
+
+class Pass(NamedTuple):
+    """What one search found. Any order above the floor that it missed scores at most `missed`."""
+
+    trail: Trail
+    winner: int
+    missed: float
+
+    def orders(self) -> Iterator[tuple[list[int], float]]:
+        """The orders found, best first: each is an earlier one with a move swapped for a rival."""
+        if self.winner == _NONE:
+            return
+        unit, previous, rival, value = (column.item for column in self.trail)
+        queue: list[tuple[float, int, tuple[int, ...]]] = [(-value(self.winner), self.winner, ())]
+        while queue:
+            cost, move, ending = heapq.heappop(queue)
+            moves = [move]
+            while previous(moves[-1]) != _NONE:
+                moves.append(previous(moves[-1]))
+            backwards = (*ending, *map(unit, moves[:-1]))
+            yield list(reversed(backwards)), -cost
+            # Only the first of these can be a rival itself, and its chain is already in the queue.
+            for depth, best in enumerate(moves):
+                other = rival(best) if depth or move == self.winner else _NONE
+                while other != _NONE:
+                    loss = value(best) - value(other)
+                    heapq.heappush(queue, (cost + loss, other, backwards[: len(ending) + depth]))
+                    other = rival(other)
+
+
+def search(
+    graph: Graph, tally: Tally, relaxation: Relaxation, floor: float, width: int, deadline: float
+) -> Pass:
+    """Look for orders that beat `floor`, keeping the `width` most promising moves at each step."""
+    size = graph.steps * width + 1
+    trail = Trail(
+        np.empty(size, np.uint16), np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size)
+    )
+    layer, spare = (
+        _Layer(
+            np.empty(width, np.uint32),
+            np.empty((width, len(tally.full)), np.uint64),
+            np.empty(width, np.int32),
+        )
+        for _ in range(2)
+    )
+    room = 2 * width + len(tally.one)
+    moves = _Moves(np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room), np.empty(room))
+    layer.node[0], layer.left[0], layer.move[0] = graph.start, tally.full, 0
+    # Values start with the price of the whole bag, so that they end as true scores.
+    trail.value[0] = relaxation.bound - relaxation.future[graph.start]
+    trail.previous[0] = trail.rival[0] = _NONE
+    winner, missed = _search(
+        graph,
+        tally,
+        relaxation.prices,
+        relaxation.future,
+        floor + TOLERANCE,
+        deadline,
+        trail,
+        layer,
+        spare,
+        moves,
+    )
+    return Pass(trail, winner, missed)
+
+
+@kernel
+def _search(
+    graph: Graph,
+    tally: Tally,
+    prices: np.ndarray,
+    future: np.ndarray,
+    floor: float,
+    deadline: float,
+    trail: Trail,
+    layer: _Layer,
+    spare: _Layer,
+    moves: _Moves,
+) -> tuple[int, float]:
+    steps = len(graph.layers) - 1
+    slots = np.empty(4 * len(layer.node), np.int32)
+    size, recorded, missed = np.int64(1), np.int64(1), -inf
+    for step in range(1, steps + 1):
+        ahead = future[step * graph.stride :]
+        count, cut = _expand(graph, tally, prices, ahead, floor, deadline, trail, layer, size, moves)
+        if cut > floor and cut > missed:
+            missed = cut
+        if count == 0:
+            return _NONE, missed
+        size = _merge(graph, tally, ahead, step == steps, trail, recorded, layer, moves, count, spare, slots)
+        recorded += count
+        layer, spare = spare, layer
+    return layer.move[0], missed
+
+
+@subkernel
+def _expand(
+    graph: Graph,
+    tally: Tally,
+    prices: np.ndarray,
+    ahead: np.ndarray,
+    floor: float,
+    deadline: float,
+    trail: Trail,
+    layer: _Layer,
+    size: int,
+    moves: _Moves,
+) -> tuple[int, float]:
+    """Collect the best moves out of a layer. Return their number and the promise at which it cut off."""
+    first, unit, score, target = graph.arcs
+    limb, field, left = tally.limb, tally.field, layer.left
+    sources, arcs, promises, _ = moves
+    width, count, cut = len(layer.node), np.int64(0), floor
+    for source in range(size):
+        if source & 1023 == 15 and is_past(deadline):
+            return 0, inf
+        node, value = layer.node[source], trail.value[layer.move[source]]
+        for arc in range(first[node], first[node + 1]):
+            promise = value + score[arc] - prices[unit[arc]] + ahead[target[arc]]
+            # Always writing, and counting only the keepers, avoids a branch that cannot be predicted.
+            sources[count], arcs[count], promises[count] = source, arc, promise
+            count += (promise > cut) & (left[source, limb[unit[arc]]] & field[unit[arc]] != 0)
+        if count >= 2 * width or (count > width and source == size - 1):
+            cut, count = _keep_best(moves, count, width), width
+    return count, cut
+
+
+@subkernel
+def _keep_best(moves: _Moves, count: int, width: int) -> float:
+    """Shrink the list to its `width` best moves, in their order; return the best promise dropped."""
+    sources, arcs, promises, scratch = moves
+    for move in range(count):
+        scratch[move] = promises[move]
+    cut = _select(scratch, count, width)
+    ties = width
+    for move in range(count):
+        ties -= promises[move] > cut
+    kept = 0
+    for move in range(count):
+        promise = promises[move]
+        sources[kept], arcs[kept], promises[kept] = sources[move], arcs[move], promise
+        if promise == cut and ties:
+            ties -= 1
+            kept += 1
+        kept += promise > cut
+    return cut
+
+
+@subkernel
+def _select(values: np.ndarray, count: int, rank: int) -> float:
+    """The value at `rank` in falling order, by Hoare's method: np.partition takes seconds to compile."""
+    low, high = 0, count - 1
+    while low < high:
+        pivot, i, j = values[rank], low, high
+        while i <= j:
+            while values[i] > pivot:
+                i += 1
+            while values[j] < pivot:
+                j -= 1
+            if i <= j:
+                values[i], values[j] = values[j], values[i]
+                i, j = i + 1, j - 1
+        if j < rank:
+            low = i
+        if rank < i:
+            high = j
+    return values[rank]
+
+
+@subkernel
+def _merge(
+    graph: Graph,
+    tally: Tally,
+    ahead: np.ndarray,
+    is_last: bool,
+    trail: Trail,
+    recorded: int,
+    old: _Layer,
+    moves: _Moves,
+    count: int,
+    new: _Layer,
+    slots: np.ndarray,
+) -> int:
+    """Record the moves and make the next layer of them, one hypothesis per key. Return its size."""
+    mask = 1
+    while mask + 1 < 2 * count:
+        mask += mask + 1
+    for slot in range(mask + 1):
+        slots[slot] = _NONE
+    limbs, size = len(tally.full), 0
+    for index in range(count):
+        source, arc, move = moves.source[index], moves.arc[index], recorded + index
+        unit, node, value = graph.arcs.unit[arc], graph.arcs.target[arc], moves.promise[index]
+        if is_last:
+            node = np.uint32(0)  # Whole orders all compete, whichever node they end in.
+        else:
+            value -= ahead[node]
+        trail.unit[move], trail.previous[move], trail.value[move] = unit, old.move[source], value
+
+        key = np.uint64(node) * _MIX
+        for limb in range(limbs):
+            new.left[size, limb] = old.left[source, limb]
+        new.left[size, tally.limb[unit]] -= tally.one[unit]
+        for limb in range(limbs):
+            key = (key ^ new.left[size, limb]) * _MIX
+            key ^= key >> np.uint64(32)
+        slot = np.int64(key * _MIX >> np.uint64(32)) & mask
+        while slots[slot] != _NONE:
+            same = new.node[slots[slot]] == node
+            for limb in range(limbs):
+                same &= new.left[slots[slot], limb] == new.left[size, limb]
+            if same:
+                break
+            slot = (slot + 1) & mask
+
+        if slots[slot] == _NONE:
+            slots[slot], new.node[size], new.move[size], trail.rival[move] = size, node, move, _NONE
+            size += 1
+            continue
+        best = new.move[slots[slot]]
+        if value > trail.value[best]:
+            trail.rival[move], new.move[slots[slot]] = best, move
+        else:
+            trail.rival[move], trail.rival[best] = trail.rival[best], move
+    return size

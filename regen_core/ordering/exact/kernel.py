@@ -1,0 +1,87 @@
+"""Compiling with numba, a cache for the machine code, and a clock that compiled code can read."""
+
+import functools
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+import platformdirs
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@functools.cache
+def cache_folder() -> Path | None:
+    """The first folder that can hold compiled code, or None if each run has to compile afresh.
+
+    numba's default is beside the source, which fails in a read-only installation. The folder
+    is outside REGEN_HOME, so that a new home does not compile again.
+    """
+    chosen = os.environ.get("NUMBA_CACHE_DIR")
+    if chosen and _is_writable(Path(chosen)):
+        return Path(chosen)
+    personal = platformdirs.user_cache_path("regen") / "numba"
+    if _is_writable(personal):
+        return personal
+    try:
+        spare = Path(tempfile.gettempdir(), f"regen-numba-{os.getuid()}")
+    except FileNotFoundError:
+        return None
+    # Loading the cache runs its code, so nobody else may have been able to write there.
+    return spare if _is_writable(spare) and _is_private(spare) else None
+
+
+def _is_writable(folder: Path) -> bool:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
+
+
+def _is_private(folder: Path) -> bool:
+    status = folder.lstat()
+    return not folder.is_symlink() and status.st_uid == os.getuid() and not status.st_mode & 0o022
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on its first call, releasing the GIL and caching the result."""
+    folder = cache_folder()
+    config: Any = numba.config
+    # numba reads this setting when it decorates. Putting it back leaves other users of numba alone.
+    previous, config.CACHE_DIR = config.CACHE_DIR, str(folder or "")
+    try:
+        compile_lazily = numba.njit(cache=folder is not None, nogil=True, no_cfunc_wrapper=True)
+        return cast(Function, compile_lazily(function))
+    finally:
+        config.CACHE_DIR = previous
+
+
+def subkernel(function: Function) -> Function:
+    """Like `kernel`, for a function that only kernels call: without a Python wrapper it compiles faster."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
+
+
+_MONOTONIC = time.CLOCK_MONOTONIC
+_clock_gettime = numba.types.ExternalFunction(
+    "clock_gettime", numba.types.intc(numba.types.intc, numba.types.voidptr)
+)
+
+
+def now() -> float:
+    """Seconds on the clock that deadlines are set by."""
+    return time.clock_gettime(_MONOTONIC)
+
+
+@subkernel
+def is_past(deadline: float) -> bool:
+    """`now() > deadline`, for kernels."""
+    timespec = np.empty(2, np.int64)
+    _clock_gettime(_MONOTONIC, timespec.ctypes)
+    return timespec[0] + 1e-9 * timespec[1] > deadline
