@@ -1,8 +1,9 @@
 """The most probable order of a bag of words under a backoff n-gram model, with proof.
 
-docs/exact-search.md describes the method. Importing this package imports numba.
+This is the solver behind `order_bag(..., solver="exact")`, and docs/exact-search.md describes
+its method. Importing it imports numba.
 """
 
-from regen_core.ordering.exact.solver import MAX_WORDS, Solution, solve, warm_up
+from regen_core.ordering.exact.solver import prepare, solve, warm_up
 
-__all__ = ["MAX_WORDS", "Solution", "solve", "warm_up"]
+__all__ = ["prepare", "solve", "warm_up"]

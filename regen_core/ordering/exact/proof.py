@@ -10,7 +10,7 @@ from regen_core.ordering.exact.beam import Tally, search
 from regen_core.ordering.exact.graph import TOLERANCE
 from regen_core.ordering.exact.kernel import now
 from regen_core.ordering.exact.prices import opening_prices, relax
-from regen_core.ordering.exact.shortlist import Shortlist
+from regen_core.ordering.exact.shortlist import Incumbent
 
 MAX_MOVES = 24_000_000
 """The most moves that one search may record, at 18 bytes each."""
@@ -19,13 +19,18 @@ MAX_MOVES = 24_000_000
 class Proof:
     """Adds the puzzle's best orders to the shortlist. None that is left off scores above `bound`."""
 
-    def __init__(self, automaton: Automaton, puzzle: Puzzle, shortlist: Shortlist, deadline: float) -> None:
+    def __init__(self, automaton: Automaton, puzzle: Puzzle, shortlist: Incumbent, deadline: float) -> None:
         self.puzzle, self.shortlist, self.deadline = puzzle, shortlist, deadline
         self.graph = automaton.graph(puzzle)
         self.tally = Tally.of(puzzle.counts)
         self.counts = np.array(puzzle.counts, np.float64)
         self.relaxation = relax(self.graph, self.counts, opening_prices(self.graph), -inf, 0, deadline)
         self.bound = self.relaxation.bound
+        # Any order will do to start with: it is the answer if time runs out at once.
+        order = puzzle.any_order()
+        shortlist.offer(
+            [(order, automaton.score_sentence(puzzle.opening + puzzle.join(order) + puzzle.closing))]
+        )
 
     @property
     def is_over(self) -> bool:
@@ -47,8 +52,6 @@ class Proof:
         self.bound = min(self.bound, self.relaxation.bound)
 
     def search(self, width: int) -> None:
-        if self.is_over:
-            return
         found = search(self.graph, self.tally, self.relaxation, self.shortlist.floor, width, self.deadline)
-        self.shortlist.offer((self.puzzle.join(order), score) for order, score in found.orders())
+        self.shortlist.offer(found.orders())
         self.bound = min(self.bound, found.missed)
