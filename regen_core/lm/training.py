@@ -26,7 +26,7 @@ _READ, _COUNTED = 0.3, 0.45  # rough shares of the time, for progress only
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingReport:
-    """`ngrams` and `discounts` have an entry for each order from 1. `seconds` runs from the start of reading."""
+    """`ngrams` and `discounts` have an entry for each order from 1. `seconds` includes reading."""
 
     path: Path
     order: int

@@ -1,0 +1,1 @@
+"""Word ordering as a travelling salesman problem, after Horvat and Byrne (2014)."""
