@@ -1,6 +1,7 @@
 """NumPy's numbers as the results document holds them: plain, with None for what is undefined."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, SupportsFloat
 
 Row = dict[str, Any]
@@ -19,3 +20,10 @@ def ratio(part: SupportsFloat, whole: SupportsFloat) -> float | None:
 def interval(low: SupportsFloat, high: SupportsFloat) -> list[float | None] | None:
     ends = [figure(low), figure(high)]
     return None if None in ends else ends
+
+
+def name_some(names: Sequence[str], most: int = 6) -> str:
+    """Names for a note, which must stay a sentence however many there are."""
+    if len(names) > most:
+        return f"{', '.join(names[:most])} and {len(names) - most:,} more"
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

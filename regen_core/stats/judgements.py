@@ -83,7 +83,7 @@ class Judgements:
                 raise _refusal(row)
             longer, words = TIE, np.nan
             if text_1 or text_2:
-                text_1, text_2 = text_1 or "", text_2 or ""
+                text_1, text_2 = (text_1 or "").strip(), (text_2 or "").strip()
                 longer = (len(text_2) > len(text_1)) - (len(text_2) < len(text_1))
                 words = (len(text_1.split()) + len(text_2.split())) / 2
             codes.extend((judges[judge], items[item], systems[one], systems[two], reasons[reason], tags[tag]))

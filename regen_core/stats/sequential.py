@@ -17,7 +17,7 @@ from regen_core.stats.clustered import crossed
 from regen_core.stats.holm import holm
 from regen_core.stats.judgements import Floats, Ints, Judgements
 
-__all__ = ["SequentialTest", "sequential_test", "settle", "weigh_batches"]
+__all__ = ["SequentialTest", "sequential_test", "session_length", "settle", "weigh_batches"]
 
 # These two set the size of the bets. Poor values would cost power, never validity.
 PREFERENCES = np.array([0.55, 0.6, 0.65, 0.7, 0.75, 0.85])
@@ -35,6 +35,11 @@ class SequentialTest:
     """+1 if that evidence favoured b, -1 if a, and 0 if there has been none."""
     judges: int
     answers: int
+
+
+def session_length(system_pairs: int) -> int:
+    """Regular pairs for each judge: about six a pair of systems, as many short batches settle soonest."""
+    return min(50, max(12, 6 * system_pairs))
 
 
 def weigh_batches(a_wins: Ints, b_wins: Ints) -> SequentialTest:

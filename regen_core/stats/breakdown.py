@@ -1,0 +1,62 @@
+"""The results for parts of the data: by sentence length, and by a user's tag."""
+
+import numpy as np
+
+from regen_core.stats.design import Design
+from regen_core.stats.figures import Row
+from regen_core.stats.judgements import Floats, Judgements
+from regen_core.stats.pairs import describe_pairs
+
+__all__ = ["by_length", "by_tag"]
+
+MAX_TAGS = 50
+
+
+def by_length(table: Judgements, design: Design) -> list[Row]:
+    """Up to three bands that hold about as many judgements each."""
+    lengths = _lengths(table, design)
+    known = lengths[np.isfinite(lengths)]
+    if not len(known):
+        return []
+    edges = np.unique(np.quantile(known, [0, 1 / 3, 2 / 3, 1], method="inverted_cdf")[1:])
+    band = np.searchsorted(edges, lengths)
+    parts = []
+    for at, longest in enumerate(edges.astype(int)):
+        shortest = int(lengths[band == at].min())
+        span = f"{shortest}–{longest}" if shortest < longest else str(longest)
+        parts.append(_part(f"{span} word{'s' * (span != '1')}", table.where(band == at), design))
+    return parts
+
+
+def by_tag(table: Judgements, design: Design) -> tuple[list[Row], int]:
+    """The commonest tags in name order, and the number of others."""
+    names, tag = list(table.tags), table.tag
+    if design.item_tags:
+        of_item = [design.item_tags.get(item, "") for item in table.items]
+        names = sorted(set(of_item))
+        codes = {name: code for code, name in enumerate(names)}
+        tag = np.array([codes[name] for name in of_item], dtype=np.int64)[table.item]
+    rows = np.bincount(tag)
+    used = [code for code in np.argsort(-rows, kind="stable") if rows[code]]
+    if not any(names[code] for code in used):
+        return [], 0
+    parts = [_part(names[c] or "(no tag)", table.where(tag == c), design) for c in sorted(used[:MAX_TAGS])]
+    return parts, len(used) - len(parts)
+
+
+def _lengths(table: Judgements, design: Design) -> Floats:
+    """A sentence has one length, so all its judgements fall in one band."""
+    if design.item_lengths:
+        return np.array([design.item_lengths.get(item, np.nan) for item in table.items], float)[table.item]
+    item, known = table.item_cluster, np.isfinite(table.words)
+    with np.errstate(invalid="ignore"):
+        return np.round(np.bincount(item, np.where(known, table.words, 0)) / np.bincount(item, known))[item]
+
+
+def _part(label: str, table: Judgements, design: Design) -> Row:
+    return {
+        "label": label,
+        "items": len(np.unique(table.item_cluster)),
+        "judgements": len(table),
+        "pairs": describe_pairs(table, design.alpha),
+    }

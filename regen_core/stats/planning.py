@@ -1,0 +1,215 @@
+"""How large a study must be to detect a preference, and what it will cost.
+
+A formula for the clustered test's variance finds the size. The real test is then run on simulated studies of
+that size, which grows until they reach the power asked for.
+"""
+
+import math
+from bisect import bisect_left
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from regen_core.errors import InputError
+from regen_core.stats.figures import Row
+from regen_core.stats.pairs import FEW
+from regen_core.stats.simulation import Population, deal_judges, simulate_tests
+
+__all__ = ["PlanRequest", "plan_study"]
+
+MAX_SENTENCES = 1_000_000
+MAX_SIMULATED_ANSWERS = 30_000
+"""Of one pair in one study. Beyond this the formula stands alone, so that a plan takes seconds."""
+
+RANGES = {
+    "preference": (0.501, 0.99),
+    "systems": (2, 200),
+    "system_pairs": (1, 19_900),
+    "power": (0.5, 0.99),
+    "alpha": (0.0001, 0.2),
+    "judgements_per_pair": (1, 100),
+    "pairs_per_judge": (1, 100_000),
+    "sentences": (2, MAX_SENTENCES),
+    "judges": (2, 100_000),
+    "tie_rate": (0, 0.95),
+    "identical_rate": (0, 0.95),
+    "sentence_spread": (0, 5),
+    "judge_spread": (0, 5),
+    "seconds_per_pair": (0.1, 3600),
+    "reading_seconds": (0, 3600),
+    "quiz_pairs": (0, 100),
+    "gold_rate": (0, 1),
+    "exclusion_rate": (0, 0.9),
+    "hourly_pay": (0, 1_000_000),
+    "fee_rate": (0, 5),
+    "seed": (0, 2**32),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanRequest:
+    preference: float = 0.6
+    """The better system's share of the answers other than ties."""
+    systems: int = 2
+    system_pairs: int | None = None
+    """By default, every pair of the systems."""
+    power: float = 0.8
+    alpha: float = 0.05
+    judgements_per_pair: int = 5
+    pairs_per_judge: int = 50
+    sentences: int | None = None
+    """Given this, the plan reports the power of that size."""
+    judges: int | None = None
+    """A fixed panel that shares all the work, in place of `pairs_per_judge`."""
+    tie_rate: float = 0.3
+    identical_rate: float = 0.0
+    """The share of sentences on which two systems give the same text, which is not shown."""
+    sentence_spread: float = 1.5
+    judge_spread: float = 0.5
+    """Both spreads are standard deviations in log odds."""
+    seconds_per_pair: float = 12.0
+    reading_seconds: float = 60.0
+    quiz_pairs: int = 5
+    gold_rate: float = 0.2
+    """Gold pairs for each regular pair."""
+    exclusion_rate: float = 0.1
+    hourly_pay: float = 12.0
+    fee_rate: float = 0.33
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in RANGES.items():
+            if (value := getattr(self, name)) is not None and not low <= value <= high:
+                percent = high < 1 and 1 < value <= 100
+                mend = f"Give a value from {low:,} to {high:,}" + f": {value:g}% is {value / 100:g}" * percent
+                raise InputError(f"The value of {name.replace('_', ' ')} is {value}.", f"{mend}.")
+        if self.judges is not None and self.judges < self.judgements_per_pair:
+            raise InputError(
+                f"{self.judges} judges cannot give {self.judgements_per_pair} judgements of each pair.",
+                "Add judges, or ask for fewer judgements a pair.",
+            )
+
+    @property
+    def pairs(self) -> int:
+        return self.system_pairs or math.comb(self.systems, 2)
+
+
+def plan_study(request: PlanRequest) -> Row:
+    """The size, time and cost, as plain data. The power is for one pair, at Holm's strictest level."""
+    sentences = request.sentences or _sentences_needed(request)
+    if sentences is None:
+        raise InputError(
+            f"No number of sentences gives {request.power:.0%} power with these settings.",
+            "Allow more judges, or plan for a larger preference.",
+        )
+    simulation = _simulate(request, sentences)
+    for _ in range(10):
+        if request.sentences or not simulation or simulation["power"] >= request.power:
+            break
+        shortfall = request.power - simulation["power"]
+        sentences = math.ceil(sentences * (1.02 + 2 * shortfall))
+        simulation = _simulate(request, sentences)
+    return {
+        "request": asdict(request),
+        "system_pairs": request.pairs,
+        **_size(request, sentences),
+        "power": round(_formula_power(request, sentences), 4),
+        "simulation": simulation,
+        "alternatives": [] if request.sentences else _alternatives(request),
+        "notes": _notes(request, simulation),
+    }
+
+
+def _population(request: PlanRequest) -> Population:
+    return Population(
+        preference=request.preference,
+        tie_rate=request.tie_rate,
+        sentence_spread=request.sentence_spread,
+        judge_spread=request.judge_spread,
+    )
+
+
+def _shown(request: PlanRequest, sentences: int) -> int:
+    return max(1, round(sentences * (1 - request.identical_rate)))
+
+
+def _judges(request: PlanRequest, sentences: int) -> int:
+    judgements = _shown(request, sentences) * request.judgements_per_pair * request.pairs
+    return request.judges or max(
+        FEW, request.judgements_per_pair, math.ceil(judgements / request.pairs_per_judge)
+    )
+
+
+def _formula_power(request: PlanRequest, sentences: int) -> float:
+    shown, k, decisive = _shown(request, sentences), request.judgements_per_pair, 1 - request.tie_rate
+    judges = min(_judges(request, sentences), shown * k)
+    if (df := min(shown, judges) - 1) < 1:
+        return 0.0
+    by_sentence, by_judge = _population(request).covariances()
+    shared = decisive * ((k - 1) * by_sentence + (shown * k / judges - 1) * by_judge)
+    variance = max(0.25, request.preference * (1 - request.preference) + shared) / (shown * k * decisive)
+    critical = stdtrit(df, 1 - request.alpha / request.pairs / 2)
+    return float(stdtr(df, (request.preference - 0.5) / math.sqrt(variance) - critical))
+
+
+def _sentences_needed(request: PlanRequest) -> int | None:
+    sizes = range(2, MAX_SENTENCES + 1)
+    at = bisect_left(sizes, request.power, key=lambda size: _formula_power(request, size))
+    return sizes[at] if at < len(sizes) else None
+
+
+def _simulate(request: PlanRequest, sentences: int) -> Row | None:
+    shown, k = _shown(request, sentences), request.judgements_per_pair
+    if shown * k > MAX_SIMULATED_ANSWERS:
+        return None
+    runs = min(2000, max(200, 2_000_000 // (shown * k)))
+    judge_of = deal_judges(shown, k, min(_judges(request, sentences), shown * k))
+    tests = simulate_tests(_population(request), judge_of, runs=runs, seed=request.seed)
+    power = float(np.mean((tests.clustered_p <= request.alpha / request.pairs) & (tests.preference > 0.5)))
+    return {"runs": runs, "power": power, "standard_error": math.sqrt(power * (1 - power) / runs)}
+
+
+def _size(request: PlanRequest, sentences: int) -> Row:
+    """Excluded judges are taken to be paid in full, so the cost errs on the high side."""
+    judgements = _shown(request, sentences) * request.judgements_per_pair * request.pairs
+    judges = min(judgements, _judges(request, sentences))
+    recruits = math.ceil(round(judges / (1 - request.exclusion_rate), 6))
+    checks = request.quiz_pairs + request.gold_rate * judgements / judges
+    seconds = request.reading_seconds + (judgements / judges + checks) * request.seconds_per_pair
+    hours = recruits * seconds / 3600
+    return {
+        "sentences": sentences,
+        "judgements": judgements,
+        "judges": judges,
+        "pairs_per_judge": math.ceil(judgements / judges),
+        "judges_to_recruit": recruits,
+        "gold_and_quiz": round(recruits * checks),
+        "minutes_per_judge": round(seconds / 60, 1),
+        "hours": round(hours, 1),
+        "cost": round(hours * request.hourly_pay * (1 + request.fee_rate), 2),
+    }
+
+
+def _alternatives(request: PlanRequest) -> list[Row]:
+    """By the formula alone: what other numbers of judgements a pair would take."""
+    rows = []
+    for k in (1, 3, 5):
+        if k != request.judgements_per_pair and k <= (request.judges or k):
+            other = replace(request, judgements_per_pair=k)
+            if sentences := _sentences_needed(other):
+                rows.append({"judgements_per_pair": k, **_size(other, sentences)})
+    return rows
+
+
+def _notes(request: PlanRequest, simulation: Row | None) -> list[str]:
+    notes = []
+    if simulation is None:
+        notes.append("A study this large is not simulated: the power is the formula's.")
+    elif simulation["power"] < request.power:
+        notes.append(f"In simulation this size falls short of {request.power:.0%} power.")
+    if request.pairs > 1:
+        notes.append(f"The power is for any one pair, after correcting for all {request.pairs:,}.")
+    if request.judgements_per_pair == 1:
+        notes.append("With one judgement a pair, agreement between judges cannot be measured.")
+    return notes
