@@ -55,6 +55,10 @@ class Question(Section):
     language: str = Field("", pattern=r"^([A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*)?$")
     instructions: str = ""
 
+    @property
+    def asks_fluency(self) -> bool:
+        return self.worded().text == PRESETS["fluency"][0]
+
     def worded(self) -> "Question":
         """A copy with every piece of wording spelled out."""
         preset = zip(("text", "noun", "first", "second", "tie"), PRESETS[self.preset], strict=True)
@@ -69,6 +73,10 @@ class IntakeQuestion(Section):
     options: list[Wording] = []
     accept: list[Wording] = []
     required: bool = True
+
+    @property
+    def needs_answer(self) -> bool:
+        return self.required or bool(self.accept)
 
     @model_validator(mode="after")
     def accepts_only_options(self) -> Self:
@@ -92,7 +100,9 @@ class Screening(Section):
     @model_validator(mode="after")
     def is_consistent(self) -> Self:
         if self.quiz_pass is not None and self.quiz_pass > self.quiz:
-            raise ValueError(f"quiz_pass is {self.quiz_pass}, but the quiz has {self.quiz} questions; lower it")
+            raise ValueError(
+                f"quiz_pass is {self.quiz_pass}, but the quiz has {self.quiz} questions; lower it"
+            )
         if len({question.name for question in self.intake}) < len(self.intake):
             raise ValueError("two intake questions have the same name; rename one")
         return self

@@ -15,6 +15,7 @@ class Judge(models.Model):
         INSTRUCTIONS = "instructions"
         CONSENT = "consent"
         INTAKE = "intake"
+        FEEDBACK = "feedback"
         JUDGING = "judging"
 
     class Ending(models.TextChoices):
@@ -116,6 +117,7 @@ class Assignment(models.Model):
         ]
         indexes = [
             models.Index(fields=["item", "judge"], name="sentences_met"),
+            models.Index(fields=["judge", "number"], condition=Q(state="open"), name="open_assignments"),
             models.Index(fields=["expires_at"], condition=Q(expires_at__isnull=False), name="leases"),
         ]
 

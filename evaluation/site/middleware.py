@@ -41,7 +41,7 @@ def is_disk_full(error: Exception) -> bool:
 
 
 class Outages(Middleware):
-    """Turns a lost database or a full disk into a 503 that can be retried. The transaction has rolled back."""
+    """Turns a lost database or a full disk into a 503 that can be retried."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         full = is_disk_full(error)

@@ -1,0 +1,112 @@
+"""Handing out work. Callers hold the study's lock, through `locked_judge`."""
+
+from enum import Enum
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+from django.utils import timezone
+
+from evaluation.judging.deck import gold_is_due, is_in_doubt, next_card
+from evaluation.judging.rules import Rules
+from evaluation.judging.seats import expire_leases, is_swapped, lease_end, retake_seat, take_seat
+from evaluation.judging.standing import end_visit
+from evaluation.models import Assignment, Comparison, Judge, Study
+
+Kind, State = Assignment.Kind, Assignment.State
+
+
+class NoPair(Enum):
+    """Why there is no pair to show."""
+
+    ENDED = "ended"
+    PAUSED = "paused"
+    WAITING = "waiting"
+
+
+def assign_pair(judge: Judge, rules: Rules) -> Assignment | NoPair:
+    """The pair that the judge is on, or else their next one. Ends their visit when nothing is left."""
+    study = judge.study
+    if study.state == Study.State.CLOSED and not judge.ending:
+        end_visit(judge, Judge.Ending.CLOSED)
+    if judge.ending:
+        return NoPair.ENDED
+    if study.state == Study.State.PAUSED:
+        return NoPair.PAUSED
+    expire_leases(study)
+    return resume(judge, rules) or hand_out(judge, rules) or wait_or_end(judge, rules)
+
+
+def resume(judge: Judge, rules: Rules) -> Assignment | None:
+    for assignment in judge.assignments.filter(state=State.OPEN).order_by("number"):
+        if assignment.kind == Kind.REGULAR and assignment.seat is None:
+            assignment.shown_at = timezone.now()
+            # An undone pair comes back even without a seat: undo must look the same on every pair.
+            if not retake_seat(assignment) and not assignment.revision:
+                assignment.state = State.LAPSED
+        if assignment.seat is not None:
+            assignment.expires_at = lease_end(rules)
+        assignment.save(update_fields=["state", "shown_at", "expires_at"])
+        if assignment.state == State.OPEN:
+            return assignment
+    return None
+
+
+def hand_out(judge: Judge, rules: Rules) -> Assignment | None:
+    comparison = pick_comparison(judge) if judge.regular_answers < rules.pairs_per_judge else None
+    if judge.quiz_answers < rules.quiz and not judge.qualified:
+        worthwhile = comparison or judge.quiz_answers or may_reopen(judge)
+        return hand_out_gold(judge, Kind.QUIZ) if worthwhile else None
+    if comparison is None:
+        return hand_out_gold(judge, Kind.GOLD) if is_in_doubt(judge, rules) else None
+    if gold_is_due(judge, rules) and (gold := hand_out_gold(judge, Kind.GOLD)):
+        return gold
+    seat = take_seat(comparison)
+    assert seat is not None
+    assignment = Assignment(kind=Kind.REGULAR, comparison=comparison, item_id=comparison.item_id, seat=seat)
+    assignment.swapped, assignment.expires_at = is_swapped(comparison, seat), lease_end(rules)
+    return hand_to(judge, assignment)
+
+
+def hand_out_gold(judge: Judge, kind: str) -> Assignment | None:
+    if dealt := next_card(judge.study, judge):
+        card, swapped = dealt
+        return hand_to(judge, Assignment(kind=kind, gold_id=card.gold_id, swapped=swapped))
+    return None
+
+
+def hand_to(judge: Judge, assignment: Assignment) -> Assignment:
+    judge.handed += 1
+    assignment.judge, assignment.number = judge, judge.handed
+    assignment.save()
+    return assignment
+
+
+def pick_comparison(judge: Judge) -> Comparison | None:
+    """The least judged comparison, on a sentence that is new to the judge if there is one."""
+    free = Comparison.objects.filter(study=judge.study_id, active=True, filled__lt=F("quota"))
+    queue = free.order_by("filled", "sweep", "shuffle", "id")
+    return (
+        queue.filter(~Exists(met(judge).filter(item=OuterRef("item")))).first()
+        or queue.filter(~Exists(met(judge).filter(comparison=OuterRef("pk")))).first()
+    )
+
+
+def met(judge: Judge) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(judge=judge)
+
+
+def may_reopen(judge: Judge) -> bool:
+    """Whether someone else holds a lease on a pair that this judge could take."""
+    leases = Assignment.objects.filter(expires_at__isnull=False, judge__study=judge.study_id)
+    unseen = ~Exists(met(judge).filter(comparison=OuterRef("comparison")))
+    return leases.filter(unseen, comparison__active=True).exists()
+
+
+def wait_or_end(judge: Judge, rules: Rules) -> NoPair:
+    if judge.regular_answers < rules.pairs_per_judge and may_reopen(judge):
+        return NoPair.WAITING
+    finish(judge)
+    return NoPair.ENDED
+
+
+def finish(judge: Judge) -> None:
+    end_visit(judge, Judge.Ending.COMPLETE if judge.regular_answers else Judge.Ending.NO_WORK)

@@ -1,0 +1,87 @@
+"""How far a study has come."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Count, Q, Sum
+from django.utils import timezone
+
+from evaluation.models import Judgement, Study
+
+RECENT = timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class MatchupProgress:
+    a: str
+    b: str
+    counted: int
+    wanted: int
+    identical: int
+    settled: bool
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`wanted` leaves out the seats of settled pairs. `seconds_left` is None while nobody is judging."""
+
+    counted: int
+    wanted: int
+    complete: bool
+    judges: int
+    active_judges: int
+    finished_judges: int
+    excluded_judges: int
+    per_minute: float
+    seconds_left: float | None
+    matchups: list[MatchupProgress]
+
+    @property
+    def percent(self) -> int:
+        return 100 * self.counted // self.wanted if self.wanted else 0
+
+
+def matchup_progress(study: Study) -> list[MatchupProgress]:
+    answers = Judgement.objects.of(study).counted().values_list("assignment__comparison__matchup")
+    counted = dict(answers.annotate(count=Count("id")))
+    quotas = dict(study.comparisons.values_list("matchup").annotate(seats=Sum("quota")))
+    return [
+        MatchupProgress(
+            a=matchup.a.name,
+            b=matchup.b.name,
+            counted=counted.get(matchup.id, 0),
+            wanted=(counted if matchup.settled_at else quotas).get(matchup.id, 0),
+            identical=matchup.identical,
+            settled=matchup.settled_at is not None,
+        )
+        for matchup in study.matchups.select_related("a", "b")
+    ]
+
+
+def recent_rate(study: Study) -> float:
+    """Counted judgements a minute, over the last few minutes or since the first of them."""
+    now = timezone.now()
+    recent = Judgement.objects.of(study).counted().filter(answered_at__gte=now - RECENT)
+    first = recent.order_by("answered_at").values_list("answered_at", flat=True).first()
+    return recent.count() / max((now - first).total_seconds() / 60, 1) if first else 0.0
+
+
+def study_progress(study: Study) -> Progress:
+    matchups = matchup_progress(study)
+    counted, wanted = sum(each.counted for each in matchups), sum(each.wanted for each in matchups)
+    judges = study.judges.filter(started_at__isnull=False).aggregate(
+        judges=Count("id"),
+        active_judges=Count("id", filter=Q(ending="", last_seen_at__gte=timezone.now() - RECENT)),
+        finished_judges=Count("id", filter=~Q(ending="") & Q(excluded_reason="")),
+        excluded_judges=Count("id", filter=~Q(excluded_reason="")),
+    )
+    rate = recent_rate(study)
+    return Progress(
+        counted=counted,
+        wanted=wanted,
+        complete=bool(matchups) and counted >= wanted,
+        per_minute=rate,
+        seconds_left=60 * (wanted - counted) / rate if rate else None,
+        matchups=matchups,
+        **judges,
+    )

@@ -1,0 +1,66 @@
+"""Seats on comparisons: taking them, leasing them and giving them back. Callers hold the study's lock."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from evaluation.judging.rules import Rules
+from evaluation.models import Assignment, Comparison, Study
+
+# Each seat taken moves a comparison's place in the queue by one step of a Lehmer generator, so that
+# successive judges meet the pairs in different orders.
+SHUFFLE_MULTIPLIER, SHUFFLE_MODULUS = 48_271, 2**31 - 1
+
+
+def lease_end(rules: Rules) -> datetime:
+    return timezone.now() + timedelta(minutes=rules.recruiting.lease_minutes)
+
+
+def is_swapped(comparison: Comparison, seat: int) -> bool:
+    return comparison.first_swapped != (seat % 2 == 1)
+
+
+def take_seat(comparison: Comparison, swapped: bool | None = None) -> int | None:
+    """The first free seat, on the given side if one is given. The caller stores it on an assignment."""
+    held = Assignment.objects.filter(comparison=comparison, seat__isnull=False)
+    taken = set(held.values_list("seat", flat=True)) if comparison.filled else set()
+    free = (seat for seat in range(comparison.quota) if seat not in taken)
+    seat = next((seat for seat in free if swapped in (None, is_swapped(comparison, seat))), None)
+    if seat is not None:
+        shuffle = comparison.shuffle * SHUFFLE_MULTIPLIER % SHUFFLE_MODULUS
+        Comparison.objects.filter(pk=comparison.pk).update(filled=F("filled") + 1, shuffle=shuffle)
+    return seat
+
+
+def retake_seat(assignment: Assignment) -> bool:
+    """Seats an assignment that lost its seat, if one is free on the side that its judge saw."""
+    comparison = Comparison.objects.get(assignments=assignment)
+    if comparison.active:
+        assignment.seat = take_seat(comparison, assignment.swapped)
+        assignment.save(update_fields=["seat"])
+    return assignment.seat is not None
+
+
+def surplus() -> QuerySet[Assignment]:
+    """Answers by judges in good standing that have no seat, oldest first."""
+    unseated = Assignment.objects.filter(
+        kind=Assignment.Kind.REGULAR, state=Assignment.State.ANSWERED, seat=None
+    )
+    return unseated.filter(judge__qualified=True, judge__excluded_reason="").order_by("id")
+
+
+def release_seats(assignments: Iterable[Assignment]) -> None:
+    """Each seat goes to a surplus answer on the same side if there is one, and back to the queue if not."""
+    for assignment in list(assignments):
+        Assignment.objects.filter(pk=assignment.pk).update(seat=None, expires_at=None)
+        rivals = surplus().filter(comparison=assignment.comparison_id, swapped=assignment.swapped)
+        if heir := rivals.exclude(pk=assignment.pk).first():
+            Assignment.objects.filter(pk=heir.pk).update(seat=assignment.seat)
+        else:
+            Comparison.objects.filter(assignments=assignment).update(filled=F("filled") - 1)
+
+
+def expire_leases(study: Study) -> None:
+    release_seats(Assignment.objects.filter(expires_at__lte=timezone.now(), judge__study=study))

@@ -1,0 +1,92 @@
+"""A judge's standing: qualified, ended, excluded, reinstated or erased."""
+
+from typing import Any
+
+from django.utils import timezone
+
+from evaluation.judging.locking import locked_judge
+from evaluation.judging.seats import release_seats, retake_seat, surplus
+from evaluation.judging.stopping import settle_matchups
+from evaluation.models import Assignment, Judge, Study
+from regen_core.errors import InputError
+
+Ending = Judge.Ending
+FAILURES = {Ending.FAILED_QUIZ: "failed the quiz", Ending.FAILED_GOLD: "failed the gold checks"}
+
+
+def excluded_reason(*, kind: str, undone: bool, seated: bool, qualified: bool, judge_reason: str) -> str:
+    """Why a stored answer does not count; empty if it does, or if it is only for being gold or quiz."""
+    if undone:
+        return "undone"
+    if judge_reason or kind != Assignment.Kind.REGULAR:
+        return judge_reason
+    if not qualified:
+        return "unqualified"
+    return "" if seated else "surplus"
+
+
+def qualify(judge: Judge) -> None:
+    """From here the judge's answers keep their seats for good, and take back any that lapsed."""
+    judge.qualified = True
+    judge.save()
+    judge.assignments.filter(state=Assignment.State.ANSWERED).update(expires_at=None)
+    for assignment in surplus().filter(judge=judge):
+        retake_seat(assignment)
+
+
+def end_visit(judge: Judge, ending: Ending) -> None:
+    """Frees every seat that will not become a counted answer. A judge's first ending stands."""
+    if not judge.ending:
+        judge.ending, judge.ended_at = ending, timezone.now()
+    judge.excluded_reason = judge.excluded_reason or FAILURES.get(ending, "")
+    judge.last_answered = 0
+    judge.save()
+    seated = judge.assignments.filter(seat__isnull=False)
+    keeps_answers = judge.qualified and not judge.excluded_reason
+    release_seats(seated.exclude(state=Assignment.State.ANSWERED) if keeps_answers else seated)
+    review_stopping(judge.study)
+
+
+def review_stopping(study: Study) -> None:
+    if study.rules["stopping"]["enabled"]:
+        settle_matchups(study)
+
+
+def require_reason(reason: str) -> str:
+    if not reason.strip():
+        raise InputError("A reason is needed for the study's log.", "Say in a few words why.")
+    return " ".join(reason.replace("\0", "").split())
+
+
+def exclude_judge(judge: Judge, reason: str, actor: Any = None) -> None:
+    """The judge's answers stay stored but leave the results, and their pairs reopen."""
+    reason = require_reason(reason)
+    with locked_judge(judge.token) as judge:
+        judge.excluded_reason = f"excluded by an admin: {reason}"
+        end_visit(judge, Ending.REMOVED)
+        judge.study.log("excluded a judge", f"{judge.pseudonym}: {reason}", actor)
+
+
+def reinstate_judge(judge: Judge, reason: str, actor: Any = None) -> None:
+    """The judge's answers count again where seats are free, and an unfinished visit can go on."""
+    reason = require_reason(reason)
+    with locked_judge(judge.token) as judge:
+        if not judge.excluded_reason:
+            raise InputError(f"{judge.pseudonym} is not excluded.", "There is nothing to undo.")
+        judge.excluded_reason, judge.vouched = "", True
+        if judge.ending in (*FAILURES, Ending.REMOVED):
+            judge.ending, judge.ended_at = "", None
+        qualify(judge)
+        review_stopping(judge.study)
+        judge.study.log("reinstated a judge", f"{judge.pseudonym}: {reason}", actor)
+
+
+def erase_judge(judge: Judge, actor: Any = None) -> None:
+    """Deletes the judge with every answer, at their request. The log keeps only the pseudonym."""
+    with locked_judge(judge.token) as judge:
+        study = judge.study
+        release_seats(judge.assignments.filter(seat__isnull=False))
+        study.events.filter(detail__startswith=f"{judge.pseudonym}: ").update(detail=judge.pseudonym)
+        study.log("erased a judge", judge.pseudonym, actor)
+        judge.delete()
+        review_stopping(study)
