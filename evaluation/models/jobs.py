@@ -8,6 +8,11 @@ from evaluation.models.studies import Study
 
 
 class Job(models.Model):
+    class Kind(models.TextChoices):
+        PREPARE = "prepare", "Train or check a system's model"
+        GENERATE = "generate", "Make a few outputs"
+        OPEN = "open", "Open the new comparisons to judges"
+
     class State(models.TextChoices):
         WAITING = "waiting"
         RUNNING = "running"
@@ -17,10 +22,11 @@ class Job(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="jobs")
     system = models.ForeignKey(System, models.CASCADE, null=True, blank=True, related_name="jobs")
-    kind = models.CharField(max_length=20)
+    kind = models.CharField(max_length=20, choices=Kind)
     payload = models.JSONField(default=dict, blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
     attempts = models.PositiveIntegerField(default=0)
+    lease = models.CharField(max_length=300, blank=True, help_text="The holder's host, process and a nonce.")
     lease_expires_at = models.DateTimeField(null=True, blank=True)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)

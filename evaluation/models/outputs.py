@@ -16,6 +16,9 @@ class System(models.Model):
     name = models.CharField(max_length=200)
     position = models.PositiveIntegerField()
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.UPLOADED)
+    ready = models.BooleanField(default=True, help_text="False until it has all of its outputs.")
+    signature = models.CharField(max_length=64, blank=True, help_text="Of what its outputs are made from.")
+    warnings = models.JSONField(default=list, blank=True, help_text="From training or loading its model.")
 
     class Meta:
         ordering = ["position"]

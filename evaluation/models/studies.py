@@ -30,6 +30,8 @@ class Study(models.Model):
     simulated = models.BooleanField(default=False, help_text="Judged by scripts, not by people.")
     extended = models.BooleanField(default=False, help_text="Judgements or systems were added after launch.")
     researchers = models.ManyToManyField(settings.AUTH_USER_MODEL, blank=True, related_name="shared_studies")
+    signature = models.CharField(max_length=64, blank=True, help_text="Of what the sample was drawn from.")
+    busy_until = models.DateTimeField(null=True, blank=True, help_text="Set during an import or a launch.")
     created_at = models.DateTimeField(default=timezone.now)
     launched_at = models.DateTimeField(null=True, blank=True)
 
@@ -55,9 +57,11 @@ def stored_path(stored: "StudyFile", filename: str) -> str:
 class StudyFile(models.Model):
     """A file that the configuration refers to by `name`. Clones share the stored bytes."""
 
+    TRAINED = "trained"
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="files")
     name = models.CharField(max_length=255)
-    kind = models.CharField(max_length=20, default="text", help_text="text, table, model, corpus or treebank")
+    kind = models.CharField(max_length=20, default="text", help_text="text, model, corpus, treebank or trained")
     file = models.FileField(upload_to=stored_path, max_length=255)
     sha256 = models.CharField(max_length=64)
     size = models.BigIntegerField()

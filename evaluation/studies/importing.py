@@ -1,0 +1,149 @@
+"""Brings a study's sentences, outputs and jobs into line with its configuration.
+
+Rows go in by the few hundred, each batch in its own transaction, so judges elsewhere never wait long.
+A signature is written last, so an import that was cut short is simply done again.
+"""
+
+import hashlib
+import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from itertools import islice
+from typing import Any
+
+from django.db.models import Model, Q
+from django.utils import timezone
+
+from evaluation.generation.queue import queue_generation
+from evaluation.models import Item, Output, Study, System
+from evaluation.studies.config import StudyConfig, SystemConfig, parse_config
+from evaluation.studies.deletion import delete_sentences, delete_system
+from evaluation.studies.materials import Materials, choose_sample, read_materials
+from evaluation.studies.storage import open_files
+from regen_core.errors import InputError
+
+BATCH = 500
+HOLD = timedelta(seconds=60)
+
+
+def prepare_study(study: Study, materials: Materials | None = None) -> None:
+    """Imports whatever has changed and queues its generation. With nothing changed it reads no file."""
+    if is_prepared(study):
+        return
+    with hold_study(study):
+        config = parse_config(study.config)
+        config.require_complete()
+        if materials is None:
+            with open_files(study) as files:
+                materials = read_materials(config, files)
+        sample = choose_sample(config, materials)
+        signature, signatures = sign(study, config)
+        if study.state == Study.State.DRAFT:
+            _drop_stale(study, signature, signatures)
+            if study.signature != signature:
+                _import_sentences(study, materials, sample)
+                study.signature = signature
+                study.save(update_fields=["signature"])
+        study.systems.filter(signature="", ready=False).delete()
+        for position, options in enumerate(config.systems):
+            if not study.systems.filter(name=options.name).update(position=position):
+                system = study.systems.create(name=options.name, position=position, kind=options.kind, ready=False)
+                _import_system(system, config, materials, signatures[options.name])
+
+
+def is_prepared(study: Study) -> bool:
+    signature, signatures = sign(study, parse_config(study.config))
+    stored = list(study.systems.values_list("name", "signature"))
+    if study.state != Study.State.DRAFT:  # Launch froze what there was; only new systems are wanted.
+        return [name for name, signed in stored if signed] == list(signatures)
+    return study.signature == signature and stored == list(signatures.items())
+
+
+def sign(study: Study, config: StudyConfig) -> tuple[str, dict[str, str]]:
+    """Digests of all that the sample depends on, and of all that each system's outputs depend on besides."""
+    digests = dict(study.files.values_list("name", "sha256"))
+    options = config.sentences
+
+    def of_system(system: SystemConfig) -> str:
+        restyled = system.original and _generates(config)
+        return _digest(system.model_dump(), [digests.get(name) for name in system.file_names()], restyled)
+
+    files = [digests.get(name or "") for name in (options.file, options.source_file, options.tag_file)]
+    signatures = {system.name: of_system(system) for system in config.systems}
+    # Uploads decide which sentences there are, and how long, unless every sentence needs an original.
+    uploads = list(signatures.values()) if all(system.file for system in config.systems) else None
+    return _digest(options.model_dump(), config.seed, files, uploads), signatures
+
+
+@contextmanager
+def hold_study(study: Study) -> Iterator[None]:
+    """Keeps two tabs or processes from changing a study at once. The hold lapses if its process dies."""
+    free = Q(busy_until=None) | Q(busy_until__lt=timezone.now())
+    for _ in range(20):
+        if Study.objects.filter(free, pk=study.pk).update(busy_until=timezone.now() + HOLD):
+            break
+        time.sleep(0.1)
+    else:
+        raise InputError("The study is being imported or launched just now.", "Try again in a moment.")
+    try:
+        study.refresh_from_db()
+        yield
+    finally:
+        Study.objects.filter(pk=study.pk).update(busy_until=None)
+
+
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def _generates(config: StudyConfig) -> bool:
+    return any(system.is_generated for system in config.systems)
+
+
+def _drop_stale(study: Study, signature: str, signatures: dict[str, str]) -> None:
+    study.jobs.filter(system=None).delete()
+    if study.signature != signature:
+        study.signature = ""
+        study.save(update_fields=["signature"])
+    for system in study.systems.all():
+        if not study.signature or signatures.get(system.name) != system.signature:
+            delete_system(system)
+    if not study.signature:
+        delete_sentences(study)
+
+
+def _import_sentences(study: Study, materials: Materials, sample: list[int]) -> None:
+    sampled, fields = set(sample), materials.fields.items()
+    items = (
+        Item(
+            study_id=study.pk,
+            position=position,
+            key=key,
+            sampled=position in sampled,
+            **{name: texts[position] for name, texts in fields},
+        )
+        for position, key in enumerate(materials.keys)
+    )
+    _insert(study, items)
+
+
+def _import_system(system: System, config: StudyConfig, materials: Materials, signature: str) -> None:
+    options = config.system(system.name)
+    items = list(system.study.items.filter(sampled=True).order_by("position").values_list("pk", "position"))
+    # Beside generated texts, the original is tokenised and put together again as they are.
+    if options.is_generated or (options.original and _generates(config)):
+        queue_generation(system, [pk for pk, _ in items])
+    else:
+        texts = materials.fields["text"] if options.original else materials.outputs[system.name]
+        _insert(system.study, (Output(system_id=system.pk, item_id=pk, text=texts[at]) for pk, at in items))
+        system.ready = True
+    system.signature = signature
+    system.save(update_fields=["signature", "ready"] if system.ready else ["signature"])
+
+
+def _insert(study: Study, rows: Iterator[Model]) -> None:
+    while batch := list(islice(rows, BATCH)):
+        type(batch[0])._default_manager.bulk_create(batch)
+        Study.objects.filter(pk=study.pk).update(busy_until=timezone.now() + HOLD)

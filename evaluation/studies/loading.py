@@ -1,0 +1,113 @@
+"""Reading a study.toml, or the zip of one with its files."""
+
+import re
+import shutil
+import tempfile
+import tomllib
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from evaluation.studies import limits
+from evaluation.studies.config import StudyConfig, parse_config
+from regen_core.errors import InputError
+from regen_core.text.files import Source, Upload, name_of, read_text
+from regen_core.text.limits import describe_size
+
+Files = Mapping[str, Source]
+
+_PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)")
+
+
+def read_config(source: Source) -> StudyConfig:
+    text, name = read_text(source, limits=limits.CONFIGURATION), name_of(source)
+    try:
+        data = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise _syntax_error(str(error), text, name) from None
+    except RecursionError:
+        raise InputError("This is nested too deeply to be a study.", "Check the file.", name) from None
+    return parse_config(data, file=name, toml=text)
+
+
+def load_study(path: str | Path) -> tuple[StudyConfig, Files]:
+    """A study.toml's configuration, and the files that it names, relative to its own folder."""
+    config, folder = read_config(path), Path(path).parent
+    return config, {name: _locate(folder, name) for name in config.file_kinds()}
+
+
+def match_files(config: StudyConfig, uploads: list[Upload]) -> Files:
+    """Finds the configuration's files among uploads, which have lost their folders. It never reads a path."""
+    by_name = {upload.name: upload for upload in uploads}
+    if len(by_name) < len(uploads):
+        raise InputError("Two of the files sent have the same name.", "Rename one, or send a zip.")
+    claimed: dict[str, str] = {}
+    for name in config.file_kinds():
+        base = base_name(name)
+        if base not in by_name:
+            raise InputError("The configuration names this file, but it was not sent.", "Add it.", name)
+        if claimed.setdefault(base, name) != name:
+            raise InputError(f"{claimed[base]} has the same name.", "Rename one, or send a zip.", name)
+    return {name: by_name[base] for base, name in claimed.items()}
+
+
+@contextmanager
+def open_bundle(name: str, file: IO[bytes]) -> Iterator[tuple[StudyConfig, Files]]:
+    """The study in a zip. Members are unpacked to nameless temporary files, so their paths do nothing."""
+    with ExitStack() as stack:
+        try:
+            archive = stack.enter_context(zipfile.ZipFile(file))
+            if sum(member.file_size for member in archive.infolist()) > limits.BUNDLE_BYTES:
+                cause = f"The zip unpacks to more than {describe_size(limits.BUNDLE_BYTES)}, the limit."
+                raise InputError(cause, "Leave out what the study does not use.", name)
+            toml = _find_toml(archive, name)
+            config = read_config(_unpack(archive, toml, stack))
+            folder = PurePosixPath(toml).parent
+            members = {each: str(folder / each.replace("\\", "/")) for each in config.file_kinds()}
+            files = {each: _unpack(archive, member, stack) for each, member in members.items()}
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+            raise InputError("The zip is damaged or has a password.", "Make it again.", name) from None
+        yield config, files
+
+
+def base_name(name: str) -> str:
+    return re.split(r"[/\\]", name)[-1]
+
+
+def _locate(folder: Path, name: str) -> Path:
+    path = folder / Path(name).expanduser() if name.startswith("~/") else folder / name
+    return path if "\\" not in name or path.exists() else folder / name.replace("\\", "/")
+
+
+def _find_toml(archive: zipfile.ZipFile, name: str) -> str:
+    found = [each for each in archive.namelist() if each.endswith(".toml") and base_name(each)[0] != "."]
+    if len(found) != 1:
+        raise InputError(f"The zip holds {len(found)} TOML files.", "It needs one: study.toml.", name)
+    return found[0]
+
+
+def _unpack(archive: zipfile.ZipFile, member: str, stack: ExitStack) -> Upload:
+    if member not in archive.namelist():
+        raise InputError("The configuration names this file, but the zip lacks it.", "Add it.", member)
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115 - the stack closes it
+    with archive.open(member) as packed:
+        shutil.copyfileobj(packed, copy)
+    return Upload(member, copy)
+
+
+def _syntax_error(message: str, text: str, name: str) -> InputError:
+    place = _PLACE.search(message)
+    number = int(place[1]) if place and place[1] else text.rstrip("\n").count("\n") + 1
+    line = "".join(text.split("\n")[number - 1 : number])
+    if set(line) & set("“”‘’"):
+        mend = 'Replace the curly quotes with straight ones: ".'
+    elif "\xa0" in line:
+        mend = "Replace the no-break space with an ordinary one."
+    elif "\\" in line:
+        mend = "Write paths with / in place of \\."
+    else:
+        mend = 'Write key = "text", key = 5 or key = true, and each key once.'
+    return InputError(f"This is not valid TOML: {_PLACE.sub('', message).lower()}.", mend, name, number)

@@ -1,0 +1,98 @@
+"""Turns pydantic's account of a bad configuration into a cause, a mend and a line of study.toml."""
+
+import re
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from regen_core.errors import InputError
+
+Place = tuple[str | int, ...]
+
+_TABLE = re.compile(r"""\s*(\[\[?)\s*([\w.\-"' ]+?)\s*\]""")
+_KEY = re.compile(r"""\s*([\w.\-"' ]+?)\s*=""")
+
+
+class Mistake(ValueError):
+    """Raised by a validator, with the keys that lead from the section being checked to the fault."""
+
+    def __init__(self, cause: str, mend: str, *place: str | int) -> None:
+        super().__init__(f"{cause} {mend}")
+        self.cause, self.mend, self.place = cause, mend, place
+
+
+class ConfigError(InputError):
+    """`place` lets a form show the error beside its field."""
+
+    place: Place = ()
+
+
+def suggest(word: str, options: Iterable[str]) -> str:
+    lowered = {option.lower(): option for option in options}
+    if close := get_close_matches(word.lower(), lowered, n=1):
+        return f"Did you mean “{lowered[close[0]]}”?"
+    return f"Use one of: {', '.join(lowered.values())}."
+
+
+def describe_error(error: ValidationError, root: type[BaseModel], file: str | None, toml: str) -> ConfigError:
+    # A misspelt key also makes the right one missing, and the misspelling is the more useful news.
+    detail: Any = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    place: Place = detail["loc"]
+    dotted = ".".join(key for key in place if isinstance(key, str)) or "The configuration"
+    if isinstance(raised := detail.get("ctx", {}).get("error"), Mistake):
+        cause, mend, place = raised.cause, raised.mend, place + raised.place
+    elif detail["type"] == "extra_forbidden":
+        cause, mend = f"There is no key “{place[-1]}”.", _mend_key(place, root)
+    elif detail["type"] == "missing":
+        cause, mend = f"{dotted} is missing.", "Add it."
+    elif raised:
+        cause, mend = f"In {dotted}, {raised}.", ""
+    else:
+        cause = f"{dotted} cannot be {repr(detail['input'])[:60]}."
+        mend = re.sub(r"^(Input|String|List|Tuple) should", "It should", detail["msg"]) + "."
+        mend = re.sub(r"a valid dictionary.*", "a section of keys and values.", mend)
+    described = ConfigError(cause, mend, file, _find_line(toml, place))
+    described.place = place
+    return described
+
+
+def _sections(model: type[BaseModel], path: str = "") -> Iterator[tuple[str, list[str]]]:
+    yield path, list(model.model_fields)
+    for name, field in model.model_fields.items():
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, BaseModel):
+                yield from _sections(kind, f"{path}.{name}".lstrip("."))
+
+
+def _mend_key(place: Place, root: type[BaseModel]) -> str:
+    sections, key = dict(_sections(root)), str(place[-1])
+    for path, keys in sections.items():
+        if key in keys:
+            return f"It belongs under [{path}]." if path else "It belongs at the top, above the first [section]."
+    return suggest(key, sections.get(".".join(part for part in place[:-1] if isinstance(part, str)), []))
+
+
+def _find_line(toml: str, place: Place) -> int | None:
+    """The line of the key at `place`, or of the nearest thing that holds it. tomllib keeps no positions."""
+    lines: dict[Place, int] = {}
+    table: Place = ()
+    counts: dict[Place, int] = {}
+    in_text = False
+    for number, line in enumerate(toml.split("\n"), 1):
+        if not in_text and (match := _TABLE.match(line)):
+            table = _split(match[2])
+            lines.setdefault(table, number)
+            if match[1] == "[[":
+                counts[table] = counts.get(table, -1) + 1
+                table = (*table, counts[table])
+                lines[table] = number
+        elif not in_text and (match := _KEY.match(line)):
+            lines.setdefault(table + _split(match[1]), number)
+        in_text ^= (line.count('"""') + line.count("'''")) % 2 == 1
+    return next((lines[place[:end]] for end in range(len(place), 0, -1) if place[:end] in lines), None)
+
+
+def _split(dotted: str) -> Place:
+    return tuple(part.strip(" \"'") for part in dotted.split("."))
