@@ -1,0 +1,3 @@
+from evaluation.cli.main import main
+
+main(prog_name="regen")

@@ -1,0 +1,1 @@
+"""The study that `regen demo` sets up."""

@@ -1,0 +1,101 @@
+"""The production web server: gunicorn, with threads."""
+
+import os
+import socket
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from django.conf import settings
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
+
+from evaluation.site.worker import CompanionWorker, close_connections
+from regen_core.errors import InputError
+
+THREADS = 8
+# The processes of a killed server let go of its port within a second or two.
+PORT_WAIT_SECONDS = 4
+
+
+def default_processes() -> int:
+    return min(os.cpu_count() or 1, 4)
+
+
+def bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
+def listen(host: str, port: int) -> socket.socket:
+    deadline = time.monotonic() + PORT_WAIT_SECONDS
+    while True:
+        try:
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            return socket.create_server((host, port), family=family, backlog=2048)
+        except OSError as error:
+            if time.monotonic() > deadline:
+                cause = f"Cannot listen on {bracketed(host)}:{port} ({os.strerror(error.errno or 0)})."
+                raise InputError(cause, "Stop what is using it, or give another --port or --host.") from error
+            time.sleep(0.1)
+
+
+def address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return (
+        settings.REGEN_URL or f"http://{'127.0.0.1' if host in ('0.0.0.0', '::') else bracketed(host)}:{port}"
+    )
+
+
+def embedded_worker() -> AbstractContextManager[CompanionWorker | None]:
+    """With a real broker, workers are run on their own."""
+    return CompanionWorker() if settings.CELERY_BROKER_URL.startswith("filesystem") else nullcontext()
+
+
+class Site(BaseApplication):
+    def __init__(self, options: dict[str, Any]) -> None:
+        self.options = options
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.options.items():
+            if name in self.cfg.settings:
+                self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        from evaluation.site.wsgi import application
+
+        # Importing the views before the fork spares each process's first visitor the wait.
+        get_resolver().url_patterns  # noqa: B018
+        return application
+
+
+def serve(
+    listener: socket.socket, worker: CompanionWorker | None, ready: Callable[[], None], processes: int
+) -> None:
+    """Serves until stopped, restarting the worker if it dies."""
+
+    class Supervisor(Arbiter):
+        def manage_workers(self) -> None:
+            super().manage_workers()
+            if worker:
+                worker.keep_alive()
+
+    close_connections()
+    options = {
+        "bind": f"fd://{listener.detach()}",
+        "workers": processes,
+        "worker_class": "gthread",
+        "threads": THREADS,
+        "preload_app": True,
+        "keepalive": 30,
+        "timeout": 120,
+        "graceful_timeout": 5,
+        "loglevel": "warning",
+        # Django alone decides whether to trust a proxy's headers, by REGEN_PROXIES.
+        "secure_scheme_headers": {},
+        "control_socket_disable": True,
+        "when_ready": lambda _: ready(),
+    }
+    Supervisor(Site(options)).run()

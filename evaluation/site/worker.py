@@ -1,0 +1,75 @@
+"""Running a Celery worker: on its own, or as the companion of `regen serve`."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from typing import Self
+
+from django.db import connections
+
+STOP_SECONDS = 8
+RESTART_SECONDS = 3
+
+
+def close_connections() -> None:
+    """Before forking: a connection or a pool must never be shared between processes."""
+    for connection in connections.all():
+        connection.close()
+        if connection.vendor == "postgresql":
+            connection.close_pool()  # type: ignore[attr-defined]
+
+
+def run_worker(processes: int, parent: int | None = None) -> None:
+    from evaluation.site.celery import app
+
+    if parent:
+        threading.Thread(target=stop_with, args=[parent], daemon=True).start()
+    close_connections()
+    # Celery warns root about pickled messages. Ours are JSON, and empty.
+    os.environ.setdefault("C_FORCE_ROOT", "1")
+    quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=WARNING"]
+    app.worker_main(["--quiet", "worker", f"--concurrency={processes}", *quiet])
+
+
+def stop_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+class CompanionWorker:
+    """A worker in a child process, which ends with this one even if this one is killed."""
+
+    def __init__(self) -> None:
+        self.owner = os.getpid()
+        self.process: subprocess.Popen[bytes] | None = None
+        self.started = float("-inf")
+
+    def keep_alive(self) -> None:
+        dead = self.process is None or self.process.poll() is not None
+        if dead and time.monotonic() > self.started + RESTART_SECONDS:
+            options = ["--concurrency", str(min(os.cpu_count() or 1, 2)), "--parent", str(self.owner)]
+            command = [sys.executable, "-m", "evaluation.cli", "worker", *options]
+            # In its own group, so that Ctrl-C reaches it once, through `__exit__`.
+            self.process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=sys.stderr, process_group=0
+            )
+            self.started = time.monotonic()
+
+    def __enter__(self) -> Self:
+        self.keep_alive()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        # The web server's forks unwind through here too.
+        if os.getpid() != self.owner or self.process is None or self.process.poll() is not None:
+            return
+        self.process.terminate()
+        try:
+            self.process.wait(STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            # Nothing is lost: the job's lease lapses, and it runs again.
+            os.killpg(self.process.pid, signal.SIGKILL)

@@ -1,0 +1,123 @@
+"""Small launched studies, and a judge who drives the real pages."""
+
+import html
+import re
+from random import Random
+
+from django.test import Client
+
+from evaluation.judging.answers import right_choice
+from evaluation.judging.launch import open_study
+from evaluation.models import Assignment, Item, Judge, Judgement, Output, Study, System
+from evaluation.studies.config import parse_config
+
+SUBJECTS = ["The baker", "My neighbour", "Our teacher", "A young pilot", "The old farmer", "Her cousin"]
+VERBS = ["painted", "repaired", "borrowed", "found", "carried", "sold"]
+OBJECTS = ["a wooden boat", "two red chairs", "some heavy boxes", "that broken clock", "his green bicycle"]
+TIMES = ["before lunch", "on Monday", "last winter", "after work", "at dawn", "in June"]
+UNSCREENED = {"quiz": 0, "gold_rate": 0}
+
+
+def sentences(count):
+    every = [f"{s} {v} {o} {t}." for s in SUBJECTS for v in VERBS for o in OBJECTS for t in TIMES]
+    return Random(0).sample(every, count)
+
+
+def make_study(count=10, systems=("alpha", "bravo", "charlie"), spare=10, text=None, launch=True, **config):
+    """`count` sampled sentences and `spare` for gold. `text(system's index, original)` gives an output."""
+    simulated = config.pop("simulated", False)
+    listed = [{"name": name, "file": f"{name}.txt"} for name in systems]
+    parsed = parse_config({"slug": "test", "systems": listed, **config})
+    study = Study.objects.create(slug=parsed.slug, title="Test", config=parsed.to_dict(), simulated=simulated)
+    items = Item.objects.bulk_create(
+        Item(study=study, position=at, key=str(at + 1), text=original, sampled=at < count)
+        for at, original in enumerate(sentences(count + spare))
+    )
+    text = text or (lambda index, original: f"{original[:-1]}{' again' * (index + 1)}.")
+    for index, name in enumerate(systems):
+        system = System.objects.create(study=study, name=name, position=index)
+        Output.objects.bulk_create(
+            Output(system=system, item=item, text=text(index, item.text)) for item in items[:count]
+        )
+    if launch:
+        open_study(study, parsed)
+    return study
+
+
+def counted(study):
+    return Judgement.objects.of(study).counted()
+
+
+class Visitor:
+    """A judge with a browser that runs no JavaScript."""
+
+    def __init__(self, study=None, path=None, start=True):
+        self.client = Client()
+        self.path = path or study.judge_path
+        self.load()
+        if start:
+            self.submit()
+
+    def load(self):
+        return self._take(self.client.get(self.path, follow=True))
+
+    def send(self, fields):
+        return self._take(self.client.post(self.path, fields, follow=True))
+
+    def _take(self, response):
+        self.response, self.page = response, response.content.decode()
+        if response.redirect_chain:
+            self.path = response.redirect_chain[-1][0]
+        return self
+
+    @property
+    def form(self):
+        """The hidden fields of the page's first form."""
+        first = self.page.split("</form>")[0]
+        found = re.findall(r'type="hidden" name="([^"]+)" value="([^"]*)"', first)
+        return {name: html.unescape(value) for name, value in found}
+
+    def submit(self, **fields):
+        return self.send(self.form | fields)
+
+    def undo(self):
+        return self.send({"undo": re.search(r'name="undo" value="(\d+)"', self.page)[1]})
+
+    def has(self, element):
+        return f'id="{element}"' in self.page
+
+    @property
+    def texts(self):
+        return tuple(map(html.unescape, re.findall(r'id="sentence-\d"[^>]*>(.*?)</p>', self.page, re.DOTALL)))
+
+    @property
+    def judge(self):
+        return Judge.objects.get(token=self.path.split("/")[2])
+
+    @property
+    def assignment(self):
+        return Assignment.objects.get(judge=self.judge, number=int(self.form["turn"].split(".")[0]))
+
+    def answer(self, regular="1", honest=True):
+        """Answers the pair on screen: gold rightly or wrongly, and anything else with `regular`."""
+        assignment = self.assignment
+        choice = regular
+        if assignment.gold:
+            right = right_choice(assignment.gold, assignment.swapped)
+            choice = right if honest else "1" if right != "1" else "2"
+        return self.submit(choice=choice)
+
+    def work(self, answers=10_000, **how):
+        """Goes on until that many answers are given, or there is no pair to answer."""
+        while answers and (self.has("sentence-1") or self.form.get("step") == "feedback"):
+            if self.has("sentence-1"):
+                self.answer(**how)
+                answers -= 1
+            else:
+                self.submit()
+        return self
+
+    def work_until(self, kind):
+        while self.assignment.kind != kind:
+            self.answer()
+        return self
