@@ -61,7 +61,9 @@ def create(path: Path, launch: bool, slug: str | None, as_json: bool) -> None:
             if not study.jobs.filter(kind=Job.Kind.GENERATE).exclude(state=Job.State.WAITING).exists():
                 delete_study(study)  # No work would be lost, and the mended file can use the same slug.
                 raise
-            mend = f"\nThe study is kept as a draft: see `regen study retry --help` and `delete {study.slug}`."
+            mend = (
+                f"\nThe study is kept as a draft: see `regen study retry --help` and `delete {study.slug}`."
+            )
             raise InputError(str(error), mend) from None
     _announce(study, as_json)
 
@@ -108,7 +110,9 @@ def list_studies(as_json: bool) -> None:
         return
     width = max((len(row["slug"]) for row in rows), default=0)
     for row in rows:
-        click.echo(f"{row['slug']:{width}}  {row['state']:8} {row['title']}{' (simulated)' * row['simulated']}")
+        click.echo(
+            f"{row['slug']:{width}}  {row['state']:8} {row['title']}{' (simulated)' * row['simulated']}"
+        )
 
 
 def _state_command(name: str, state: str, summary: str) -> None:
@@ -177,7 +181,9 @@ def download(slug: str, output: Path | None) -> None:
     try:
         file = output.open("wb")
     except OSError as error:
-        raise InputError(f"It cannot be written: {error.strerror}.", "Choose another --output.", output) from None
+        raise InputError(
+            f"It cannot be written: {error.strerror}.", "Choose another --output.", output
+        ) from None
     with file:
         file.writelines(study_bundle(study))
     click.echo(output)

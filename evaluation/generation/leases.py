@@ -64,7 +64,9 @@ def renew(job: Job, extra: timedelta = timedelta(0)) -> None:
 
 def settle(job: Job, state: str, error: str = "") -> bool:
     ended = None if state == Job.State.WAITING else timezone.now()
-    return bool(held(job).update(state=state, error=error, lease="", lease_expires_at=None, finished_at=ended))
+    return bool(
+        held(job).update(state=state, error=error, lease="", lease_expires_at=None, finished_at=ended)
+    )
 
 
 @contextmanager

@@ -45,9 +45,9 @@ def run_next_job(study: Study | None = None, *, as_worker: bool = False) -> bool
 
 def mark_ready(study: Study) -> None:
     unfinished = study.jobs.exclude(state=Job.State.DONE).exclude(system=None)
-    study.systems.filter(ready=False).exclude(signature="").exclude(pk__in=unfinished.values("system")).update(
-        ready=True
-    )
+    study.systems.filter(ready=False).exclude(signature="").exclude(
+        pk__in=unfinished.values("system")
+    ).update(ready=True)
 
 
 def _run(job: Job) -> None:

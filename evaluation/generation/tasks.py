@@ -46,7 +46,7 @@ def _work_a_shift() -> bool:
 
 @worker_ready.connect
 def ping_idle_processes(sender: Any, **_: Any) -> None:
-    """Makes up for lost messages and dead workers. The main process forks, so it leaves the database alone."""
+    """Makes up for lost messages and dead workers. The main process forks, so it avoids the database."""
     from evaluation.generation.queue import wake_workers
 
     def ping() -> None:

@@ -21,7 +21,7 @@ from regen_core.errors import InputError
 
 @transaction.atomic
 def clone_study(study: Study, slug: str, actor: Any = None, *, title: str = "") -> Study:
-    """A draft with the same configuration and files, and no judges. It is imported when reviewed or launched."""
+    """A draft with the same configuration and files. It is imported when it is reviewed or launched."""
     config = parse_config({**study.config, "slug": slug, "title": title or study.title})
     clone = start_study(config, actor, f"A clone of {study.slug}.")
     for stored in study.files.all():
@@ -131,8 +131,6 @@ def without_system(config: StudyConfig, name: str) -> StudyConfig:
 def _extendable(study: Study) -> StudyConfig:
     if study.state == Study.State.DRAFT:
         raise InputError("The study has not been launched.", "Change its set-up instead.")
-    if study.state == Study.State.CLOSED:
-        raise InputError("The study is closed.", "Clone it to collect more judgements.")
     return parse_config(study.config)
 
 

@@ -22,8 +22,6 @@ Solver = Literal["exact", "tsp", "concorde", "lkh", "nearest"]
 
 # These would be taken for pages under /studies/.
 RESERVED_SLUGS = ("new", "import")
-# A judge's batch is the unit of the sequential test, so short batches settle a pair sooner.
-PAIRS_WHEN_STOPPING = 18
 
 
 class Texts(Section):
@@ -135,13 +133,6 @@ class StudyConfig(Section):
     recruiting: Recruiting = Recruiting()
     stopping: Stopping = Stopping()
 
-    @model_validator(mode="before")
-    @classmethod
-    def shortens_batches_when_stopping(cls, data: Any) -> Any:
-        if isinstance(data, dict) and isinstance(stopping := data.get("stopping"), dict):
-            return {"pairs_per_judge": PAIRS_WHEN_STOPPING, **data} if stopping.get("enabled") else data
-        return data
-
     @field_validator("slug")
     @classmethod
     def fits_in_a_link(cls, slug: str) -> str:
@@ -222,6 +213,12 @@ class StudyConfig(Section):
 def parse_config(data: Any, *, file: str | None = None, toml: str = "") -> StudyConfig:
     """Validates a configuration. Given the `toml` that it came from, an error names its line."""
     try:
-        return StudyConfig.model_validate(data)
+        config = StudyConfig.model_validate(data)
     except ValidationError as error:
         raise describe_error(error, StudyConfig, file, toml) from None
+    if config.stopping.enabled and "pairs_per_judge" not in config.model_fields_set:
+        from regen_core.stats.sequential import session_length  # SciPy is slow to import.
+
+        # A judge's batch is the unit of the sequential test, so short batches settle a pair sooner.
+        return config.model_copy(update={"pairs_per_judge": session_length(len(config.system_pairs()))})
+    return config

@@ -52,4 +52,6 @@ def start_study(config: StudyConfig, actor: Any = None, detail: str = "") -> Stu
 
 
 def slug_taken(slug: str) -> InputError:
-    return InputError(f"There is already a study with the slug “{slug}”.", "Choose another, or delete that study.")
+    return InputError(
+        f"There is already a study with the slug “{slug}”.", "Choose another, or delete that study."
+    )

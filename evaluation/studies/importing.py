@@ -49,7 +49,9 @@ def prepare_study(study: Study, materials: Materials | None = None) -> None:
         study.systems.filter(signature="", ready=False).delete()
         for position, options in enumerate(config.systems):
             if not study.systems.filter(name=options.name).update(position=position):
-                system = study.systems.create(name=options.name, position=position, kind=options.kind, ready=False)
+                system = study.systems.create(
+                    name=options.name, position=position, kind=options.kind, ready=False
+                )
                 _import_system(system, config, materials, signatures[options.name])
 
 

@@ -84,7 +84,9 @@ def _read_sentences(options: Sentences, reader: Reader) -> dict[str, Column]:
     ]
     # A table that is named for its sources or tags need not have originals.
     lends_columns = any(column and not file for _, file, column, _ in extras)
-    if options.file and (options.column or not lends_columns or reader.table(own).find(*ORIGINAL_COLUMNS) is not None):
+    if options.file and (
+        options.column or not lends_columns or reader.table(own).find(*ORIGINAL_COLUMNS) is not None
+    ):
         fields["text"] = reader.read(own, ORIGINAL_COLUMNS, shared=True)
     for name, file, column, guesses in extras:
         if file and file != options.file:
@@ -125,7 +127,9 @@ def _check_generator(system: SystemConfig, fields: dict[str, Column], files: Fil
 def _eligible(config: StudyConfig, materials: Materials) -> list[int]:
     """Length is that of the original, or failing that of the source, or of the first output that has any."""
     options, fields = config.sentences, materials.fields
-    columns = [fields[name] for name in ("text", "source") if name in fields] + list(materials.outputs.values())
+    columns = [fields[name] for name in ("text", "source") if name in fields] + list(
+        materials.outputs.values()
+    )
     if any(not system.file for system in config.systems):
         columns = [fields["text"]]
     texts = (next(filter(None, row), "") for row in zip(*columns, strict=True))

@@ -70,7 +70,9 @@ def _mend_key(place: Place, root: type[BaseModel]) -> str:
     sections, key = dict(_sections(root)), str(place[-1])
     for path, keys in sections.items():
         if key in keys:
-            return f"It belongs under [{path}]." if path else "It belongs at the top, above the first [section]."
+            return (
+                f"It belongs under [{path}]." if path else "It belongs at the top, above the first [section]."
+            )
     return suggest(key, sections.get(".".join(part for part in place[:-1] if isinstance(part, str)), []))
 
 

@@ -114,7 +114,9 @@ def _rows_of_system(table: Table, column: str, value: str) -> list[Row]:
     spellings = {name for name in names if name.casefold() == value.casefold()}
     spellings = spellings or {name for name in names if fold(name) == fold(value)}
     if not spellings:
-        raise InputError(f"No row has “{value}” as its {column}.", suggest(value, list(names)[:30]), table.name)
+        raise InputError(
+            f"No row has “{value}” as its {column}.", suggest(value, list(names)[:30]), table.name
+        )
     return [row for row in table.rows if row[1][index] in spellings]
 
 
