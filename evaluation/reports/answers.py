@@ -1,0 +1,81 @@
+"""Every stored answer of a study, as rows of the judgement table."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.db.models import BooleanField, ExpressionWrapper, Max
+
+from evaluation.judging.standing import excluded_reason
+from evaluation.models import Judgement, Output, Study
+from evaluation.models.judges import COUNTED
+from regen_core.report.rows import Answer
+
+CHUNK = 2000
+
+
+class Shown(NamedTuple):
+    """What a comparison or gold pair puts on the screen when its sides are not swapped."""
+
+    item: str
+    systems: tuple[str, str]
+    texts: tuple[str, str]
+
+
+def iter_answers(study: Study) -> Iterator[Answer]:
+    """Counted or not, in the order given. Judges appear under their pseudonyms."""
+    stored = Judgement.objects.of(study)
+    # Later answers are left out: they could belong to comparisons that are added while this runs.
+    last = stored.aggregate(last=Max("id"))["last"]
+    if last is None:
+        return
+    comparisons, gold = _comparisons(study), _gold(study)
+    rows = (
+        stored.filter(id__lte=last)
+        .annotate(counts=ExpressionWrapper(COUNTED, BooleanField()))
+        .order_by("id")
+        .values_list(
+            *("choice", "counts", "answered_at", "seconds", "undone_at"),
+            *(f"assignment__{name}" for name in ("kind", "comparison_id", "gold_id", "swapped", "seat")),
+            *(f"assignment__judge__{name}" for name in ("pseudonym", "qualified", "excluded_reason")),
+        )
+    )
+    for row in rows.iterator(CHUNK):
+        choice, counts, at, seconds, undone_at, kind, comparison, gold_id, swapped, seat = row[:10]
+        judge, qualified, exclusion = row[10:]
+        shown = comparisons[comparison] if comparison else gold[gold_id]
+        order = slice(None, None, -1 if swapped else 1)
+        (system_1, system_2), (text_1, text_2) = shown.systems[order], shown.texts[order]
+        winner = {"1": system_1, "2": system_2}.get(choice, "tie")
+        reason = excluded_reason(
+            kind=kind,
+            undone=bool(undone_at),
+            seated=seat is not None,
+            qualified=qualified,
+            judge_reason=exclusion,
+        )
+        yield Answer(
+            *(judge, shown.item, system_1, system_2, choice, winner, text_1, text_2, kind, bool(counts)),
+            excluded_reason=reason,
+            answered_at=at.isoformat(timespec="seconds"),
+            seconds=round(seconds, 3),
+        )
+
+
+def _comparisons(study: Study) -> dict[int, Shown]:
+    # Each text is fetched once and shared, however many comparisons and answers repeat it.
+    outputs = {
+        output: (system, text)
+        for output, system, text in Output.objects.filter(system__study=study).values_list(
+            "id", "system__name", "text"
+        )
+    }
+    rows = study.comparisons.values_list("id", "item__key", "output_a_id", "output_b_id")
+    return {
+        comparison: Shown(item, (outputs[a][0], outputs[b][0]), (outputs[a][1], outputs[b][1]))
+        for comparison, item, a, b in rows
+        if a in outputs and b in outputs
+    }
+
+
+def _gold(study: Study) -> dict[int, Shown]:
+    return {gold.id: Shown(gold.key, gold.names, (gold.text_a, gold.text_b)) for gold in study.gold.all()}

@@ -1,0 +1,59 @@
+"""BLEU of each system against the study's original sentences."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from django.core.cache import cache
+
+from evaluation.models import Output, Study, System
+from regen_core.text.bleu import score_bleu
+
+
+@dataclass
+class StudyBleu:
+    corpus: dict[str, float] = field(default_factory=dict)
+    sentences: dict[str, dict[str, float]] = field(default_factory=dict)
+    signature: str = ""
+
+
+def score_study(study: Study) -> StudyBleu:
+    """Scores the texts as judges saw them. Empty for a study without originals."""
+    outputs = Output.objects.filter(system__study=study, item__sampled=True).exclude(item__text="")
+    rows = list(
+        outputs.order_by("system__position", "item__position").values_list(
+            "system__name", "item__key", "text", "item__text"
+        )
+    )
+    if not rows:
+        return StudyBleu()
+    # Generated texts are shown detokenised, so references that came tokenised must be joined alike.
+    tokenised = bool(study.config.get("sentences", {}).get("tokenised"))
+    join = tokenised and study.systems.filter(kind__in=[System.Kind.ORDERING, System.Kind.TREES]).exists()
+    key = f"bleu:{hashlib.sha256(json.dumps([join, rows]).encode()).hexdigest()}"
+    if (scores := cache.get(key)) is None:
+        scores = _score(rows, join=join)
+        cache.set(key, scores, timeout=None)
+    return scores
+
+
+def _score(rows: list[tuple[str, str, str, str]], *, join: bool) -> StudyBleu:
+    by_system = defaultdict(list)
+    for system, *rest in rows:
+        by_system[system].append(rest)
+    scores = StudyBleu()
+    for system, sentences in by_system.items():
+        items, texts, references = zip(*sentences, strict=True)
+        score = score_bleu(_join(texts), _join(references)) if join else score_bleu(texts, references)
+        scores.corpus[system] = score.bleu
+        scores.sentences[system] = dict(zip(items, score.sentences, strict=True))
+        scores.signature = score.signature
+    return scores
+
+
+def _join(texts: Sequence[str]) -> list[str]:
+    from regen_core.text.tokenise import detokenise
+
+    return [detokenise(text.split()) for text in texts]

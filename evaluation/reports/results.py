@@ -1,0 +1,72 @@
+"""A study's answers and design -> its results document."""
+
+from typing import Any, Literal
+
+from evaluation.judging.progress import study_progress
+from evaluation.judging.rules import Rules
+from evaluation.models import Study
+from evaluation.reports.answers import iter_answers
+from evaluation.reports.bleu import score_study
+from regen_core.stats import Design, Judgements, Stopping, analyse
+
+
+def study_results(study: Study) -> dict[str, Any]:
+    """The results as they stand; docs/results-document.md describes the fields."""
+    design = study_design(study)
+    return analyse(Judgements.from_rows(answer.judgement() for answer in iter_answers(study)), design)
+
+
+def study_design(study: Study) -> Design:
+    """Take this before the answers: a study that finishes in between is then still labelled as running."""
+    matchups = list(study.matchups.values_list("a__name", "b__name", "identical"))
+    compared = {name for a, b, _ in matchups for name in (a, b)}
+    systems = [name for name in study.systems.values_list("name", flat=True) if name in compared]
+    items = list(study.items.filter(sampled=True).order_by("position").values_list("key", "text", "tag"))
+    gold = study.judges.filter(gold_answers__gt=0).order_by("id")
+    bleu = score_study(study)
+    stopping = study.rules.get("stopping", {})
+    return Design(
+        systems=systems,
+        pairs=[(a, b) for a, b, _ in matchups],
+        identical=matchups,
+        expected_order=[name for name in study.config.get("expected_order", []) if name in compared],
+        alpha=stopping["alpha"] if stopping.get("enabled") else Design.alpha,
+        status=_status(study),
+        extended=study.extended,
+        simulated=study.simulated,
+        stopping=Stopping(judges=_finished_judges(study)) if stopping.get("enabled") else None,
+        screening=_screening(study),
+        gold={
+            name: (asked - missed, asked)
+            for name, asked, missed in gold.values_list("pseudonym", "gold_answers", "gold_misses")
+        },
+        item_lengths={key: len(text.split()) for key, text, _ in items if text},
+        item_tags={key: tag for key, _, tag in items if tag},
+        bleu={name: score for name, score in bleu.corpus.items() if name in compared},
+        bleu_signature=bleu.signature,
+        sentence_bleu={name: scores for name, scores in bleu.sentences.items() if name in compared},
+    )
+
+
+def _status(study: Study) -> Literal["finished", "running", "closed_early"]:
+    if study.launched_at and study_progress(study).complete:
+        return "finished"
+    return "closed_early" if study.state == Study.State.CLOSED else "running"
+
+
+def _finished_judges(study: Study) -> list[str]:
+    return list(
+        study.judges.exclude(ended_at=None).order_by("ended_at", "id").values_list("pseudonym", flat=True)
+    )
+
+
+def _screening(study: Study) -> str:
+    """The exclusion rule, short enough for a signature."""
+    if not study.rules or not (rules := Rules.of(study)).screened:
+        return "none"
+    parts = [f"quiz={rules.quiz_pass}/{rules.quiz}"] if rules.quiz else []
+    if rules.gold_planned:
+        parts.append(
+            f"gold={rules.gold_planned - rules.misses_allowed(rules.gold_planned)}/{rules.gold_planned}"
+        )
+    return ",".join(parts)

@@ -1,0 +1,51 @@
+"""A study's results, and the worked example.
+
+The statistics and the page's renderer are imported on first use, so that serving judges never loads them.
+"""
+
+from functools import cache
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.safestring import mark_safe
+from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.http import require_safe
+
+from evaluation.models import Study
+from evaluation.site.access import reads_study
+
+
+@require_safe
+@never_cache
+@reads_study
+def study_page(request: HttpRequest, study: Study) -> HttpResponse:
+    from evaluation.reports.results import study_results
+    from regen_core.report.page import render_body
+
+    results = study_results(study)
+    # The study's own frame already says that it is simulated.
+    body = render_body(results)
+    context = {"study": study, "tab": "results", "results": results, "body": mark_safe(body)}
+    return render(request, "reports/results.html", context)
+
+
+@require_safe
+def example_page(request: HttpRequest) -> HttpResponse:
+    return render(request, "reports/example.html", {"body": _example_body()})
+
+
+@cache
+def _example_body() -> str:
+    from regen_core.report.example import published_results
+    from regen_core.report.page import render_body
+
+    return mark_safe(render_body(published_results()))
+
+
+@require_safe
+@cache_control(public=True, max_age=600)
+def stylesheet(request: HttpRequest) -> HttpResponse:
+    """It lives in the library, because the report that stands alone embeds it too."""
+    from regen_core.report.page import stylesheet
+
+    return HttpResponse(stylesheet(), content_type="text/css; charset=utf-8")

@@ -1,0 +1,46 @@
+"""A worked example: the counts that Horvat and Byrne (2014) published as their Table 5."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from regen_core import __version__
+from regen_core.stats import Design, Judgement, Judgements, analyse
+
+__all__ = ["TITLE", "published_results"]
+
+TITLE = "Worked example: Horvat and Byrne (2014)"
+SYSTEMS = ["2g", "3g", "4g"]
+#: System A, system B, and the judgements for A, for neither and for B.
+TABLE_5 = [("2g", "3g", 124, 142, 234), ("2g", "4g", 102, 124, 274), ("3g", "4g", 92, 201, 207)]
+NOTE = (
+    "These are the totals in Table 5 of “A Graph-Based Approach to String Regeneration”, not judgements "
+    "collected here. The paper does not say who gave which answer on which sentence, and totals alone allow "
+    "no clustered test, interval, verdict or measure of agreement."
+)
+
+
+def published_results() -> dict[str, Any]:
+    """A results document with all that follows from the totals, and null for all that does not."""
+    results = analyse(Judgements.from_rows(_tally_marks()), Design(systems=SYSTEMS))
+    for pair in results["pairs"]:
+        pair |= dict.fromkeys(["b_preference_interval", "clustered_p", "df", "holm_p", "judges", "items"])
+        pair |= {"identical": None, "test": None, "verdict_p": None, "verdict": "counts_only"}
+        pair["tests_disagree"] = False
+    for system in results["ranking"]["systems"]:
+        system |= {"interval": None, "rank_range": None}
+    return results | {
+        "agreement": dict.fromkeys(results["agreement"]),
+        "side_bias": None,
+        "length_bias": None,
+        "judges": [],
+        "by_length": [],
+        "notes": [{"code": "published", "text": NOTE}],
+        "signature": f"regen:{__version__}|data:horvat-byrne-2014-table-5|test:sign",
+    }
+
+
+def _tally_marks() -> Iterator[Judgement]:
+    """The totals as nameless rows, so that the code that counts a study's answers counts these too."""
+    for a, b, *counts in TABLE_5:
+        for choice, count in zip(("1", "tie", "2"), counts, strict=True):
+            yield from [Judgement("", "", a, b, choice)] * count

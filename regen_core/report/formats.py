@@ -1,0 +1,62 @@
+"""The forms that a results document can take."""
+
+import json
+from dataclasses import dataclass
+
+from regen_core.errors import InputError
+from regen_core.report.wording import Results
+
+__all__ = ["FORMATS", "Format", "render"]
+
+
+@dataclass(frozen=True)
+class Format:
+    """`suffix` ends the name of a file in this format."""
+
+    suffix: str
+    media_type: str
+    binary: bool = False
+
+
+FORMATS = {
+    "text": Format("results.txt", "text/plain; charset=utf-8"),
+    "json": Format("results.json", "application/json"),
+    "markdown": Format("results.md", "text/markdown; charset=utf-8"),
+    "latex": Format("tables.tex", "application/x-tex; charset=utf-8"),
+    "html": Format("report.html", "text/html; charset=utf-8"),
+    "bars-svg": Format("bars.svg", "image/svg+xml"),
+    "bars-pdf": Format("bars.pdf", "application/pdf", binary=True),
+    "ranking-svg": Format("ranking.svg", "image/svg+xml"),
+    "ranking-pdf": Format("ranking.pdf", "application/pdf", binary=True),
+    "matrix-svg": Format("matrix.svg", "image/svg+xml"),
+    "matrix-pdf": Format("matrix.pdf", "application/pdf", binary=True),
+}
+
+
+def render(results: Results, format: str, *, title: str = "", methods: str = "") -> bytes:
+    """The document in one of `FORMATS`; text is UTF-8. Reports include the `methods` paragraph, if given."""
+    if format not in FORMATS:
+        raise InputError(f"There is no format “{format}”.", f"Choose one of: {', '.join(FORMATS)}.")
+    # Each writer is imported on demand: Matplotlib alone takes longer to load than a page may take.
+    match format:
+        case "json":
+            return (json.dumps(results, ensure_ascii=False, allow_nan=False, indent=1) + "\n").encode()
+        case "text":
+            from regen_core.report.text import render_text
+
+            return (render_text(results, title=title) + "\n").encode()
+        case "markdown":
+            from regen_core.report.markdown import render_markdown
+
+            return render_markdown(results, title=title, methods=methods).encode()
+        case "latex":
+            from regen_core.report.latex import render_latex
+
+            return render_latex(results, title=title, methods=methods).encode()
+        case "html":
+            from regen_core.report.page import render_report
+
+            return render_report(results, title=title, methods=methods).encode()
+    from regen_core.report.plots import render_plot
+
+    return render_plot(results, *format.split("-"))

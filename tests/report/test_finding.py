@@ -1,0 +1,64 @@
+from itertools import combinations
+
+import pytest
+
+from regen_core.report.finding import describe_finding
+
+CLEAR, LEVEL = (40, 20, 140), (90, 20, 90)
+
+
+@pytest.mark.parametrize(
+    ("counts", "options", "start"),
+    [
+        (
+            {("a", "b"): CLEAR},
+            {},
+            "Judges preferred b to a: it won 77.8% of the judgements that were not ties",
+        ),
+        ({("a", "b"): CLEAR[::-1]}, {}, "Judges preferred a to b: it won 77.8%"),
+        ({("a", "b"): CLEAR}, {"status": "running"}, "So far, judges preferred b to a"),
+        ({("a", "b"): CLEAR}, {"simulated": True}, "Simulated judges preferred b to a"),
+        ({("a", "b"): LEVEL}, {}, "The judges show no significant difference between a and b"),
+        ({("a", "b"): CLEAR}, {"judges": 1}, "There are too few judges to tell a and b apart"),
+        ({("a", "b"): (0, 30, 0)}, {}, "The judges called every comparison a tie."),
+        ({("a", "b"): (0, 0, 0)}, {"status": "running"}, "No judgements count yet."),
+        (
+            dict.fromkeys(combinations("abc", 2), CLEAR),
+            {},
+            "Judges preferred c to b and b to a; all 3 pairs differ significantly.",
+        ),
+        (
+            {("a", "b"): LEVEL, ("a", "c"): CLEAR, ("b", "c"): CLEAR},
+            {},
+            "Judges preferred c to each of the other 2 systems; 2 of the 3 pairs differ significantly.",
+        ),
+        (
+            {("a", "b"): CLEAR, ("c", "d"): LEVEL},
+            {},
+            "Judges preferred b to a; 1 of the 2 pairs differs significantly.",
+        ),
+        (
+            {("a", "b"): CLEAR, ("b", "c"): CLEAR, ("a", "c"): CLEAR[::-1]},
+            {},
+            "Judges preferred b to a, a to c and c to b;",
+        ),
+        (
+            {**dict.fromkeys(combinations("abcd", 2), CLEAR), ("c", "d"): LEVEL, ("a", "d"): (20, 20, 160)},
+            {},
+            "Judges ranked d first of 4 systems, though it is not shown to beat c; 5 of the 6",
+        ),
+        (
+            dict.fromkeys(combinations("abc", 2), LEVEL),
+            {},
+            "The judges show no significant difference in any",
+        ),
+    ],
+)
+def test_the_finding_follows_the_verdicts(results_of, counts, options, start):
+    assert describe_finding(results_of(counts, **options)).startswith(start)
+
+
+def test_the_interval_belongs_to_the_system_named(results_of):
+    results = results_of({("a", "b"): CLEAR[::-1]})
+    low, high = results["pairs"][0]["b_preference_interval"]
+    assert f"95% interval {100 - 100 * high:.0f}–{100 - 100 * low:.0f}%" in describe_finding(results)

@@ -1,0 +1,67 @@
+import csv
+import io
+
+import pytest
+
+from evaluation.judging.standing import exclude_judge
+from evaluation.models import Judgement
+from evaluation.reports.answers import iter_answers
+from evaluation.reports.exports import export_study
+from tests.factories import UNSCREENED, Visitor, counted, make_study
+
+pytestmark = pytest.mark.django_db
+
+HEADER = "judge,item,system_1,system_2,choice,winner,text_1,text_2,kind,counted,excluded_reason,answered_at,seconds"
+
+
+def exported(study, **options):
+    text = b"".join(export_study(study, "csv", **options).chunks).decode()
+    return text.splitlines()[0], list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def test_the_table_has_the_public_columns_and_every_answer(study):
+    header, rows = exported(study)
+    assert header == HEADER
+    assert len(rows) == Judgement.objects.of(study).count()
+    assert sum(row["counted"] == "true" for row in rows) == counted(study).count() == 24
+    checks = [row for row in rows if row["kind"] != "regular"]
+    assert {row["kind"] for row in checks} == {"gold", "quiz"}
+    assert {row["counted"] for row in checks} == {"false"}
+    assert {row["winner"] for row in checks} <= {"original", "tie"}
+
+
+def test_rows_are_in_screen_order():
+    study = make_study(screening=UNSCREENED)
+    visitor, seen = Visitor(study), []
+    for _ in range(12):
+        seen.append(visitor.texts)
+        visitor.answer(regular="2")
+    answers = list(iter_answers(study))
+    assert [(answer.text_1, answer.text_2) for answer in answers] == seen
+    for answer in answers:
+        # The factory's systems add one, two and three of this word.
+        assert (
+            answer.winner
+            == answer.system_2
+            == ["alpha", "bravo", "charlie"][answer.text_2.count("again") - 1]
+        )
+
+
+def test_answers_that_do_not_count_say_why():
+    study = make_study(screening=UNSCREENED)
+    Visitor(study).answer(regular="1").undo().answer(regular="tie")
+    exclude_judge(Visitor(study).answer().judge, "asleep")
+    assert [(answer.choice, answer.counted, answer.excluded_reason) for answer in iter_answers(study)] == [
+        ("1", False, "undone"),
+        ("tie", True, ""),
+        ("1", False, "excluded by an admin: asleep"),
+    ]
+
+
+def test_a_study_with_no_answers_exports_its_header():
+    assert exported(make_study()) == (HEADER, [])
+
+
+def test_the_number_of_queries_does_not_grow_with_the_answers(study, django_assert_max_num_queries):
+    with django_assert_max_num_queries(5):
+        assert len(list(iter_answers(study))) > 24

@@ -1,0 +1,54 @@
+import pytest
+import sacrebleu
+
+from evaluation.judging.launch import set_state
+from evaluation.reports.results import study_results
+from tests.factories import UNSCREENED, Visitor, make_study, sentences
+
+pytestmark = pytest.mark.django_db
+
+
+def test_a_finished_study(study):
+    results = study_results(study)
+    counts = [[pair[key] for key in ("a", "b", "a_wins", "ties", "b_wins")] for pair in results["pairs"]]
+    assert counts == [
+        ["alpha", "bravo", 0, 0, 8],
+        ["alpha", "charlie", 0, 0, 8],
+        ["bravo", "charlie", 0, 0, 8],
+    ]
+    assert results["pairs"][0]["sign_p_b_better"] == pytest.approx(0.5**8)
+    assert results["status"] == "finished"
+    assert [(judge["gold_correct"], judge["gold_asked"]) for judge in results["judges"]] == [(3, 3)] * 2
+    assert "screening:quiz=2/2,gold=" in results["signature"]
+
+
+def test_systems_keep_the_studys_order_and_expectation():
+    results = study_results(make_study(systems=("zulu", "alpha"), expected_order=["alpha", "zulu"]))
+    assert [(pair["a"], pair["expected"]) for pair in results["pairs"]] == [("zulu", "a")]
+
+
+def test_an_unfinished_study_is_labelled():
+    study = make_study(screening=UNSCREENED)
+    Visitor(study).answer()
+    assert study_results(study)["status"] == "running"
+    set_state(study, "closed")
+    assert study_results(study)["status"] == "closed_early"
+
+
+def test_identical_outputs_have_their_own_count():
+    study = make_study(text=lambda index, original: original if index else original.upper())
+    assert [pair["identical"] for pair in study_results(study)["pairs"]] == [0, 0, 10]
+
+
+def test_bleu_is_sacrebleus_on_the_sample():
+    study = make_study(count=6)
+    originals = sentences(16)[:6]
+    outputs = [f"{original[:-1]} again." for original in originals]
+    expected = sacrebleu.corpus_bleu(outputs, [originals], lowercase=True).score
+    assert study_results(study)["systems"][0]["bleu"] == pytest.approx(expected)
+
+
+def test_a_study_without_originals_has_no_bleu():
+    study = make_study()
+    study.items.update(text="")
+    assert {system["bleu"] for system in study_results(study)["systems"]} == {None}
