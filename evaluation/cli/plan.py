@@ -44,6 +44,7 @@ def _with_options(function: Callable[..., None]) -> Callable[..., None]:
 def command(as_json: bool, **options: Any) -> None:
     """Find the sentences, judgements, time and cost needed to detect a preference."""
     from regen_core.report.planning import render_plan
+
     from regen_core.stats.planning import PlanRequest, plan_study
 
     plan = plan_study(PlanRequest(**{name: value for name, value in options.items() if value is not None}))

@@ -131,6 +131,12 @@ class Judgements:
         """A number for each row's two systems, whatever their screen order: a * systems + b, with a < b."""
         return np.minimum(self.first, self.second) * len(self.systems) + np.maximum(self.first, self.second)
 
+    def pair_codes(self, pairs: Iterable[tuple[str, str]]) -> Ints:
+        """What `pair` holds for each of these pairs of names."""
+        position = {name: code for code, name in enumerate(self.systems)}
+        ends = np.array([sorted((position[a], position[b])) for a, b in pairs], dtype=np.int64).reshape(-1, 2)
+        return ends[:, 0] * len(self.systems) + ends[:, 1]
+
     @property
     def outcome(self) -> Ints:
         """+1 where b won, -1 where a won and 0 for a tie; a is the one that comes first in `systems`."""

@@ -60,7 +60,7 @@ def _verdicts(results: Row) -> Iterator[Note]:
         if thin := _named([row for row in pairs if row["verdict"] == code]):
             yield (
                 code,
-                f"Too few {noun} to tell for {thin}: fewer than {FEW} gave an answer other than a tie.",
+                f"Too few {noun} to tell for {thin}: leaving ties out, there are fewer than {FEW}.",
             )
     for code, count, noun in (
         ("unknown_judges", "judge_count", "judge"),

@@ -51,10 +51,10 @@ def describe_pairs(table: Judgements, alpha: float) -> list[Row]:
 
 def compare_pairs(table: Judgements, design: Design) -> list[Row]:
     """The `pairs` of the results document."""
-    code = _PairCodes(table)
-    identical = {code(a, b): count for a, b, count in design.identical}
-    planned = combinations(design.systems, 2) if design.pairs is None else design.pairs
-    counts = count_pairs(table, np.array([*(code(a, b) for a, b in planned), *identical], dtype=np.int64))
+    unshown = table.pair_codes((a, b) for a, b, _ in design.identical)
+    identical = {int(code): entry[2] for code, entry in zip(unshown, design.identical, strict=True)}
+    planned = table.pair_codes(combinations(design.systems, 2) if design.pairs is None else design.pairs)
+    counts = count_pairs(table, np.append(planned, unshown))
     test = _test(table, counts, design.alpha)
     rows = _rows(table, counts, test)
     sign_a, sign_b = sign_test(counts.a_wins, counts.b_wins), sign_test(counts.b_wins, counts.a_wins)
@@ -82,15 +82,6 @@ def compare_pairs(table: Judgements, design: Design) -> list[Row]:
         row |= {"test": name, "verdict_p": figure(p), "verdict": _verdict(row, p, towards, design.alpha)}
         row["tests_disagree"] = _disagree(row, design.alpha)
     return rows
-
-
-class _PairCodes:
-    def __init__(self, table: Judgements) -> None:
-        self.position = {name: at for at, name in enumerate(table.systems)}
-
-    def __call__(self, one: str, other: str) -> int:
-        a, b = sorted((self.position[one], self.position[other]))
-        return a * len(self.position) + b
 
 
 def _test(table: Judgements, counts: PairCounts, alpha: float) -> ClusteredTest:

@@ -1,0 +1,86 @@
+import json
+import re
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+from statsmodels.stats.power import NormalIndPower
+from statsmodels.stats.proportion import proportion_effectsize
+
+from evaluation.cli.plan import OPTIONS
+from regen_core.errors import InputError
+from regen_core.stats.planning import PlanRequest, plan_study
+from regen_core.stats.simulation import Population, deal_judges, simulate_tests
+
+
+def plan(**request):
+    return plan_study(PlanRequest(**request))
+
+
+def test_independent_answers_need_the_textbook_sample():
+    flat = {
+        "tie_rate": 0,
+        "sentence_spread": 0,
+        "judge_spread": 0,
+        "judgements_per_pair": 1,
+        "pairs_per_judge": 1,
+    }
+    textbook = NormalIndPower().solve_power(proportion_effectsize(0.6, 0.5), alpha=0.05, power=0.8, ratio=0)
+    # Whole counts make the true power a sawtooth just under the normal approximation.
+    assert textbook <= plan(**flat)["sentences"] <= 1.1 * textbook
+
+
+@pytest.mark.parametrize("request_", [{"systems": 3, "preference": 0.65}, {"judges": 6, "preference": 0.7}])
+def test_a_plan_has_its_power_in_fresh_simulations(request_):
+    result = plan(**request_)
+    population = Population(
+        preference=request_["preference"], tie_rate=0.3, sentence_spread=1.5, judge_spread=0.5
+    )
+    tests = simulate_tests(
+        population, deal_judges(result["sentences"], 5, result["judges"]), runs=2000, seed=99
+    )
+    assert tests.preference.mean() == pytest.approx(request_["preference"], abs=0.005)
+    assert 0.78 <= np.mean(tests.clustered_p <= 0.05 / result["system_pairs"]) <= 0.86
+
+
+def test_time_and_cost():
+    result = plan(sentences=100, systems=3, exclusion_rate=0.25, hourly_pay=10, fee_rate=0.5)
+    assert (result["judgements"], result["judges"], result["judges_to_recruit"]) == (1500, 30, 40)
+    assert (result["gold_and_quiz"], result["minutes_per_judge"], result["cost"]) == (600, 14, 140)
+    assert result["power"] == pytest.approx(result["simulation"]["power"], abs=0.04)
+
+
+def test_identical_outputs_take_sentences_and_no_judgements():
+    plain, halved = plan(sentences=50), plan(sentences=100, identical_rate=0.5)
+    assert (halved["judgements"], halved["power"]) == (plain["judgements"], plain["power"])
+
+
+def test_a_huge_study_says_that_it_was_not_simulated():
+    result = plan(preference=0.505)
+    assert result["simulation"] is None
+    assert "not simulated" in result["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("request_", "message"),
+    [
+        ({"preference": 60}, "60% is 0.6"),
+        ({"power": float("nan")}, "power is nan"),
+        ({"judges": 3}, "3 judges cannot give 5"),
+        ({"judges": 5, "preference": 0.55}, "Allow more judges"),
+    ],
+)
+def test_impossible_requests_are_explained(request_, message):
+    with pytest.raises(InputError, match=message):
+        plan(**request_)
+
+
+def test_the_command_offers_every_field_with_its_true_default():
+    stated = {name.replace("-", "_"): re.search(r"default: (.*)\]", text) for name, _, text in OPTIONS}
+    assert {name: found and float(found[1]) for name, found in stated.items()} == asdict(PlanRequest())
+
+
+def test_the_command(regen):
+    printed = json.loads(regen("plan", "--preference", "0.7", "--json").stdout)
+    assert printed == plan(preference=0.7)
+    assert str(printed["judgements"]) in regen("plan", "--preference", "0.7").stdout
