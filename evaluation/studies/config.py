@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, StringConstraints, ValidationError, fiel
 
 from evaluation.judging.options import Question, Recruiting, Screening, Section, Stopping
 from evaluation.studies import limits
-from evaluation.studies.mistakes import Mistake, describe_error, suggest
+from evaluation.studies.mistakes import Mistake, check_values, describe_error, suggest
 from regen_core.errors import InputError
 
 Name = Annotated[
@@ -133,6 +133,13 @@ class StudyConfig(Section):
     recruiting: Recruiting = Recruiting()
     stopping: Stopping = Stopping()
 
+    @field_validator("seed", "judgements_per_pair", "pairs_per_judge", mode="before")
+    @classmethod
+    def is_no_flag(cls, value: Any) -> Any:
+        if isinstance(value, bool):
+            raise Mistake(f"{str(value).lower()} is not a number.", "Give a whole number.")
+        return value
+
     @field_validator("slug")
     @classmethod
     def fits_in_a_link(cls, slug: str) -> str:
@@ -212,6 +219,7 @@ class StudyConfig(Section):
 
 def parse_config(data: Any, *, file: str | None = None, toml: str = "") -> StudyConfig:
     """Validates a configuration. Given the `toml` that it came from, an error names its line."""
+    check_values(data, file, toml)
     try:
         config = StudyConfig.model_validate(data)
     except ValidationError as error:

@@ -11,6 +11,8 @@ from regen_core.errors import InputError
 
 Place = tuple[str | int, ...]
 
+_DEEPEST = 8
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _TABLE = re.compile(r"""\s*(\[\[?)\s*([\w.\-"' ]+?)\s*\]""")
 _KEY = re.compile(r"""\s*([\w.\-"' ]+?)\s*=""")
 
@@ -40,7 +42,7 @@ def describe_error(error: ValidationError, root: type[BaseModel], file: str | No
     # A misspelt key also makes the right one missing, and the misspelling is the more useful news.
     detail: Any = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
     place: Place = detail["loc"]
-    dotted = ".".join(key for key in place if isinstance(key, str)) or "The configuration"
+    dotted = _dotted(place)
     if isinstance(raised := detail.get("ctx", {}).get("error"), Mistake):
         cause, mend, place = raised.cause, raised.mend, place + raised.place
     elif detail["type"] == "extra_forbidden":
@@ -56,6 +58,20 @@ def describe_error(error: ValidationError, root: type[BaseModel], file: str | No
     described = ConfigError(cause, mend, file, _find_line(toml, place))
     described.place = place
     return described
+
+
+def check_values(value: Any, file: str | None, toml: str, place: Place = ()) -> None:
+    """Refuses text that a database cannot store, which pydantic would let by."""
+    if isinstance(value, dict | list) and len(place) < _DEEPEST:
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            check_values(inner, file, toml, (*place, key))
+    elif isinstance(value, str) and _UNSTORABLE.search(value):
+        cause = f"{_dotted(place)} holds a NUL or a broken character."
+        raise ConfigError(cause, "Remove it.", file, _find_line(toml, place))
+
+
+def _dotted(place: Place) -> str:
+    return ".".join(key for key in place if isinstance(key, str)) or "The configuration"
 
 
 def _sections(model: type[BaseModel], path: str = "") -> Iterator[tuple[str, list[str]]]:
