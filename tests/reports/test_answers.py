@@ -11,7 +11,10 @@ from tests.factories import UNSCREENED, Visitor, counted, make_study
 
 pytestmark = pytest.mark.django_db
 
-HEADER = "judge,item,system_1,system_2,choice,winner,text_1,text_2,kind,counted,excluded_reason,answered_at,seconds"
+HEADER = (
+    "judge,item,system_1,system_2,choice,winner,text_1,text_2,"
+    "kind,counted,excluded_reason,answered_at,seconds"
+)
 
 
 def exported(study, **options):

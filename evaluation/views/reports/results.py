@@ -23,7 +23,6 @@ def study_page(request: HttpRequest, study: Study) -> HttpResponse:
     from regen_core.report.page import render_body
 
     results = study_results(study)
-    # The study's own frame already says that it is simulated.
     body = render_body(results)
     context = {"study": study, "tab": "results", "results": results, "body": mark_safe(body)}
     return render(request, "reports/results.html", context)

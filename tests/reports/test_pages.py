@@ -1,0 +1,67 @@
+import pytest
+from django.test import Client
+
+from tests.factories import UNSCREENED, Visitor, make_study
+
+pytestmark = pytest.mark.django_db
+
+STUDY_PAGES = ["results/", "downloads/", "downloads/csv/"]
+
+
+@pytest.mark.parametrize("page", STUDY_PAGES)
+def test_only_those_it_is_shared_with_see_a_study(page, admin_client, django_user_model):
+    study = make_study()
+    path = f"/studies/test/{page}"
+    user, client = django_user_model.objects.create(username="other"), Client()
+    assert client.get(path).status_code == Visitor(study).client.get(path).status_code == 302
+    client.force_login(user)
+    assert client.get(path).status_code == 404
+    study.researchers.add(user)
+    assert client.get(path).status_code == admin_client.get(path).status_code == 200
+
+
+def test_the_page_goes_from_the_finding_to_the_pictures_to_the_tables(researcher):
+    page = researcher.get("/studies/test/results/").text
+    parts = [
+        "finding",
+        "bars",
+        "ranking-plot",
+        "matrix",
+        "counts",
+        "preference",
+        "sign-tests",
+        "bleu",
+        "judges",
+    ]
+    places = [page.index(f'id="{part}"') for part in parts]
+    assert places == sorted(places)
+    assert "style=" not in page
+
+
+def test_an_empty_study_says_what_to_do(admin_client):
+    make_study()
+    page = admin_client.get("/studies/test/results/").text
+    assert "No judgements count yet." in page
+    assert "Results appear here as judges answer" in page
+
+
+def test_a_draft_has_empty_results(admin_client):
+    make_study(launch=False)
+    assert "not taking judges" in admin_client.get("/studies/test/results/").text
+
+
+def test_names_stay_text(admin_client):
+    study = make_study(systems=("<script>x</script>", 'b" onclick="x'), screening=UNSCREENED)
+    Visitor(study).work()
+    page = admin_client.get("/studies/test/results/").text
+    assert "&lt;script&gt;x" in page
+    assert "<script>x" not in page
+    assert '" onclick="' not in page
+
+
+def test_the_example_is_public_and_labelled_as_the_papers(client):
+    page = client.get("/example/").text
+    assert all(figure in page for figure in ("65.4", "72.9", "69.2", "1.3 × 10<sup>−19</sup>"))
+    assert "not judgements collected here" in page
+    assert "Clustered p" not in page
+    assert client.get("/results.css")["Content-Type"].startswith("text/css")
