@@ -31,6 +31,9 @@ if TYPE_CHECKING:
 
 RERANKED = 100
 
+model_option = click.option(
+    "--lm", "model_path", metavar="MODEL", required=True, help="An ARPA language model."
+)
 jobs_option = click.option(
     "--jobs",
     "-j",
@@ -48,7 +51,7 @@ time_limit_option = click.option(
 
 @click.command("order")
 @click.argument("bags_path", metavar="BAGS")
-@click.option("--lm", "model_path", metavar="MODEL", required=True, help="An ARPA language model.")
+@model_option
 @click.option("--solver", type=click.Choice(list(SOLVERS)), default="exact", show_default=True)
 @tokenised_option
 @time_limit_option

@@ -6,7 +6,7 @@ those go on. Ties go to the beginning that was ahead, and then to the alphabet.
 
 import heapq
 import time
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import kenlm
@@ -28,24 +28,29 @@ def prepare(model: LanguageModel) -> None:
 
 
 def solve(problem: Problem, model: LanguageModel) -> Solution:
-    orders, hurried = search(problem, model, max(problem.beam, problem.nbest))
+    orders, hurried = _search(problem, model, max(problem.beam, problem.nbest))
     distinct = {tuple(problem.spell(order)): order for order in orders}
     note = "Time ran out, so the search finished with a beam of 1." if hurried else ""
     return Solution(orders=list(distinct.values())[: problem.nbest], optimal=False, note=note)
 
 
-def search(problem: Problem, model: LanguageModel, beam: int) -> tuple[list[tuple[int, ...]], bool]:
+def best_order(problem: Problem, model: LanguageModel, beam: int) -> tuple[int, ...]:
+    return _search(problem, model, beam)[0][0]
+
+
+def advance(model: LanguageModel, state: Any, words: Words) -> tuple[float, Any]:
+    """The log10 probability of the words after a KenLM state, and the state after them."""
+    total = 0.0
+    for word in words:
+        before, state = state, kenlm.State()
+        total += model.kenlm.BaseScore(before, word, state)
+    return total, state
+
+
+def _search(problem: Problem, model: LanguageModel, beam: int) -> tuple[list[tuple[int, ...]], bool]:
     """Up to `beam` orders of the units, best first, and whether the time limit narrowed the search."""
     deadline, hurried = time.perf_counter() + problem.time_limit, False
-
-    @cache
-    def step(state: Any, words: Words) -> tuple[float, Any]:
-        total = 0.0
-        for word in words:
-            before, state = state, kenlm.State()
-            total += model.kenlm.BaseScore(before, word, state)
-        return total, state
-
+    step = cache(partial(advance, model))
     start = kenlm.State()
     model.kenlm.BeginSentenceWrite(start)
     beginnings = [_Beginning(0.0, start, (), tuple(range(len(problem.units))))]

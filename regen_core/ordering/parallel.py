@@ -21,7 +21,7 @@ __all__ = ["order_bags"]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_work: list[Callable[[Any], Any]] = []  # in a worker, what it does to each item
+_work: list[Callable[[int], Any]] = []  # in a worker, the job of each index: inherited, so never pickled
 
 
 def order_bags(
@@ -44,9 +44,14 @@ def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], jobs: in
         return
     # Workers leave when this pipe closes, so none outlives an error, an interrupt or a killed parent.
     listen, hold = multiprocessing.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker, (work, listen, hold))
+    pool = ProcessPoolExecutor(
+        jobs,
+        multiprocessing.get_context("fork"),
+        _start_worker,
+        (lambda index: work(items[index]), listen, hold),
+    )
     try:
-        futures = [pool.submit(_run, item) for item in items][::-1]
+        futures = [pool.submit(_run, index) for index in range(len(items))][::-1]
         while futures:
             yield futures.pop().result()
         pool.shutdown()
@@ -58,7 +63,7 @@ def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], jobs: in
         listen.close()
 
 
-def _start_worker(work: Callable[[Any], Any], listen: Connection, hold: Connection) -> None:
+def _start_worker(work: Callable[[int], Any], listen: Connection, hold: Connection) -> None:
     _work[:] = [work]
     hold.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -70,5 +75,5 @@ def _leave_with_parent(listen: Connection) -> None:
     os._exit(1)
 
 
-def _run(item: Any) -> Any:
-    return _work[0](item)
+def _run(index: int) -> Any:
+    return _work[0](index)

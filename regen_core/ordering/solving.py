@@ -104,7 +104,7 @@ class Search:
             solution = Solution(orders=[range(len(own))], optimal=True)
         seconds = time.perf_counter() - started
         nbest = [
-            Candidate(_own_words(order, problem, own), model.score(problem.spell(order), tokenised=True))
+            Candidate(own_words(order, problem, own), model.score(problem.spell(order), tokenised=True))
             for order in solution.orders
         ]
         nbest.sort(key=lambda candidate: -candidate.log10prob)
@@ -115,7 +115,7 @@ class Search:
         return Ordering(best.words, best.log10prob, solution.optimal, seconds, bound, nbest, solution.note)
 
 
-def _own_words(order: Sequence[int], problem: Problem, own: Sequence[Words]) -> list[str]:
+def own_words(order: Sequence[int], problem: Problem, own: Sequence[Words]) -> list[str]:
     """Where several of the user's words are one word to the model, as The and the are, capitals go first."""
     ends = (problem.first, problem.last)
     forms = defaultdict(list)

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -70,6 +70,15 @@ class Workspace:
 
     def __init__(self, folder: Path, guard: subprocess.Popen[bytes]) -> None:
         self.folder, self._guard = folder, guard
+
+    def write(self, name: str, lines: Iterable[str], deadline: float) -> bool:
+        """Writes a file, and says whether that was done in time: a large matrix takes seconds."""
+        with (self.folder / name).open("w", encoding="ascii") as file:
+            for line in lines:
+                if time.perf_counter() > deadline:
+                    return False
+                file.write(line)
+        return True
 
     def run(self, command: Sequence[str], deadline: float) -> Run:
         """Exit statuses are ignored: Concorde's say nothing about whether it found a tour."""

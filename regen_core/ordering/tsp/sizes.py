@@ -33,7 +33,7 @@ def check_graph_size(words: int, order: int, limit: int) -> None:
     if vertices > limit:
         most = max(n for n in range(words) if count_vertices(n, order) <= limit)
         raise InputError(
-            f"The graph for {words} words and a {order}-gram model is too large: it has {vertices:,} vertices, "
-            f"and the limit is {limit:,}, which is {most} words.",
+            f"The graph for {words} words and a {order}-gram model is too large: it has "
+            f"{vertices:,} vertices, and the limit is {limit:,}, which is {most} words.",
             "Use the exact solver, a shorter bag or a model of a lower order.",
         )

@@ -1,0 +1,161 @@
+"""From the generalised TSP to an asymmetric and then a symmetric one, with whole-number weights.
+
+Each reduction forbids the wrong tours by making them dearer than a right one. The penalties are sized from
+a known good tour, and not from the largest edge, which leaves most of a solver's integers for precision.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from regen_core.errors import InputError
+from regen_core.ordering.tsp.graph import Graph, Indices
+
+PAPER, NOON_BEAN = "paper", "noon-bean"
+REDUCTIONS = (PAPER, NOON_BEAN)
+
+# What Concorde can take. Under 10 nodes it uses another algorithm, with narrower numbers.
+_MAX_WEIGHT, _MAX_SMALL_WEIGHT, _MAX_LENGTH = 20_000_000, 32_768, 2_000_000_000
+_MAX_SCALE = 100_000
+
+
+@dataclass(frozen=True)
+class Instance:
+    """A TSP in which every pair of nodes that is not an edge weighs `forbidden`.
+
+    `district` is that of the vertex which each node stands for. A tour that spells a sentence is `surcharge`
+    longer than the sentence's cost times `scale`, rounded down edge by edge.
+    """
+
+    district: Indices
+    source: Indices
+    target: Indices
+    weight: Indices
+    forbidden: int
+    scale: float
+    surcharge: int = 0
+    symmetric: bool = False
+
+    @property
+    def nodes(self) -> int:
+        return len(self.district)
+
+    @cached_property
+    def rows(self) -> list[dict[int, int]]:
+        """For each node, the weights of the edges that leave it."""
+        rows: list[dict[int, int]] = [{} for _ in range(self.nodes)]
+        for a, b, weight in zip(
+            self.source.tolist(), self.target.tolist(), self.weight.tolist(), strict=True
+        ):
+            rows[a][b] = weight
+            if self.symmetric:
+                rows[b][a] = weight
+        return rows
+
+    def length(self, tour: Sequence[int]) -> int:
+        return sum(self.rows[a].get(b, self.forbidden) for a, b in pairwise([*tour, tour[0]]))
+
+    def districts_of(self, tour: Sequence[int]) -> list[int]:
+        """The districts along a tour. A symmetric one may come backwards: each node must precede its twin."""
+        nodes = list(tour)
+        if self.symmetric and nodes[nodes.index(0) - 1] == self.nodes // 2:
+            nodes.reverse()
+        return self.district[nodes].tolist()
+
+    def spells_sentence(self, tour: Sequence[int]) -> bool:
+        """Whether the tour keeps to the edges, and enters each district once."""
+        steps = list(pairwise([*tour, tour[0]]))
+        entries = sum(self.district[a] != self.district[b] for a, b in steps)
+        twins = sum(abs(a - b) == self.nodes // 2 for a, b in steps)
+        paired = not self.symmetric or twins == self.nodes // 2
+        return paired and entries == self.district.max() + 1 and all(b in self.rows[a] for a, b in steps)
+
+
+def reduce_graph(graph: Graph, reduction: str, *, symmetric: bool) -> Instance:
+    """The graph as a plain TSP. A bigram graph is asymmetric already, whichever `reduction` is named."""
+    if reduction not in REDUCTIONS:
+        raise InputError(f"There is no reduction called {reduction!r}.", f"Choose {' or '.join(REDUCTIONS)}.")
+    generalised = len(graph.vertices[0]) > 1
+    nodes = len(graph.vertices) * (2 if generalised and reduction == PAPER else 1)
+    # The largest weight is twice the length that no right tour reaches, and each node adds that length once.
+    ceiling = min(_MAX_WEIGHT if nodes >= 5 else _MAX_SMALL_WEIGHT, 2 * _MAX_LENGTH // (nodes + 1)) // 2
+    instance = _round_weights(graph, ceiling // (graph.districts + 1) if generalised else ceiling)
+    if generalised:
+        instance = _dimitrijevic_saric(instance) if reduction == PAPER else _noon_bean(instance)
+    return _jonker_volgenant(instance) if symmetric else instance
+
+
+def _round_weights(graph: Graph, ceiling: int) -> Instance:
+    """Whole-number weights under which the shortest tour is shorter than `forbidden`, at most `ceiling`."""
+    scale = min(_MAX_SCALE, (ceiling - 3) / max(graph.guess_cost, 1e-9))
+    forbidden = int(graph.guess_cost * scale) + 2
+    weight = np.minimum(np.floor(graph.cost * scale), forbidden).astype(np.int64)
+    return Instance(graph.district, graph.source, graph.target, weight, forbidden, scale)
+
+
+def _rings(district: Indices) -> tuple[Indices, Indices]:
+    """Each district as a ring: every vertex's predecessor, and the vertices that are not alone in theirs."""
+    vertex = np.arange(len(district))
+    first, last = np.searchsorted(district, district), np.searchsorted(district, district, "right") - 1
+    return np.where(vertex == first, last, vertex - 1), vertex[first != last]
+
+
+def _with_edges(instance: Instance, *groups: tuple[Indices, Indices, Indices | int]) -> Instance:
+    return replace(
+        instance,
+        source=np.concatenate([source for source, _, _ in groups]),
+        target=np.concatenate([target for _, target, _ in groups]),
+        weight=np.concatenate([np.broadcast_to(weight, len(source)) for source, _, weight in groups]),
+    )
+
+
+def _with_tolls(instance: Instance) -> Instance:
+    """Accounts for one toll in each district, as dear as a whole tour."""
+    tolls = (int(instance.district.max()) + 1) * instance.forbidden
+    return replace(instance, surcharge=tolls, forbidden=tolls + instance.forbidden)
+
+
+def _dimitrijevic_saric(instance: Instance) -> Instance:
+    """Dimitrijević and Šarić (1997), as in the paper. Every vertex gets a copy.
+
+    A tour enters a district at a vertex, goes round its ring, pays a toll to cross to the copies, goes round
+    those backwards, and so leaves from the copy of the vertex at which it came in.
+    """
+    (before, ringed), copy = _rings(instance.district), instance.nodes
+    vertex = np.arange(copy)
+    doubled = _with_edges(
+        replace(instance, district=np.tile(instance.district, 2)),
+        (before[ringed], ringed, 0),
+        (vertex, vertex + copy, instance.forbidden),
+        (ringed + copy, before[ringed] + copy, 0),
+        (instance.source + copy, instance.target, instance.weight),
+    )
+    return _with_tolls(doubled)
+
+
+def _noon_bean(instance: Instance) -> Instance:
+    """Noon and Bean's reduction, which needs no copies.
+
+    A tour that enters a ring at a vertex ends at its predecessor, so the vertex's edges leave from there.
+    """
+    before, ringed = _rings(instance.district)
+    leaving = (before[instance.source], instance.target, instance.weight + instance.forbidden)
+    return _with_tolls(_with_edges(instance, (before[ringed], ringed, 0), leaving))
+
+
+def _jonker_volgenant(instance: Instance) -> Instance:
+    """Jonker and Volgenant (1983). Edges arrive at a node and leave from its twin, and the two join freely."""
+    twin, toll = instance.nodes, instance.forbidden
+    node = np.arange(twin)
+    doubled = replace(
+        instance,
+        district=np.tile(instance.district, 2),
+        forbidden=2 * toll,
+        surcharge=instance.surcharge + twin * toll,
+        symmetric=True,
+    )
+    leaving = (instance.source + twin, instance.target, instance.weight + toll)
+    return _with_edges(doubled, (node, node + twin, 0), leaving)
