@@ -11,7 +11,7 @@ from regen_core import __version__
 from regen_core.errors import InputError
 
 # Each name is a module of this package that defines `command`.
-LIBRARY_COMMANDS = ["analyse", "bleu", "experiment", "lm", "order", "plan", "realise"]
+LIBRARY_COMMANDS = ["analyse", "bleu", "experiment", "lm", "order", "plan", "realise", "tsp"]
 SITE_COMMANDS = ["backup", "demo", "doctor", "restore", "serve", "simulate", "study", "user", "worker"]
 
 

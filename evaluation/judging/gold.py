@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from random import Random
 
+from evaluation.generation.casing import study_casing
 from evaluation.judging.rules import Configuration, Rules
 from evaluation.judging.scramble import restyle, scramble
 from evaluation.models import Gold, Item, Study
@@ -85,7 +86,7 @@ def automatic_gold(study: Study, config: Configuration, size: int) -> list[Gold]
     """From sentences outside the sample if any will do, since gold shows a judge the original."""
     random = Random(f"gold:{config.seed}")
     outside, inside = (candidates(study, sampled, random) for sampled in (False, True))
-    casing = Casing.learn(item.text for item in outside + inside)
+    casing = study_casing(study)
     tokenised = bool(study.config.get("sentences", {}).get("tokenised"))
     for items in (outside, inside):
         pairs = list(islice(scrambled_pairs(items, casing, random, tokenised), size))

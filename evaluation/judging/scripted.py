@@ -64,6 +64,7 @@ class Script:
     random: Random
     ties: bool = True
     strengths: dict[int, float] = field(default_factory=dict)
+    left: bool = False
 
     def __post_init__(self) -> None:
         self.buttons = ["1", "2", "tie"] if self.ties else ["1", "2"]
@@ -75,6 +76,7 @@ class Script:
         if self.kind == "random":
             return self.random.choice(self.buttons)
         if self.kind == "quitter" and self.random.random() < QUIT_CHANCE:
+            self.left = True
             return None
         attentive = self.random.random() < ACCURACY[self.kind]
         if assignment.gold is None:

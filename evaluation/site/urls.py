@@ -6,7 +6,6 @@ from django.views.generic import TemplateView
 
 urlpatterns = [
     path("", TemplateView.as_view(template_name="landing.html"), name="landing"),
-    path("admin/", admin.site.urls),
 ]
 for prefix, module in [
     ("", "evaluation.views.judge"),
@@ -20,3 +19,4 @@ for prefix, module in [
 ]:
     if (spec := find_spec(module)) and spec.origin:
         urlpatterns.append(path(prefix, include(module)))
+urlpatterns.append(path("admin/", admin.site.urls))

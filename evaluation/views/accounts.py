@@ -7,6 +7,7 @@ from django.contrib.auth import views
 from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
+from django.views.generic import RedirectView
 
 from evaluation.site import throttle
 
@@ -48,6 +49,8 @@ class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):
 
 urlpatterns = [
     path("login/", Login.as_view(), name="login"),
+    # Django's admin has a sign-in form of its own, which would get round the rate limit.
+    path("admin/login/", RedirectView.as_view(pattern_name="login", query_string=True)),
     path("logout/", views.LogoutView.as_view(), name="logout"),
     path("password/", ChangePassword.as_view(), name="password"),
 ]
