@@ -3,6 +3,7 @@
 import json
 import zipfile
 from contextlib import AbstractContextManager, ExitStack, nullcontext
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from evaluation.studies.deletion import delete_study
 from evaluation.studies.launch import launch_study
 from evaluation.studies.loading import Files, load_study, open_bundle
 from evaluation.studies.mistakes import suggest
+from evaluation.studies.overview import describe_duration, study_overview
 from regen_core.errors import InputError
 
 ACTOR = "command line"
@@ -113,6 +115,27 @@ def list_studies(as_json: bool) -> None:
         click.echo(
             f"{row['slug']:{width}}  {row['state']:8} {row['title']}{' (simulated)' * row['simulated']}"
         )
+
+
+@command.command()
+@slug_argument
+@json_option
+def status(slug: str, as_json: bool) -> None:
+    """Show how far generation and judging have got."""
+    overview = study_overview(_find(slug))
+    if as_json:
+        click.echo(json.dumps(asdict(overview)))
+        return
+    generation, judging = overview.generation, overview.judging
+    click.echo(f"{slug} is {overview.state}{' (simulated)' * overview.simulated}.")
+    if generation.state != "done":
+        click.echo(f"Generation is {generation.state}: {generation.made:,} of {generation.total:,} outputs.")
+    for failure in generation.failures:
+        click.echo(f"  {failure}")
+    if judging:
+        left = f", about {describe_duration(judging.seconds_left)} left" if judging.seconds_left else ""
+        click.echo(f"{judging.counted:,} of {judging.wanted:,} judgements count{left}.")
+        click.echo(f"Judges: {judging.judges}, of whom {judging.excluded_judges} excluded.")
 
 
 def _state_command(name: str, state: str, summary: str) -> None:

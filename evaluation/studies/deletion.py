@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from evaluation.models import Judgement, Study, System
 from evaluation.models.studies import new_token
+from evaluation.studies.batches import brief_transaction
 from evaluation.studies.storage import remove_files
 from regen_core.errors import InputError
 
@@ -42,4 +43,5 @@ def delete_sentences(study: Study) -> None:
 
 def _delete(rows: QuerySet[Any], size: int = BATCH) -> None:
     while batch := list(rows.order_by().values_list("pk", flat=True)[:size]):
-        rows.model._default_manager.filter(pk__in=batch).only("pk").delete()
+        with brief_transaction():
+            rows.model._default_manager.filter(pk__in=batch).only("pk").delete()

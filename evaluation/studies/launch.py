@@ -7,7 +7,7 @@ from evaluation.judging.gold import read_gold
 from evaluation.judging.launch import extend_study, open_study
 from evaluation.models import Job, Study
 from evaluation.studies.config import parse_config
-from evaluation.studies.importing import hold_study, prepare_study
+from evaluation.studies.importing import hold_study, is_prepared, prepare_study
 from evaluation.studies.storage import open_file
 from regen_core.errors import InputError
 
@@ -24,12 +24,15 @@ def open_when_ready(study: Study, actor: Any = None) -> None:
     if study.jobs.exclude(system=None).exclude(state=Job.State.DONE).exists():
         queue_opening(study, str(actor or ""))
     else:
+        study.jobs.filter(kind=Job.Kind.OPEN).delete()
         open_comparisons(study, actor)
 
 
 def open_comparisons(study: Study, actor: Any = None) -> None:
     """Builds the comparisons that the configuration calls for and the study lacks."""
     with hold_study(study):
+        if not is_prepared(study):
+            raise InputError("The study's set-up changed while it was waiting.", "Launch it again.")
         config = parse_config(study.config)
         if study.state != Study.State.DRAFT:
             extend_study(study, config)

@@ -32,11 +32,14 @@ class Column:
         if len(texts) < size or any(texts[size:]):
             filled = max((number for number, text in enumerate(texts, 1) if text), default=0)
             count = len(texts) if len(texts) < size else filled
-            cause = f"It has {count:,} {self.unit}, but {first.file} has {size:,} {first.unit}."
+            cause = f"It has {self._count(count)}, but {first.file} has {first._count(size)}."
             mend = "Give every file one line for each sentence, left blank where there is no output."
             line = min(count, size) + 1 if self.unit == "lines" else None
             raise InputError(cause, mend, self.file, line)
         return texts[:size]
+
+    def _count(self, number: int) -> str:
+        return f"{number:,} {self.unit.replace('s', '', 1) if number == 1 else self.unit}"
 
     def _align_by_id(self, first: "Column", wanted: list[str], keys: list[str]) -> list[str]:
         by_key = dict(zip(keys, self.texts, strict=True))

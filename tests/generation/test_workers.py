@@ -31,6 +31,7 @@ def load(system):
     make = generators.load_generator(system).make
     return generators.Generator(lambda item: os.kill(os.getpid(), 9) if "poison" in item.text else make(item))
 running.load_generator = load
+app.conf.worker_lost_wait = 0.2
 app.worker_main(["worker", "--concurrency=2", "--without-gossip", "--without-mingle", "--without-heartbeat"])
 """
 

@@ -1,0 +1,82 @@
+import pytest
+from django.core.files.storage import default_storage
+
+from evaluation.generation.queue import cancel_generation
+from evaluation.generation.waiting import wait_for_jobs
+from evaluation.models import Item, Judgement, Study
+from evaluation.studies.changes import add_judgements, add_system, clone_study, withdraw_unfinished
+from evaluation.studies.creation import create_study
+from evaluation.studies.deletion import delete_study
+from evaluation.studies.launch import launch_study
+from evaluation.studies.loading import load_study
+from regen_core.errors import InputError
+from tests.factories import Visitor
+from tests.studies.making import CORPUS, EXAMPLE, outputs_of, uploads
+
+pytestmark = pytest.mark.django_db
+
+NUMBERED = "".join(f"Line {number}.\n" for number in range(1, 25))
+GENERATED = {"name": "lm", "corpus": ["c.txt"], "solver": "nearest"}
+
+
+@pytest.fixture
+def study():
+    study = create_study(*load_study(EXAMPLE / "study.toml"))
+    launch_study(study)
+    Visitor(study).work(answers=8)
+    return study
+
+
+def test_an_added_system_meets_the_others_on_the_same_sentences(study):
+    before, answers = outputs_of(study), Judgement.objects.count()
+    add_system(study, {"name": "new", "file": "fluent.txt"}, uploads({"fluent.txt": NUMBERED}), "admin")
+    assert outputs_of(study) == {key: [*texts, f"Line {key}."] for key, texts in before.items()}
+    assert study.comparisons.filter(matchup__b__name="new").count() == 3 * 12
+    assert (study.extended, Judgement.objects.count()) == (True, answers)
+    assert study.config["expected_order"] == ["literal", "phrasal", "fluent"]
+
+
+def test_a_refused_system_changes_nothing(study):
+    config, files = study.config, study.files.count()
+    with pytest.raises(InputError, match="2 lines"):
+        add_system(study, {"name": "new", "file": "n.txt"}, uploads({"n.txt": "a\nb\n"}))
+    with pytest.raises(InputError, match="not sent"):
+        add_system(study, {"name": "new", "file": str(EXAMPLE / "literal.txt")}, {})
+    study.refresh_from_db()
+    assert (study.config, study.files.count(), study.extended) == (config, files, False)
+
+
+def test_a_generated_system_joins_when_it_is_ready(study):
+    add_system(study, GENERATED, uploads({"c.txt": CORPUS}))
+    add_judgements(study, 5)
+    assert study.matchups.count() == 3
+    wait_for_jobs(study)
+    assert study.matchups.count() == 6
+    assert set(study.comparisons.values_list("quota", flat=True)) == {5}
+
+
+def test_a_system_that_never_finished_can_be_withdrawn(study):
+    config = study.config
+    add_system(study, GENERATED, uploads({"c.txt": CORPUS}))
+    cancel_generation(study)
+    withdraw_unfinished(study)
+    assert (study.config, study.systems.count(), study.jobs.count()) == (config, 3, 0)
+
+
+def test_judgements_can_only_be_raised(study):
+    with pytest.raises(InputError, match="already gets 3"):
+        add_judgements(study, 2)
+
+
+def test_deleting_takes_the_slug_and_leaves_a_clone_its_files(study):
+    clone = clone_study(study, "copy")
+    paths = [stored.file.name for stored in clone.files.all()]
+    with pytest.raises(InputError, match="8 judgements"):
+        delete_study(study, "yes")
+    delete_study(study, "example")
+    assert not (Judgement.objects.exists() or Item.objects.exists())
+    launch_study(clone)
+    assert clone.state == "running"
+    delete_study(clone)
+    assert not Study.objects.exists()
+    assert not any(map(default_storage.exists, paths))

@@ -1,0 +1,88 @@
+import json
+import shutil
+
+import pytest
+from click.testing import CliRunner
+
+from evaluation.cli.study import command
+from evaluation.models import Study
+from regen_core.errors import InputError
+from tests.factories import Visitor
+from tests.studies.making import EXAMPLE
+
+
+@pytest.fixture
+def study(transactional_db):
+    def run(*args):
+        return CliRunner().invoke(command, list(map(str, args)), catch_exceptions=False).stdout
+
+    return run
+
+
+def test_create_generates_and_launches_with_nothing_else_running(regen):
+    done = regen("study", "create", EXAMPLE / "ordering.toml", "--launch", "--json")
+    assert done.returncode == 0, done.stderr
+    made = json.loads(done.stdout)
+    assert (made["slug"], made["state"], made["judge_path"][0]) == ("ordering", "running", "/")
+
+
+def test_bad_input_exits_2_with_the_file_and_line(regen, tmp_path):
+    folder = shutil.copytree(EXAMPLE, tmp_path / "example")
+    (folder / "fluent.txt").write_text("One line.\n")
+    done = regen("study", "create", folder / "study.toml")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "fluent.txt, line 2: It has 1 line, but" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_a_refused_launch_frees_the_slug(study, tmp_path):
+    folder = shutil.copytree(EXAMPLE, tmp_path / "example")
+    for name in ("literal", "phrasal"):
+        shutil.copy(folder / "fluent.txt", folder / f"{name}.txt")
+    with pytest.raises(InputError, match="nothing to judge"):
+        study("create", folder / "study.toml", "--launch")
+    assert not Study.objects.exists()
+
+
+def test_a_studys_whole_life(study, tmp_path, django_user_model):
+    django_user_model.objects.create_user("reader")
+    assert "draft" in study("create", EXAMPLE / "study.toml")
+    study("launch", "example")
+    Visitor(Study.objects.get()).work(answers=7)
+    for step in ("pause", "resume"):
+        study(step, "example")
+    study(
+        "extend",
+        "example",
+        "--judgements-per-pair",
+        4,
+        "--system",
+        "human",
+        "--file",
+        EXAMPLE / "reference.txt",
+    )
+    study("share", "example", "reader")
+    study("close", "example")
+    study("clone", "example", "second")
+    actions = [line.split("\t")[2] for line in study("log", "example").splitlines()]
+    assert actions == [
+        *["created", "launched", "paused", "resumed", "system added", "judgements added"],
+        *["shared", "closed", "cloned"],
+    ]
+    status = json.loads(study("status", "example", "--json"))
+    assert (status["state"], len(status["judging"]["matchups"])) == ("closed", 6)
+
+    study("download", "example", "-o", tmp_path / "e.zip")
+    study("create", tmp_path / "e.zip", "--slug", "third", "--launch")
+    with pytest.raises(InputError, match="add --confirm example"):
+        study("delete", "example")
+    study("delete", "example", "--confirm", "example")
+    study("launch", "second")
+    assert [row["slug"] for row in json.loads(study("list", "--json"))] == ["second", "third"]
+    assert {each.comparisons.count() for each in Study.objects.all()} == {status["judging"]["wanted"] // 4}
+
+
+def test_an_unknown_slug_gets_a_suggestion(study):
+    study("create", EXAMPLE / "study.toml")
+    with pytest.raises(InputError, match="Did you mean “example”"):
+        study("pause", "exampel")
