@@ -1,8 +1,9 @@
-"""Django's admin: accounts, and a read-only view of the data. Changes go through the site, which logs them."""
+"""Django's admin: accounts, and a read-only view of the data. Changes go through the site and its log."""
 
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.auth import admin as accounts_admin  # noqa: F401 (registers Group, to be removed below)
 from django.contrib.auth.models import Group
 from django.http import HttpRequest
 

@@ -27,6 +27,12 @@ class Commands(click.Group):
             import_module("django").setup()
         return import_module(f"evaluation.cli.{cmd_name}").command
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if name in SITE_COMMANDS:
+            ctx.with_resource(import_module("evaluation.site.database").reachable())
+        return name, command, rest
+
     def main(self, *args: Any, **kwargs: Any) -> Any:
         try:
             return super().main(*args, **kwargs)

@@ -1,5 +1,6 @@
 """Bringing the database up to date, which every command that uses it does first."""
 
+import errno
 import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,15 @@ from regen_core.errors import InputError
 MIGRATION_LOCK = 0x7265_6765_6E
 
 
+def probe() -> None:
+    """Connects once outside the pool, which would only say that it had waited in vain, and not why."""
+    if connection.vendor == "postgresql":
+        import psycopg
+
+        with connection.wrap_database_errors:
+            psycopg.connect(**connection.get_connection_params()).close()
+
+
 def pending_migrations() -> list[str]:
     executor = MigrationExecutor(connection)
     return [str(migration) for migration, _ in executor.migration_plan(executor.loader.graph.leaf_nodes())]
@@ -22,6 +32,7 @@ def pending_migrations() -> list[str]:
 @contextmanager
 def migration_lock() -> Iterator[None]:
     """A web server and a worker that start together must not both migrate."""
+    probe()
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
@@ -35,11 +46,32 @@ def migration_lock() -> Iterator[None]:
             yield
 
 
-def migrate() -> None:
+def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return isinstance(error, OperationalError) and any(
+        sign in str(error) for sign in ("disk is full", "No space left")
+    )
+
+
+def one_line(error: BaseException) -> str:
+    cause = " ".join(str(error).split())
+    return cause if cause.endswith((".", "?")) else f"{cause}."
+
+
+@contextmanager
+def reachable() -> Iterator[None]:
+    """Turns trouble with the database into a message for whoever ran the command."""
     try:
-        with migration_lock():
-            if pending_migrations():
-                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        yield
     except OperationalError as error:
+        if is_disk_full(error):
+            raise OSError(errno.ENOSPC, str(error)) from error
         mend = "Check DATABASE_URL and that the server is running; `regen doctor` says more."
-        raise InputError(f"The database cannot be opened: {str(error).strip()}.", mend) from error
+        raise InputError(f"The database cannot be used: {one_line(error)}", mend) from error
+
+
+def migrate() -> None:
+    with migration_lock():
+        if pending_migrations():
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

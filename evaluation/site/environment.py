@@ -110,7 +110,9 @@ def sqlite(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def postgresql(given: dict[str, Any]) -> dict[str, Any]:
-    pool = {"min_size": 1, "max_size": number("REGEN_DATABASE_POOL", 10, least=2), "timeout": 10}
+    size = number("REGEN_DATABASE_POOL", 10, least=2)
+    # The pool's own retries back off for minutes. Once it gives up, the next request tries afresh.
+    pool = {"min_size": 1, "max_size": size, "timeout": 10, "reconnect_timeout": 4}
     options = {"pool": pool, "connect_timeout": 5, **given.get("OPTIONS", {})}
     return {**given, "OPTIONS": options, "CONN_HEALTH_CHECKS": True}
 

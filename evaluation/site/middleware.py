@@ -1,12 +1,13 @@
 """Headers for every response, and a calm page for when the database or the disk is in trouble."""
 
-import errno
 import logging
 from collections.abc import Callable
 
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+
+from evaluation.site.database import is_disk_full
 
 logger = logging.getLogger(__name__)
 
@@ -30,14 +31,6 @@ class ContentSecurityPolicy(Middleware):
         response = self.get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
         return response
-
-
-def is_disk_full(error: Exception) -> bool:
-    if isinstance(error, OSError):
-        return error.errno in (errno.ENOSPC, errno.EDQUOT)
-    return isinstance(error, OperationalError) and any(
-        sign in str(error) for sign in ("disk is full", "No space left")
-    )
 
 
 class Outages(Middleware):

@@ -50,7 +50,7 @@ def address(listener: socket.socket) -> str:
 
 def embedded_worker() -> AbstractContextManager[CompanionWorker | None]:
     """With a real broker, workers are run on their own."""
-    return CompanionWorker() if settings.CELERY_BROKER_URL.startswith("filesystem") else nullcontext()
+    return CompanionWorker() if settings.REGEN_EMBEDDED_BROKER else nullcontext()
 
 
 class Site(BaseApplication):
