@@ -14,9 +14,8 @@ ORDERS = (2, 3, 4)
 
 
 @cache
-def train_once(tmp_path_factory, corpus, tokenised):
+def train_once(run, corpus, tokenised):
     """The corpus's models by order. Under xdist the first worker to ask trains them for all."""
-    run = tmp_path_factory.getbasetemp()
     folder = (run.parent if "PYTEST_XDIST_WORKER" in os.environ else run) / f"models-{corpus.name}"
     folder.mkdir(exist_ok=True)
     paths = {order: folder / f"{order}.arpa" for order in ORDERS}

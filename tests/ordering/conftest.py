@@ -6,13 +6,13 @@ from tests.reference import FIXTURES, read_news, train_once
 @pytest.fixture(scope="session")
 def small_models(data, tmp_path_factory):
     """Models of orders 2, 3 and 4 of the small reference corpus."""
-    return train_once(tmp_path_factory, data / "corpus/small.tok.gz", True)
+    return train_once(tmp_path_factory.getbasetemp(), data / "corpus/small.tok.gz", True)
 
 
 @pytest.fixture(scope="session")
 def toy_models(tmp_path_factory):
     """Models of orders 2, 3 and 4 of the repository's own hundred sentences."""
-    return train_once(tmp_path_factory, FIXTURES / "corpus.txt", False)
+    return train_once(tmp_path_factory.getbasetemp(), FIXTURES / "corpus.txt", False)
 
 
 @pytest.fixture(scope="session")
