@@ -1,11 +1,13 @@
 """Making a study from a whole configuration."""
 
+from itertools import count
 from typing import Any
 
 from django.db import IntegrityError, transaction
+from django.utils.text import slugify
 
 from evaluation.models import Study
-from evaluation.studies.config import StudyConfig
+from evaluation.studies.config import RESERVED_SLUGS, StudyConfig
 from evaluation.studies.deletion import delete_study
 from evaluation.studies.importing import prepare_study
 from evaluation.studies.loading import Files
@@ -55,3 +57,11 @@ def slug_taken(slug: str) -> InputError:
     return InputError(
         f"There is already a study with the slug “{slug}”.", "Choose another, or delete that study."
     )
+
+
+def free_slug(title: str) -> str:
+    """A slug like `title` that no study has."""
+    stem = slugify(title)[:60].strip("-_") or "study"
+    taken = {*RESERVED_SLUGS, *Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True)}
+    candidates = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(slug for slug in candidates if slug not in taken)
