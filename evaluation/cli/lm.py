@@ -77,8 +77,8 @@ def train(corpora: tuple[str, ...], order: int, output: str, tokenised: bool, as
         click.echo(json.dumps(asdict(report), default=str))
         return
     click.echo(
-        f"Wrote {output}: a {order}-gram model of {report.sentences:,} sentences and "
-        f"{report.tokens:,} tokens, with {sum(report.ngrams):,} n-grams, in {report.seconds:.1f} s."
+        f"Wrote {output} in {report.seconds:.1f} s: a {order}-gram model with {sum(report.ngrams):,} n-grams "
+        f"(sentences: {report.sentences:,}; tokens: {report.tokens:,})."
     )
 
 

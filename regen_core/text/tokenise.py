@@ -22,11 +22,12 @@ _UNSPACED = re.compile(
 _NOT_ASCII_SPACE = re.compile(r"[^ \t\n\r\f\v\0]+")
 _CLITIC = re.compile(r"['’](?:s|t|d|m|re|ve|ll)|n['’]t", re.IGNORECASE)
 # Moses would cut these up, and nothing could tell afterwards that the parts had been one word:
-# addresses, 10:30, AT&T, O'Neill, Hebrew abbreviations, and clitics that are already split off.
+# addresses, example.org, 10:30, AT&T, O'Neill, Hebrew abbreviations, and clitics that are already split off.
 _LETTER = r"[^\W_\u2e80-\u9fff]"
 _WHOLE = re.compile(
     rf"(?:https?://|www\.)[!-~]*[A-Za-z0-9/]|(?<={_LETTER})(?:::|[:/&@_+=])(?={_LETTER})"
     rf"|(?<![\w#@])[#@](?={_LETTER})|(?<=\b[ODL])['’](?=[A-Z][a-z])|(?<=\b[Oo])['’](?=clock)"
+    r"|(?<=\w\w)\.(?=[a-z]{2})"
     r"|(?<=[א-ת])[\"״](?=[א-ת]{1,3}(?![א-ת\"]))|(?<=[א-ת])'(?=[א-ת])|׳"
     rf"|^(?i:{_CLITIC.pattern})(?=[.,;:!?]*$)"
 )
