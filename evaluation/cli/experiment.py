@@ -166,7 +166,8 @@ def _format(reports: Sequence[Mapping[str, Any]]) -> Iterator[str]:
     for row in zip(*(report["systems"] for report in reports), strict=True):
         scores = "".join(f"{cell['bleu']:>{width}.1f}" for cell in row)
         proved = f"{sum(c['proved'] for c in row):,} of {sum(c['pieces'] - c['kept'] for c in row):,}"
-        yield f"{row[0]['name']:<10}{row[0]['solver']:<18}{scores}{proved:>20}{sum(c['seconds'] for c in row):>10.1f}"
+        seconds = sum(cell["seconds"] for cell in row)
+        yield f"{row[0]['name']:<10}{row[0]['solver']:<18}{scores}{proved:>20}{seconds:>10.1f}"
     yield ""
     for report in reports:
         yield from _format_notes(report)
@@ -181,11 +182,11 @@ def _format_notes(report: Mapping[str, Any]) -> Iterator[str]:
     first = report["systems"][0]
     yield (
         f"{report['file']}: {report['sentences']:,} sentences in {first['pieces']:,} pieces of at most "
-        f"{MAX_PIECE} words; {first['long']:,} are over {LONG_WORDS}, and {first['kept']:,} of {SHORT_PIECE} or "
-        f"fewer are left as they were.\n  BLEU signature: {first['signature']}"
+        f"{MAX_PIECE} words; {first['long']:,} are over {LONG_WORDS}, and {first['kept']:,} of "
+        f"{SHORT_PIECE} or fewer are left as they were.\n  BLEU signature: {first['signature']}"
     )
     for system in filter(lambda system: system["noted"], report["systems"]):
         yield (
-            f"  {system['name']}: on {system['noted']:,} pieces the solver ran out of time or precision. Where it "
-            "had no tour, the nearest-neighbour order stands in."
+            f"  {system['name']}: on {system['noted']:,} pieces the solver ran out of time or precision. "
+            "Where it had no tour, the nearest-neighbour order stands in."
         )

@@ -1,4 +1,4 @@
-"""Whole regeneration systems: a model and a solver, with the paper's chopping and its ways round long bags."""
+"""Whole regeneration systems: a model and a solver, with the paper's chopping and back-off."""
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass

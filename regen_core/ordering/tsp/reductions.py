@@ -1,7 +1,7 @@
 """From the generalised TSP to an asymmetric and then a symmetric one, with whole-number weights.
 
-Each reduction forbids the wrong tours by making them dearer than a right one. The penalties are sized from
-a known good tour, and not from the largest edge, which leaves most of a solver's integers for precision.
+Each reduction rules out the wrong tours by making them pay a toll once more than the right ones do. The toll
+need only exceed the cost of a known good tour, which leaves most of a solver's integers for precision.
 """
 
 from collections.abc import Sequence
@@ -17,8 +17,9 @@ from regen_core.ordering.tsp.graph import Graph, Indices
 PAPER, NOON_BEAN = "paper", "noon-bean"
 REDUCTIONS = (PAPER, NOON_BEAN)
 
-# What Concorde can take. Under 10 nodes it uses another algorithm, with narrower numbers.
-_MAX_WEIGHT, _MAX_SMALL_WEIGHT, _MAX_LENGTH = 20_000_000, 32_768, 2_000_000_000
+# What Concorde can take. Under 10 nodes it uses another algorithm, with narrower numbers. It checks its bound
+# in 32-bit fixed point, and aborts on tours well short of 2**31.
+_MAX_WEIGHT, _MAX_SMALL_WEIGHT, _MAX_LENGTH = 20_000_000, 32_768, 400_000_000
 _MAX_SCALE = 100_000
 
 
@@ -34,6 +35,7 @@ class Instance:
     source: Indices
     target: Indices
     weight: Indices
+    toll: int
     forbidden: int
     scale: float
     surcharge: int = 0
@@ -80,20 +82,20 @@ def reduce_graph(graph: Graph, reduction: str, *, symmetric: bool) -> Instance:
         raise InputError(f"There is no reduction called {reduction!r}.", f"Choose {' or '.join(REDUCTIONS)}.")
     generalised = len(graph.vertices[0]) > 1
     nodes = len(graph.vertices) * (2 if generalised and reduction == PAPER else 1)
-    # The largest weight is twice the length that no right tour reaches, and each node adds that length once.
-    ceiling = min(_MAX_WEIGHT if nodes >= 5 else _MAX_SMALL_WEIGHT, 2 * _MAX_LENGTH // (nodes + 1)) // 2
-    instance = _round_weights(graph, ceiling // (graph.districts + 1) if generalised else ceiling)
+    # After both reductions the largest weight is three tolls, and a tour pays one a node and one a district.
+    heaviest = _MAX_WEIGHT if 2 * nodes >= 10 else _MAX_SMALL_WEIGHT
+    instance = _round_weights(graph, min(heaviest // 3, _MAX_LENGTH // (nodes + graph.districts)))
     if generalised:
         instance = _dimitrijevic_saric(instance) if reduction == PAPER else _noon_bean(instance)
     return _jonker_volgenant(instance) if symmetric else instance
 
 
 def _round_weights(graph: Graph, ceiling: int) -> Instance:
-    """Whole-number weights under which the shortest tour is shorter than `forbidden`, at most `ceiling`."""
+    """Whole-number weights, and a toll of at most `ceiling` that is more than the shortest tour's length."""
     scale = min(_MAX_SCALE, (ceiling - 3) / max(graph.guess_cost, 1e-9))
-    forbidden = int(graph.guess_cost * scale) + 2
-    weight = np.minimum(np.floor(graph.cost * scale), forbidden).astype(np.int64)
-    return Instance(graph.district, graph.source, graph.target, weight, forbidden, scale)
+    toll = int(graph.guess_cost * scale) + 2
+    weight = np.minimum(np.floor(graph.cost * scale), toll).astype(np.int64)
+    return Instance(graph.district, graph.source, graph.target, weight, toll, toll, scale)
 
 
 def _rings(district: Indices) -> tuple[Indices, Indices]:
@@ -113,15 +115,20 @@ def _with_edges(instance: Instance, *groups: tuple[Indices, Indices, Indices | i
 
 
 def _with_tolls(instance: Instance) -> Instance:
-    """Accounts for one toll in each district, as dear as a whole tour."""
-    tolls = (int(instance.district.max()) + 1) * instance.forbidden
-    return replace(instance, surcharge=tolls, forbidden=tolls + instance.forbidden)
+    """Puts the toll on the edges between districts, so that the shortest tour enters each only once."""
+    between = instance.district[instance.source] != instance.district[instance.target]
+    return replace(
+        instance,
+        weight=instance.weight + instance.toll * between,
+        forbidden=instance.forbidden + instance.toll,
+        surcharge=(int(instance.district.max()) + 1) * instance.toll,
+    )
 
 
 def _dimitrijevic_saric(instance: Instance) -> Instance:
     """Dimitrijević and Šarić (1997), as in the paper. Every vertex gets a copy.
 
-    A tour enters a district at a vertex, goes round its ring, pays a toll to cross to the copies, goes round
+    A tour enters a district at a vertex, goes round its ring, crosses to the copies, goes round
     those backwards, and so leaves from the copy of the vertex at which it came in.
     """
     (before, ringed), copy = _rings(instance.district), instance.nodes
@@ -129,7 +136,7 @@ def _dimitrijevic_saric(instance: Instance) -> Instance:
     doubled = _with_edges(
         replace(instance, district=np.tile(instance.district, 2)),
         (before[ringed], ringed, 0),
-        (vertex, vertex + copy, instance.forbidden),
+        (vertex, vertex + copy, 0),
         (ringed + copy, before[ringed] + copy, 0),
         (instance.source + copy, instance.target, instance.weight),
     )
@@ -142,18 +149,18 @@ def _noon_bean(instance: Instance) -> Instance:
     A tour that enters a ring at a vertex ends at its predecessor, so the vertex's edges leave from there.
     """
     before, ringed = _rings(instance.district)
-    leaving = (before[instance.source], instance.target, instance.weight + instance.forbidden)
+    leaving = (before[instance.source], instance.target, instance.weight)
     return _with_tolls(_with_edges(instance, (before[ringed], ringed, 0), leaving))
 
 
 def _jonker_volgenant(instance: Instance) -> Instance:
-    """Jonker and Volgenant (1983). Edges arrive at a node and leave from its twin, and the two join freely."""
-    twin, toll = instance.nodes, instance.forbidden
+    """Jonker and Volgenant (1983). Edges arrive at a node and leave from its twin, which it joins freely."""
+    twin, toll = instance.nodes, instance.toll
     node = np.arange(twin)
     doubled = replace(
         instance,
         district=np.tile(instance.district, 2),
-        forbidden=2 * toll,
+        forbidden=instance.forbidden + toll,
         surcharge=instance.surcharge + twin * toll,
         symmetric=True,
     )
