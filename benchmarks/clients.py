@@ -4,6 +4,7 @@ import asyncio
 import re
 import time
 from dataclasses import dataclass, field
+from secrets import token_hex
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -75,7 +76,7 @@ class Judge:
             await asyncio.sleep(RETRY_SECONDS)
 
     async def enter(self) -> None:
-        self.path = (await self.send(step="instructions", visit=str(id(self)))).headers["location"]
+        self.path = (await self.send(step="instructions", visit=token_hex())).headers["location"]
         await self.send()
 
     @property

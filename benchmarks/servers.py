@@ -122,7 +122,17 @@ class PostgreSQL(Server):
         if os.geteuid() == 0:
             shutil.chown(self.folder, "postgres")
             options["user"] = "postgres"
-        initdb = [str(find_program("initdb")), "-U", "regen", "-A", "trust", "-E", "UTF8", "--no-sync", "data"]
+        initdb = [
+            str(find_program("initdb")),
+            "-U",
+            "regen",
+            "-A",
+            "trust",
+            "-E",
+            "UTF8",
+            "--no-sync",
+            "data",
+        ]
         subprocess.run(initdb, check=True, capture_output=True, **options)
         port = free_port()
         command = [find_program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", ""]

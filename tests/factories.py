@@ -2,13 +2,16 @@
 
 import html
 import re
+from collections import Counter, defaultdict
 from random import Random
 
 from django.test import Client
+from django.utils import timezone
 
 from evaluation.judging.answers import right_choice
 from evaluation.judging.launch import open_study
 from evaluation.models import Assignment, Item, Judge, Judgement, Output, Study, System
+from evaluation.reports.answers import iter_answers
 from evaluation.studies.config import parse_config
 
 SUBJECTS = ["The baker", "My neighbour", "Our teacher", "A young pilot", "The old farmer", "Her cousin"]
@@ -121,3 +124,27 @@ class Visitor:
         while self.assignment.kind != kind:
             self.answer()
         return self
+
+
+def walk_away(*visitors):
+    """As if the lease time had passed."""
+    leases = Assignment.objects.filter(judge__in=[each.judge for each in visitors], expires_at__isnull=False)
+    leases.update(expires_at=timezone.now())
+
+
+def reasons(study):
+    """How many regular answers the export gives each reason for not counting; "" for those that count."""
+    return Counter(answer.excluded_reason for answer in iter_answers(study) if answer.kind == "regular")
+
+
+def assert_exactly_full(study, quota):
+    """Each pair has its quota from different judges, and its two orders differ by at most one."""
+    seen = defaultdict(list)
+    for comparison, judge, swapped in counted(study).values_list(
+        "assignment__comparison", "assignment__judge", "assignment__swapped"
+    ):
+        seen[comparison].append((judge, swapped))
+    assert len(seen) == study.comparisons.count()
+    for answers in seen.values():
+        assert len(answers) == len({judge for judge, _ in answers}) == quota
+        assert abs(2 * sum(swapped for _, swapped in answers) - quota) <= 1

@@ -5,7 +5,7 @@ from django.utils import timezone
 from evaluation.judging.rules import Rules
 from evaluation.judging.seats import lease_end, retake_seat
 from evaluation.judging.standing import end_visit, qualify
-from evaluation.models import Assignment, Gold, Judge, Judgement, Study
+from evaluation.models import Assignment, Gold, Judge, Judgement, Study, rows
 
 Kind, State = Assignment.Kind, Assignment.State
 
@@ -19,7 +19,8 @@ def find_turn(judge: Judge, turn: str) -> Assignment | None:
     number, _, revision = turn.partition(".")
     if not (number.isdecimal() and revision.isdecimal()) or len(turn) > 12:
         return None
-    return judge.assignments.filter(number=int(number), revision=int(revision)).first()
+    clauses = "WHERE judge_id = %s AND number = %s AND revision = %s"
+    return next(iter(rows.select(Assignment, clauses, judge.pk, int(number), int(revision))), None)
 
 
 def right_choice(gold: Gold, swapped: bool) -> str:
@@ -40,24 +41,25 @@ def record_judgement(
     now = timezone.now()
     elapsed = max((now - assignment.shown_at).total_seconds(), 0)
     seconds = seconds if seconds is not None and 0 <= seconds <= elapsed else elapsed
-    judgement = Judgement.objects.create(
+    judgement = Judgement(
         assignment=assignment,
         revision=assignment.revision,
         choice=choice,
         answered_at=now,
         seconds=round(seconds, 3),
     )
+    rows.insert(judgement)
     judge.last_answered, judge.last_seen_at = assignment.number, now
     assignment.state, assignment.expires_at = State.ANSWERED, None
     first_sight = assignment.gold is not None and assignment.correct is None
     if assignment.gold is not None and first_sight:
         assignment.correct = choice == right_choice(assignment.gold, assignment.swapped)
-    assignment.save(update_fields=["state", "expires_at", "correct"])
+    rows.update(assignment, "state", "expires_at", "correct")
     if assignment.kind == Kind.REGULAR:
         count_regular(judge, assignment)
     elif first_sight:
         (grade_quiz if assignment.kind == Kind.QUIZ else grade_gold)(judge, rules, bool(assignment.correct))
-    if not judge.qualified:
+    if not judge.qualified and judge.regular_answers:
         # Until the judge qualifies their answers only lease their seats, which lapse if they walk away.
         judge.assignments.filter(seat__isnull=False).update(expires_at=lease_end(rules))
     return judgement

@@ -2,16 +2,25 @@
 
 from enum import Enum
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from evaluation.judging.deck import gold_is_due, is_in_doubt, next_card
 from evaluation.judging.rules import Rules
 from evaluation.judging.seats import expire_leases, is_swapped, lease_end, retake_seat, take_seat
 from evaluation.judging.standing import end_visit
-from evaluation.models import Assignment, Comparison, Judge, Study
+from evaluation.models import Assignment, Comparison, Judge, Study, rows
 
 Kind, State = Assignment.Kind, Assignment.State
+
+# The conditions are spelt as in the partial indexes, so that the planner can use those.
+OPEN = "WHERE judge_id = %s AND state = 'open' ORDER BY number"
+NEXT_UNMET = """
+    WHERE study_id = %s AND active AND filled < quota
+    AND NOT EXISTS (SELECT 1 FROM evaluation_assignment met WHERE met.judge_id = %s AND {})
+    ORDER BY filled, sweep, shuffle, id LIMIT 1"""
+NEXT_SENTENCE = NEXT_UNMET.format("met.item_id = this.item_id")
+NEXT_PAIR = NEXT_UNMET.format("met.comparison_id = this.id")
 
 
 class NoPair(Enum):
@@ -36,7 +45,7 @@ def assign_pair(judge: Judge, rules: Rules) -> Assignment | NoPair:
 
 
 def resume(judge: Judge, rules: Rules) -> Assignment | None:
-    for assignment in judge.assignments.filter(state=State.OPEN).order_by("number"):
+    for assignment in rows.select(Assignment, OPEN, judge.pk):
         if assignment.kind == Kind.REGULAR and assignment.seat is None:
             assignment.shown_at = timezone.now()
             # An undone pair comes back even without a seat: undo must look the same on every pair.
@@ -44,7 +53,7 @@ def resume(judge: Judge, rules: Rules) -> Assignment | None:
                 assignment.state = State.LAPSED
         if assignment.seat is not None:
             assignment.expires_at = lease_end(rules)
-        assignment.save(update_fields=["state", "shown_at", "expires_at"])
+        rows.update(assignment, "state", "shown_at", "expires_at")
         if assignment.state == State.OPEN:
             return assignment
     return None
@@ -76,28 +85,21 @@ def hand_out_gold(judge: Judge, kind: str) -> Assignment | None:
 def hand_to(judge: Judge, assignment: Assignment) -> Assignment:
     judge.handed += 1
     assignment.judge, assignment.number = judge, judge.handed
-    assignment.save()
-    return assignment
+    return rows.insert(assignment)
 
 
 def pick_comparison(judge: Judge) -> Comparison | None:
     """The least judged comparison, on a sentence that is new to the judge if there is one."""
-    free = Comparison.objects.filter(study=judge.study_id, active=True, filled__lt=F("quota"))
-    queue = free.order_by("filled", "sweep", "shuffle", "id")
-    return (
-        queue.filter(~Exists(met(judge).filter(item=OuterRef("item")))).first()
-        or queue.filter(~Exists(met(judge).filter(comparison=OuterRef("pk")))).first()
-    )
-
-
-def met(judge: Judge) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(judge=judge)
+    for clauses in (NEXT_SENTENCE, NEXT_PAIR):
+        if found := rows.select(Comparison, clauses, judge.study_id, judge.pk):
+            return found[0]
+    return None
 
 
 def may_reopen(judge: Judge) -> bool:
     """Whether someone else holds a lease on a pair that this judge could take."""
     leases = Assignment.objects.filter(expires_at__isnull=False, judge__study=judge.study_id)
-    unseen = ~Exists(met(judge).filter(comparison=OuterRef("comparison")))
+    unseen = ~Exists(judge.assignments.filter(comparison=OuterRef("comparison")))
     return leases.filter(unseen, comparison__active=True).exists()
 
 

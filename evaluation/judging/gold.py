@@ -127,7 +127,7 @@ def as_gold(study: Study, pairs: list[tuple[Item, str, str]], ties: bool) -> Ite
     tied: set[str] = set()
     for number, (item, original, copy) in enumerate(pairs, 1):
         gold = Gold(study=study, key=item.key, source=item.source, text_a=original)
-        if ties and number % ONE_TIE_IN == 0 and original not in tied:
+        if ties and len(tied) < number // ONE_TIE_IN and original not in tied:
             tied.add(original)
             gold.text_b, gold.answer, gold.reason = original, Gold.Answer.TIE, SAME
         else:

@@ -10,10 +10,15 @@ from evaluation.judging.display import LONG_TEXT, show, show_pair
 from evaluation.judging.options import Question
 from evaluation.judging.prolific import return_link
 from evaluation.judging.rules import Configuration, Rules
-from evaluation.models import Assignment, Comparison, Judge, Study
+from evaluation.models import Assignment, Judge, Study, rows
 
 Ending = Judge.Ending
 WAIT_SECONDS = 5
+TEXTS = """
+    SELECT (SELECT text FROM evaluation_output WHERE id = pair.output_a_id),
+           (SELECT text FROM evaluation_output WHERE id = pair.output_b_id),
+           (SELECT source FROM evaluation_item WHERE id = pair.item_id)
+    FROM evaluation_comparison pair WHERE id = %s"""
 THANKS = "Thank you for your time."
 ENDINGS = {
     Ending.COMPLETE: ("All done. Thank you!", "Your answers are saved."),
@@ -54,8 +59,7 @@ def texts_of(assignment: Assignment) -> Texts:
     if gold := assignment.gold:
         a, b, source = gold.text_a, gold.text_b, gold.source
     else:
-        comparison = Comparison.objects.filter(assignments=assignment)
-        a, b, source = comparison.values_list("output_a__text", "output_b__text", "item__source").get()
+        [(a, b, source)] = rows.execute(TEXTS, assignment.comparison_id)
     return Texts(b, a, source) if assignment.swapped else Texts(a, b, source)
 
 

@@ -7,11 +7,15 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from evaluation.judging.rules import Rules
-from evaluation.models import Assignment, Comparison, Study
+from evaluation.models import Assignment, Comparison, Study, rows
 
 # Each seat taken moves a comparison's place in the queue by one step of a Lehmer generator, so that
 # successive judges meet the pairs in different orders.
 SHUFFLE_MULTIPLIER, SHUFFLE_MODULUS = 48_271, 2**31 - 1
+
+SEATS_TAKEN = "SELECT seat FROM evaluation_assignment WHERE comparison_id = %s"
+FILL_SEAT = "UPDATE evaluation_comparison SET filled = filled + 1, shuffle = %s WHERE id = %s"
+EXPIRED = "WHERE expires_at <= %s AND (SELECT study_id FROM evaluation_judge WHERE id = this.judge_id) = %s"
 
 
 def lease_end(rules: Rules) -> datetime:
@@ -24,13 +28,11 @@ def is_swapped(comparison: Comparison, seat: int) -> bool:
 
 def take_seat(comparison: Comparison, swapped: bool | None = None) -> int | None:
     """The first free seat, on the given side if one is given. The caller stores it on an assignment."""
-    held = Assignment.objects.filter(comparison=comparison, seat__isnull=False)
-    taken = set(held.values_list("seat", flat=True)) if comparison.filled else set()
+    taken = {seat for (seat,) in rows.execute(SEATS_TAKEN, comparison.pk)} if comparison.filled else set()
     free = (seat for seat in range(comparison.quota) if seat not in taken)
     seat = next((seat for seat in free if swapped in (None, is_swapped(comparison, seat))), None)
     if seat is not None:
-        shuffle = comparison.shuffle * SHUFFLE_MULTIPLIER % SHUFFLE_MODULUS
-        Comparison.objects.filter(pk=comparison.pk).update(filled=F("filled") + 1, shuffle=shuffle)
+        rows.execute(FILL_SEAT, comparison.shuffle * SHUFFLE_MULTIPLIER % SHUFFLE_MODULUS, comparison.pk)
     return seat
 
 
@@ -63,4 +65,4 @@ def release_seats(assignments: Iterable[Assignment]) -> None:
 
 
 def expire_leases(study: Study) -> None:
-    release_seats(Assignment.objects.filter(expires_at__lte=timezone.now(), judge__study=study))
+    release_seats(rows.select(Assignment, EXPIRED, timezone.now(), study.pk))

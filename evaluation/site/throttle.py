@@ -1,7 +1,7 @@
 """Rate limits that store no address."""
 
-import time
 from datetime import UTC, datetime
+from time import time
 
 from django.conf import settings
 from django.db import transaction
@@ -26,7 +26,7 @@ def bucket(key: str, seconds: int) -> tuple[str, datetime]:
 
     The name is a keyed hash that changes with each window, cut so short that thousands of addresses share it.
     """
-    window = int(time.time()) // seconds
+    window = int(time()) // seconds
     name = salted_hmac("regen.throttle", f"{window}:{key}", algorithm="sha256").hexdigest()[:5]
     return f"{seconds}:{window}:{name}", datetime.fromtimestamp((window + 1) * seconds, UTC)
 

@@ -1,0 +1,73 @@
+"""Model rows through plain SQL, for the dozen queries of a judge's answer.
+
+Composing those with the ORM took nine tenths of the request. Everything else should use the ORM.
+"""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Field, Model
+
+M = TypeVar("M", bound=Model)
+
+
+class Reader(NamedTuple):
+    select: str
+    names: list[str]
+    converters: list[tuple[int, Callable[[Any], Any]]]
+
+
+def execute(sql: str, *values: Any) -> list[tuple[Any, ...]]:
+    database = connections[DEFAULT_DB_ALIAS]
+    adapt = database.ops.adapt_datetimefield_value
+    with database.cursor() as cursor:
+        cursor.execute(sql, [adapt(value) if isinstance(value, datetime) else value for value in values])
+        return cursor.fetchall() if cursor.description else []
+
+
+def select(model: type[M], clauses: str, *values: Any, defer: str = "") -> list[M]:
+    """`clauses` follow FROM, and call the model's table `this`."""
+    reader = reader_of(model, defer)
+    found = []
+    for row in map(list, execute(f"{reader.select} {clauses}", *values)):
+        for index, convert in reader.converters:
+            row[index] = convert(row[index])
+        found.append(model.from_db(DEFAULT_DB_ALIAS, reader.names, row))
+    return found
+
+
+def insert(instance: M) -> M:
+    fields = [field for field in instance._meta.concrete_fields if not field.primary_key]
+    columns, marks = ", ".join(f'"{field.column}"' for field in fields), ", ".join(["%s"] * len(fields))
+    sql = f"INSERT INTO {instance._meta.db_table} ({columns}) VALUES ({marks}) RETURNING id"
+    [(instance.pk,)] = execute(sql, *prepared(instance, fields))
+    instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
+    return instance
+
+
+def update(instance: Model, *names: str) -> None:
+    fields = [field for field in instance._meta.concrete_fields if field.name in names]
+    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
+    sql = f"UPDATE {instance._meta.db_table} SET {changes} WHERE id = %s"
+    execute(sql, *prepared(instance, fields), instance.pk)
+
+
+def prepared(instance: Model, fields: list[Field]) -> list[Any]:
+    database = connections[DEFAULT_DB_ALIAS]
+    return [field.get_db_prep_save(getattr(instance, field.attname), database) for field in fields]
+
+
+@cache
+def reader_of(model: type[Model], defer: str) -> Reader:
+    database, table = connections[DEFAULT_DB_ALIAS], model._meta.db_table
+    fields = [field for field in model._meta.concrete_fields if field.name != defer]
+    converters = [
+        (index, partial(convert, expression=column, connection=database))
+        for index, column in enumerate(field.get_col(table) for field in fields)
+        for convert in (*database.ops.get_db_converters(column), *column.get_db_converters(database))
+    ]
+    columns = ", ".join(f'this."{field.column}"' for field in fields)
+    return Reader(f"SELECT {columns} FROM {table} this", [field.attname for field in fields], converters)

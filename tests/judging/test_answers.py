@@ -1,0 +1,133 @@
+import re
+
+import pytest
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from evaluation.models import Judgement
+from tests.factories import UNSCREENED, Visitor, counted, make_study, reasons
+
+NO_QUIZ = {"quiz": 0, "gold_to_count": 0}
+
+
+@pytest.fixture
+def visitor():
+    return Visitor(make_study(screening=UNSCREENED))
+
+
+def test_the_default_wording_is_the_papers(visitor):
+    assert "Please read both sentences and compare the fluency of sentence 1 and sentence 2." in visitor.page
+    assert re.findall(r'name="choice" value="(\w+)"[^>]*>([^<]+)<', visitor.page) == [
+        ("1", "Sentence 1 is more fluent"),
+        ("2", "Sentence 2 is more fluent"),
+        ("tie", "Sentence 1 and Sentence 2 are indistinguishable in fluency"),
+    ]
+
+
+def test_a_form_sent_twice_or_from_an_old_page_stores_one_answer(visitor):
+    old = visitor.form
+    next_pair = visitor.send(old | {"choice": "1"}).texts
+    for choice in ("1", "2"):
+        assert visitor.send(old | {"choice": choice}).texts == next_pair
+    assert list(Judgement.objects.values_list("choice", flat=True)) == ["1"]
+
+
+def test_a_reload_a_second_tab_and_the_studys_link_all_show_the_same_pair(visitor):
+    texts = visitor.answer().texts
+    assert visitor.load().texts == Visitor(path=visitor.path, start=False).texts == texts
+    visitor.path = visitor.judge.study.judge_path
+    assert visitor.load().texts == texts
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        {"choice": "3"},
+        {"choice": ""},
+        {"choice": "1", "turn": "99.0"},
+        {"choice": "1", "turn": "9" * 30},
+        {"choice": "1", "turn": "9999999999.0"},
+        {"choice": "1", "turn": "²\0"},
+        {"undo": "1"},
+        {"step": "consent"},
+        {},
+    ],
+)
+def test_a_senseless_form_changes_nothing_and_shows_the_pair_again(visitor, sent):
+    texts = visitor.texts
+    assert visitor.submit(**sent).texts == texts
+    assert not Judgement.objects.exists()
+
+
+def test_a_tie_is_neither_offered_nor_taken_where_ties_are_off():
+    visitor = Visitor(make_study(screening=UNSCREENED, question={"ties": False}))
+    assert 'value="tie"' not in visitor.page
+    visitor.submit(choice="tie")
+    assert not Judgement.objects.exists()
+
+
+@pytest.mark.parametrize("claimed", ["1e9", "-4", "nan", "soon"])
+def test_an_impossible_time_gives_way_to_the_servers_own(visitor, claimed):
+    visitor.submit(choice="1", seconds=claimed)
+    assert 0 <= Judgement.objects.get().seconds < 60
+
+
+def test_undo_brings_the_pair_back_and_keeps_the_history(visitor):
+    first, stale = visitor.texts, visitor.form
+    second = visitor.answer("1").texts
+    assert visitor.undo().texts == first and 'name="undo"' not in visitor.page
+    assert visitor.send(stale | {"choice": "1"}).texts == first
+    assert visitor.answer("2").texts == second
+    study = visitor.judge.study
+    assert counted(study).get().choice == "2"
+    assert reasons(study) == {"": 1, "undone": 1}
+    assert visitor.judge.regular_answers == 1
+
+
+def test_gold_is_graded_on_the_first_answer():
+    visitor = Visitor(make_study(screening=NO_QUIZ)).work_until("gold")
+    visitor.answer(honest=False).undo().answer(honest=True)
+    assert (visitor.judge.gold_answers, visitor.judge.gold_misses) == (1, 1)
+
+
+def test_nothing_is_undone_after_an_ending():
+    visitor = Visitor(make_study(pairs_per_judge=2, screening=UNSCREENED)).work()
+    assert visitor.send({"undo": "2"}).has("finished")
+    assert reasons(visitor.judge.study) == {"": 2}
+
+
+def test_gold_and_regular_pairs_look_alike_before_and_after_undo_and_name_no_system():
+    def outline(visitor):
+        page = visitor.page
+        for text in visitor.texts:
+            page = page.replace(text, "TEXT")
+        headers = sorted(name for name, _ in visitor.response.items())
+        return re.sub(r"\d+", "N", page), tuple(headers)
+
+    visitor = Visitor(make_study(pairs_per_judge=20, screening=NO_QUIZ)).answer()
+    shown, undone, kinds, numbers = set(), set(), set(), []
+    for _ in range(15):
+        kinds.add(visitor.assignment.kind)
+        shown.add(outline(visitor))
+        numbers.append(place := re.search(r"Pair (\d+) of 24<", visitor.page)[1])
+        undone.add(outline(visitor.answer().undo()))
+        assert f"Pair {place} of 24" in visitor.page
+        assert not re.search("alpha|bravo|charlie|gold|scrambled|original", visitor.page, re.IGNORECASE)
+        visitor.answer()
+    assert kinds == {"regular", "gold"}
+    assert len(shown) == len(undone) == 1
+    assert numbers == [str(number) for number in range(2, 17)]
+
+
+def test_an_unknown_link_is_not_found():
+    for path in ("/j/" + "0" * 32 + "/", "/judge/" + "0" * 32 + "/"):
+        assert Client().get(path).status_code == 404
+
+
+def test_an_answer_and_the_next_pair_cost_one_round_trip_and_a_fixed_number_of_queries(visitor):
+    fields = visitor.answer().form | {"choice": "1"}
+    with CaptureQueriesContext(connection) as queries:
+        response = visitor.client.post(visitor.path, fields, headers={"X-Regen-In-Place": "1"})
+    assert response.status_code == 200 and b'name="turn" value="3.0"' in response.content
+    assert len([query for query in queries if "SAVEPOINT" not in query["sql"]]) == 12
