@@ -1,6 +1,6 @@
 """Every stored answer of a study, as rows of the judgement table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from django.db.models import BooleanField, ExpressionWrapper, Max
@@ -8,7 +8,7 @@ from django.db.models import BooleanField, ExpressionWrapper, Max
 from evaluation.judging.standing import excluded_reason
 from evaluation.models import Judgement, Output, Study
 from evaluation.models.judges import COUNTED
-from regen_core.report.rows import Answer
+from regen_core.report.rows import COLUMNS, Answer, Cell
 
 CHUNK = 2000
 
@@ -59,6 +59,30 @@ def iter_answers(study: Study) -> Iterator[Answer]:
             answered_at=at.isoformat(timespec="seconds"),
             seconds=round(seconds, 3),
         )
+
+
+def judgement_table(
+    study: Study, answers: Iterable[Answer], *, identities: bool = False
+) -> tuple[list[str], Iterator[Sequence[Cell]]]:
+    """The header and rows of an export. Extra columns keep a study's warnings with its data."""
+    warnings = {
+        "simulated": study.simulated,
+        "optional_stopping": study.rules.get("stopping", {}).get("enabled"),
+    }
+    flags = {name: True for name, applies in warnings.items() if applies}
+    columns, known = _identities(study) if identities else ([], {})
+    unknown = [""] * len(columns)
+    rows = ((*answer, *flags.values(), *known.get(answer.judge, unknown)) for answer in answers)
+    return [*COLUMNS, *flags, *columns], rows
+
+
+def _identities(study: Study) -> tuple[list[str], dict[str, list[str]]]:
+    questions = [question["name"] for question in study.rules.get("screening", {}).get("intake", [])]
+    known = {
+        pseudonym: [external_id, *(intake.get(name, "") for name in questions)]
+        for pseudonym, external_id, intake in study.judges.values_list("pseudonym", "external_id", "intake")
+    }
+    return ["external_id", *(f"intake_{name}" for name in questions)], known
 
 
 def _comparisons(study: Study) -> dict[int, Shown]:

@@ -1,4 +1,4 @@
-"""Every file that a study can be downloaded as."""
+"""Every file that a study can be downloaded as. The writers load on first use, as they need SciPy."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,10 +7,15 @@ from evaluation.models import Study
 from regen_core.errors import InputError
 from regen_core.report import FORMATS, Format, render
 
-TABLES = {
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+#: The formats that hold single answers, and so can hold the judges' identities.
+WITH_ANSWERS = {
     "csv": Format("judgements.csv", "text/csv; charset=utf-8"),
+    "jsonl": Format("judgements.jsonl", "application/jsonl; charset=utf-8"),
+    "xlsx": Format("judgements.xlsx", XLSX, binary=True),
+    "archive": Format("archive.zip", "application/zip", binary=True),
 }
-EXPORTS = TABLES | FORMATS
+EXPORTS = WITH_ANSWERS | FORMATS | {"datasheet": Format("datasheet.md", "text/markdown; charset=utf-8")}
 
 
 @dataclass(frozen=True)
@@ -21,16 +26,41 @@ class Export:
 
 
 def export_study(study: Study, format: str = "csv", *, identities: bool = False) -> Export:
-    from evaluation.reports.answers import iter_answers
-    from evaluation.reports.results import study_results
-    from regen_core.report.rows import COLUMNS, write_csv
-
+    """Judges appear under pseudonyms; `identities` adds their external ids and intake answers."""
     if format not in EXPORTS:
         raise InputError(f"There is no format “{format}”.", f"Choose one of: {', '.join(EXPORTS)}.")
-    if format == "csv":
-        mark = {"simulated": True} if study.simulated else {}
-        chunks = write_csv([*COLUMNS, *mark], ((*answer, *mark.values()) for answer in iter_answers(study)))
-    else:
-        chunks = iter([render(study_results(study), format, title=study.title)])
-    name = f"{study.slug}{'-simulated' * study.simulated}-{EXPORTS[format].suffix}"
-    return Export(name, EXPORTS[format].media_type, chunks)
+    if identities and format not in WITH_ANSWERS:
+        raise InputError(f"The {format} format holds no identities.", f"Use {', '.join(WITH_ANSWERS)}.")
+    if format in ("archive", "datasheet") and not study.launched_at:
+        raise InputError(f"A draft has no {format}.", "Launch the study first.")
+    chunks = _answers(study, format, identities) if format in WITH_ANSWERS else iter([_report(study, format)])
+    labels = "-simulated" * study.simulated + "-identified" * identities
+    return Export(f"{study.slug}{labels}-{EXPORTS[format].suffix}", EXPORTS[format].media_type, chunks)
+
+
+def _answers(study: Study, format: str, identities: bool) -> Iterator[bytes]:
+    if format == "archive":
+        from evaluation.reports.archive import archive_files
+        from regen_core.report.archive import write_archive
+
+        return write_archive(archive_files(study, identities=identities))
+    from evaluation.reports.answers import iter_answers, judgement_table
+    from regen_core.report.rows import write_csv, write_jsonl
+
+    header, rows = judgement_table(study, iter_answers(study), identities=identities)
+    if format == "xlsx":
+        from regen_core.report.workbook import write_xlsx
+
+        return write_xlsx(header, rows)
+    return write_csv(header, rows) if format == "csv" else write_jsonl(header, rows)
+
+
+def _report(study: Study, format: str) -> bytes:
+    from evaluation.reports.datasheet import render_datasheet
+    from evaluation.reports.methods import describe_methods
+    from evaluation.reports.results import study_results
+
+    results = study_results(study)
+    if format == "datasheet":
+        return render_datasheet(study, results).encode()
+    return render(results, format, title=study.title, methods=describe_methods(study, results))

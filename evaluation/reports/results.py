@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from evaluation.judging.progress import study_progress
 from evaluation.judging.rules import Rules
+from evaluation.judging.stopping import finished_judges
 from evaluation.models import Study
 from evaluation.reports.answers import iter_answers
 from evaluation.reports.bleu import score_study
@@ -34,7 +35,7 @@ def study_design(study: Study) -> Design:
         status=_status(study),
         extended=study.extended,
         simulated=study.simulated,
-        stopping=Stopping(judges=_finished_judges(study)) if stopping.get("enabled") else None,
+        stopping=Stopping(judges=finished_judges(study)) if stopping.get("enabled") else None,
         screening=_screening(study),
         gold={
             name: (asked - missed, asked)
@@ -52,12 +53,6 @@ def _status(study: Study) -> Literal["finished", "running", "closed_early"]:
     if study.launched_at and study_progress(study).complete:
         return "finished"
     return "closed_early" if study.state == Study.State.CLOSED else "running"
-
-
-def _finished_judges(study: Study) -> list[str]:
-    return list(
-        study.judges.exclude(ended_at=None).order_by("ended_at", "id").values_list("pseudonym", flat=True)
-    )
 
 
 def _screening(study: Study) -> str:

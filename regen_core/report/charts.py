@@ -12,6 +12,8 @@ from regen_core.report.wording import Results
 MOST_PAIR_BARS = 15
 #: With more systems than this, the matrix numbers its columns and drops its decimals.
 LARGEST_ROOMY_MATRIX = 10
+#: The pictures stop after this many systems, best first. The tables have them all.
+MOST_SYSTEMS = 100
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def build_bars(results: Results) -> list[Bar]:
     if len(results["pairs"]) <= MOST_PAIR_BARS:
         return [_pair_bar(pair) for pair in results["pairs"]]
     systems = {system["name"]: system for system in results["systems"]}
-    records = (systems[name] for name in ranked_names(results))
+    records = (systems[name] for name in ranked_names(results)[:MOST_SYSTEMS])
     return [Bar(each["name"], each["wins"], each["ties"], each["losses"]) for each in records]
 
 
@@ -70,7 +72,7 @@ def _pair_bar(pair: Results) -> Bar:
 
 def build_matrix(results: Results) -> dict[str, list[Square]]:
     """Each system's row, best first; the columns are in the same order."""
-    names, shares = ranked_names(results), preferences(results)
+    names, shares = ranked_names(results)[:MOST_SYSTEMS], preferences(results)
     decided = {frozenset(each) for each in map(winner_and_loser, results["pairs"]) if each}
     return {
         row: [Square(shares.get((row, column)), frozenset((row, column)) in decided) for column in names]
@@ -79,7 +81,7 @@ def build_matrix(results: Results) -> dict[str, list[Square]]:
 
 
 def ranked_systems(results: Results) -> list[Results]:
-    return [system for system in results["ranking"]["systems"] if system["strength"] is not None]
+    return results["ranking"]["systems"][:MOST_SYSTEMS]
 
 
 def build_scale(systems: list[Results]) -> Scale:

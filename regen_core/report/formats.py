@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 
 from regen_core.errors import InputError
+from regen_core.report.methods import describe_analysis
 from regen_core.report.wording import Results
 
 __all__ = ["FORMATS", "Format", "render"]
@@ -34,9 +35,10 @@ FORMATS = {
 
 
 def render(results: Results, format: str, *, title: str = "", methods: str = "") -> bytes:
-    """The document in one of `FORMATS`; text is UTF-8. Reports include the `methods` paragraph, if given."""
+    """The document in one of `FORMATS`; text is UTF-8. `methods` replaces the paragraph on the analysis."""
     if format not in FORMATS:
         raise InputError(f"There is no format “{format}”.", f"Choose one of: {', '.join(FORMATS)}.")
+    methods = methods or describe_analysis(results)
     # Each writer is imported on demand: Matplotlib alone takes longer to load than a page may take.
     match format:
         case "json":

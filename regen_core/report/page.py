@@ -20,7 +20,7 @@ __all__ = ["render_body", "render_report", "stylesheet"]
 Link = Callable[[str, str | None], str]
 
 #: Notes that say what the results are; the others say how to read them.
-STANDING = ("simulated", "published", "running", "closed_early", "extended")
+STANDING = ("simulated", "published", "stopping_ignored", "running", "closed_early", "extended")
 #: Longer tables start folded, and very long ones are cut on the site, where a download has the rest.
 LONGEST_OPEN_TABLE = 16
 MOST_ROWS_ON_SITE = 2000
@@ -48,6 +48,7 @@ def render_body(
         matrix=charts.build_matrix(results),
         dense=len(results["systems"]) > charts.LARGEST_ROOMY_MATRIX,
         tables=build_tables(results),
+        cut_at=charts.MOST_SYSTEMS if len(results["systems"]) > charts.MOST_SYSTEMS else None,
         link=link,
         methods=methods,
         most_rows=most_rows,

@@ -10,7 +10,7 @@ from regen_core.report.table import Table
 from regen_core.report.tables import build_tables
 from regen_core.report.wording import Results, describe_sample, whole
 
-__all__ = ["lay_out", "render_text"]
+__all__ = ["lay_out", "render_text", "wrap"]
 
 WIDTH = 100
 WIDEST_CELL = 48
@@ -24,8 +24,8 @@ def render_text(results: Results, *, title: str = "") -> str:
     opening = [title, describe_finding(results), f"{describe_sample(results)}."]
     notes = [*(note["text"] for note in results["notes"]), *source.get("notes", [])]
     blocks = [
-        "\n".join(_wrap(line) for line in opening if line),
-        "\n".join(_wrap(note, bullet="- ") for note in notes),
+        "\n".join(wrap(line) for line in opening if line),
+        "\n".join(wrap(note, bullet="- ") for note in notes),
         *map(lay_out, build_tables(results)),
         f"Signature: {_printable(results['signature'])}",
     ]
@@ -38,7 +38,7 @@ def lay_out(table: Table) -> str:
     grid = [*head, *(line for row in table.rows[:MOST_ROWS] for line in _fold(row))]
     widths = [max(map(_width, cells)) for cells in zip(*grid, strict=True)]
     grid.insert(len(head), ["-" * width for width in widths])
-    lines = [table.title, _wrap(table.caption), ""]
+    lines = [table.title, wrap(table.caption), ""]
     for row in grid:
         cells = zip(row, widths, table.columns, strict=True)
         lines.append("  ".join(_pad(cell, width, column.numeric) for cell, width, column in cells).rstrip())
@@ -58,7 +58,7 @@ def _printable(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
-def _wrap(text: str, bullet: str = "") -> str:
+def wrap(text: str, bullet: str = "") -> str:
     wrapper = textwrap.TextWrapper(
         WIDTH, bullet, " " * len(bullet), break_long_words=False, break_on_hyphens=False
     )

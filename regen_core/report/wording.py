@@ -12,6 +12,7 @@ SMALLEST_P = 1e-300
 MARKS = {
     "simulated": "Simulated judgements",
     "published": "Published counts of Horvat and Byrne (2014)",
+    "stopping_ignored": "Tests do not allow for optional stopping",
     "running": "Study still running",
     "closed_early": "Study closed early",
     "extended": "Study extended after launch",

@@ -1,11 +1,15 @@
+import re
+
 import pytest
 from django.test import Client
 
+from evaluation.reports.exports import EXPORTS
 from tests.factories import UNSCREENED, Visitor, make_study
 
 pytestmark = pytest.mark.django_db
 
-STUDY_PAGES = ["results/", "downloads/", "downloads/csv/"]
+DOWNLOADS = "/studies/test/downloads/"
+STUDY_PAGES = ["results/", "sentences/", "downloads/", "downloads/csv/", "downloads/archive/"]
 
 
 @pytest.mark.parametrize("page", STUDY_PAGES)
@@ -65,3 +69,23 @@ def test_the_example_is_public_and_labelled_as_the_papers(client):
     assert "not judgements collected here" in page
     assert "Clustered p" not in page
     assert client.get("/results.css")["Content-Type"].startswith("text/css")
+
+
+def test_every_link_on_the_downloads_page_gives_a_file(researcher):
+    links = set(re.findall(r'href="(/studies/test/downloads/[^"]+)"', researcher.get(DOWNLOADS).text))
+    assert links == {f"{DOWNLOADS}{format}/" for format in EXPORTS}
+    for link in links:
+        response = researcher.get(link)
+        assert response["Content-Disposition"].startswith('attachment; filename="test-')
+        assert len(response.getvalue()) > 500
+
+
+def test_only_admins_get_identities_and_the_log_says_so(study, researcher, admin_client):
+    assert researcher.get(f"{DOWNLOADS}csv/?identities=true").status_code == 403
+    assert b",external_id" in admin_client.get(f"{DOWNLOADS}csv/?identities=true").getvalue()
+    assert study.events.get(action="exported identities").actor == "admin"
+
+
+def test_a_download_that_cannot_be_made_says_why(admin_client):
+    make_study()
+    assert "nothing to plot" in admin_client.get(f"{DOWNLOADS}bars-pdf/", follow=True).text

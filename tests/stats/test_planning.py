@@ -1,5 +1,4 @@
 import json
-import re
 from dataclasses import asdict
 
 import numpy as np
@@ -7,8 +6,8 @@ import pytest
 from statsmodels.stats.power import NormalIndPower
 from statsmodels.stats.proportion import proportion_effectsize
 
-from evaluation.cli.plan import OPTIONS
 from regen_core.errors import InputError
+from regen_core.report.planning import SETTINGS
 from regen_core.stats.planning import PlanRequest, plan_study
 from regen_core.stats.simulation import Population, deal_judges, simulate_tests
 
@@ -76,8 +75,7 @@ def test_impossible_requests_are_explained(request_, message):
 
 
 def test_the_command_offers_every_field_with_its_true_default():
-    stated = {name.replace("-", "_"): re.search(r"default: (.*)\]", text) for name, _, text in OPTIONS}
-    assert {name: found and float(found[1]) for name, found in stated.items()} == asdict(PlanRequest())
+    assert {setting.name: setting.default for setting in SETTINGS} == asdict(PlanRequest())
 
 
 def test_the_command(regen):

@@ -7,6 +7,7 @@ from functools import cache
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.safestring import mark_safe
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import require_safe
@@ -19,11 +20,17 @@ from evaluation.site.access import reads_study
 @never_cache
 @reads_study
 def study_page(request: HttpRequest, study: Study) -> HttpResponse:
+    from evaluation.reports.methods import describe_methods
     from evaluation.reports.results import study_results
     from regen_core.report.page import render_body
 
+    def link(system: str, opponent: str | None) -> str:
+        query = {"system": system, "against": opponent} if opponent else {"system": system}
+        return reverse("study-sentences", args=[study.slug], query=query)
+
     results = study_results(study)
-    body = render_body(results)
+    methods = describe_methods(study, results) if results["judgements"] else ""
+    body = render_body(results, link=link, methods=methods)
     context = {"study": study, "tab": "results", "results": results, "body": mark_safe(body)}
     return render(request, "reports/results.html", context)
 

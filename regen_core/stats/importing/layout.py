@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from regen_core.errors import InputError
-from regen_core.stats.importing.options import ImportOptions
+from regen_core.stats.importing.options import ImportOptions, NeedsMapping
 from regen_core.text.tables import TableStream, fold
 
 SIDES = [("1", "2"), ("a", "b"), ("left", "right"), ("x", "y")]
@@ -40,7 +39,7 @@ NAMES = {
 }
 NAMES["judge"] += ["participant", "participant_id", "PROLIFIC_PID", "user_id", "user"]
 NAMES["item"] += ["sentence", "segment"]
-STANDING = {name: [name] for name in ("kind", "counted", "excluded_reason", "simulated")}
+STANDING = {name: [name] for name in ("kind", "counted", "excluded_reason", "simulated", "optional_stopping")}
 OWN_NAMES = {
     "regen": STANDING,
     "wmt": {"judge": ["judgeID"], "item": ["srcIndex"], "source": ["srclang"], "target": ["trglang"]},
@@ -84,6 +83,13 @@ def likely_columns(options: ImportOptions) -> list[str]:
 
 
 def find_layout(table: TableStream, options: ImportOptions) -> Layout:
+    form, columns = guess_columns(table, options)
+    _check(table, columns, options)
+    return Layout(form, columns, _rankings(table, columns, options))
+
+
+def guess_columns(table: TableStream, options: ImportOptions) -> tuple[str, dict[str, int]]:
+    """The format, and the columns that are mapped or recognised, be they enough or not."""
     form = options.format or _recognise(table)
     columns = {field: table.require(name) for field, name in options.columns.items() if name}
     for stem, candidates in (("system", SYSTEM_COLUMNS), ("text", TEXT_COLUMNS)):
@@ -98,9 +104,7 @@ def find_layout(table: TableStream, options: ImportOptions) -> Layout:
     answers = [at for at, name in enumerate(table.header) if name.casefold().startswith("answer.")]
     if form == "mturk" and len(answers) == 1:
         columns.setdefault("choice", answers[0])
-    columns = {field: index for field, index in columns.items() if options.columns.get(field) != ""}
-    _check(table, columns, options)
-    return Layout(form, columns, _rankings(table, columns, options))
+    return form, {field: index for field, index in columns.items() if options.columns.get(field) != ""}
 
 
 def _recognise(table: TableStream) -> str:
@@ -121,7 +125,7 @@ def _check(table: TableStream, columns: dict[str, int], options: ImportOptions) 
     if missing:
         flags = " ".join(f"--column {name}=COLUMN" for name in missing)
         listed = ", ".join(name[:40] for name in table.header[:60])
-        raise InputError(
+        raise NeedsMapping(
             f"No column was recognised as {' or '.join(missing)}.",
             f"Map {'them' if missing[1:] else 'it'} ({flags}). The columns are: {listed}.",
             table.name,

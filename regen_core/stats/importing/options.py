@@ -12,6 +12,10 @@ FIELDS = (
 )
 
 
+class NeedsMapping(InputError):
+    """A column or an answer is not recognised. The mend names the command's flags; a page has its own."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class ImportOptions:
     """All optional: a file in a known format needs none."""

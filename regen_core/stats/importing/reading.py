@@ -8,16 +8,24 @@ from pathlib import PurePath
 import numpy as np
 
 from regen_core.errors import InputError
+from regen_core.report.archive import is_archive, read_archive
+from regen_core.report.spreadsheet import unescape_cell
 from regen_core.stats.analysis import analyse
 from regen_core.stats.design import Design
 from regen_core.stats.figures import Row, name_some
 from regen_core.stats.importing.exclusions import apply_exclusions
 from regen_core.stats.importing.layout import find_layout, likely_columns
-from regen_core.stats.importing.options import FIELDS, ImportOptions
+from regen_core.stats.importing.options import FIELDS, ImportOptions, NeedsMapping
 from regen_core.stats.importing.rows import RowReader
 from regen_core.stats.judgements import REGULAR, Judgements
 from regen_core.text.files import Source, name_of
+from regen_core.text.limits import IN_MEMORY, Limits
 from regen_core.text.tables import open_table
+
+STOPPING_IGNORED = (
+    "This study stopped pairs once they were settled, which the tests of a bare table do not allow for. "
+    "Report the verdicts from the study's archive."
+)
 
 
 @dataclass(frozen=True)
@@ -26,14 +34,16 @@ class Imported:
     source: Row
     """The `source` of the results document."""
     simulated: bool = False
+    stopped: bool = False
+    """The file is the export of a study with optional stopping."""
 
 
-def read_judgements(source: Source, options: ImportOptions | None = None) -> Imported:
+def read_judgements(
+    source: Source, options: ImportOptions | None = None, *, limits: Limits = IN_MEMORY
+) -> Imported:
     """Read our table, a WMT ranking, an arena file, a crowd platform's report, or any mapped table."""
-    from regen_core.report.spreadsheet import unescape_cell
-
     options = options or ImportOptions()
-    table = open_table(source, expect=likely_columns(options), sheet=options.sheet)
+    table = open_table(source, expect=likely_columns(options), sheet=options.sheet, limits=limits)
     layout = find_layout(table, options)
     escaped = layout.format == "regen" and not {".xlsx", ".json", ".jsonl"} & set(_suffixes(source))
     reader = RowReader(table, layout, options, unescape_cell if escaped else None)
@@ -50,7 +60,7 @@ def read_judgements(source: Source, options: ImportOptions | None = None) -> Imp
         "invalid_rows": reader.invalid_rows,
         "notes": [*table.notes, *_remarks(reader, judgements)],
     }
-    return Imported(judgements, account, reader.simulated)
+    return Imported(judgements, account, reader.simulated, reader.stopped)
 
 
 def analyse_file(
@@ -59,29 +69,25 @@ def analyse_file(
     *,
     alpha: float | None = None,
     expected_order: Sequence[str] = (),
+    limits: Limits = IN_MEMORY,
 ) -> Row:
     """The results document of a file of judgements, or of a study's archive (.zip)."""
     options = options or ImportOptions()
-    if _suffixes(source)[-1:] == [".zip"]:
-        return _analyse_archive(source, options, alpha, expected_order)
+    if is_archive(source):
+        if expected_order or alpha is not None or any(vars(options).values()):
+            raise InputError(
+                "An archive is analysed by its study's own rules, so it takes no options.",
+                "Drop them, or unpack the archive and analyse its table of judgements.",
+                name_of(source),
+            )
+        return analyse(*read_archive(source, limits=limits))
     design = Design(alpha=0.05 if alpha is None else alpha, expected_order=expected_order)
-    imported = read_judgements(source, options)
+    imported = read_judgements(source, options, limits=limits)
     design = replace(design, simulated=imported.simulated, screening=_describe_screening(options))
-    return analyse(imported.judgements, design) | {"source": imported.source}
-
-
-def _analyse_archive(
-    source: Source, options: ImportOptions, alpha: float | None, expected: Sequence[str]
-) -> Row:
-    from regen_core.report.archive import read_archive
-
-    if expected or alpha is not None or any(vars(options).values()):
-        raise InputError(
-            "An archive is analysed by its study's own rules, so it takes no options.",
-            "Drop them, or unpack the archive and analyse its table of judgements.",
-            name_of(source),
-        )
-    return analyse(*read_archive(source))
+    results = analyse(imported.judgements, design) | {"source": imported.source}
+    if imported.stopped:
+        results["notes"].insert(0, {"code": "stopping_ignored", "text": STOPPING_IGNORED})
+    return results
 
 
 def _suffixes(source: Source) -> list[str]:
@@ -102,7 +108,7 @@ def _refuse_misreading(reader: RowReader) -> None:
     for answer, count in reader.unknown_answers.most_common(1):
         if reader.invalid == kept or count >= max(20, kept / 10):
             others = name_some([f"“{each}”" for each, _ in reader.unknown_answers.most_common()])
-            raise InputError(
+            raise NeedsMapping(
                 f"{reader.unknown_answers.total():,} of {kept:,} answers are not known: {others}.",
                 f"Say what each means, as in --answer '{answer}=tie' (1, 2, tie or invalid).",
                 reader.table.name,

@@ -37,7 +37,7 @@ class RowReader:
         self.filtered: Counter[str] = Counter()
         self.unknown_answers: Counter[str] = Counter()
         self.languages: set[str] = set()
-        self.simulated = False
+        self.simulated = self.stopped = False
         self.filters = _filters(table, options)
         columns = layout.columns
         # A field that the file lacks reads the empty cell that is added to the end of each row.
@@ -46,7 +46,10 @@ class RowReader:
             *(columns.get(n, -1) for n in ("kind", "counted", "golden", "tainted", "status"))
         )
         self.rest = itemgetter(
-            *(columns.get(n, -1) for n in ("choice", "seconds", "simulated", "source", "target"))
+            *(
+                columns.get(n, -1)
+                for n in ("choice", "seconds", "simulated", "optional_stopping", "source", "target")
+            )
         )
         titles = {field: table.header[index] for field, index in columns.items()}
         sides = [titles.get("system_1", "system_1"), titles.get("system_2", "system_2")]
@@ -81,10 +84,12 @@ class RowReader:
         if self.unescape:
             texts = [self.unescape(text) if text[:1] == "'" else text for text in texts]
         judge, item, one, two, text_1, text_2, tag, reason = texts
-        answer, seconds, simulated, source, target = self.rest(cells)
+        answer, seconds, simulated, stopped, source, target = self.rest(cells)
         kind, counted, cause = _standing(*self.marks(cells))
         if simulated and read_truth(simulated):
             self.simulated = True
+        if stopped and read_truth(stopped):
+            self.stopped = True
         if self.options.systems:
             one, two = self.options.systems
         if kind == "regular":

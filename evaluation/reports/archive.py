@@ -1,0 +1,119 @@
+"""What goes into a study's archive for reproduction."""
+
+import hashlib
+import json
+import pickle
+import tempfile
+from collections.abc import Iterable, Iterator
+from copy import copy
+from typing import IO, Any
+
+from evaluation.models import Output, Study
+from evaluation.reports.answers import CHUNK, iter_answers, judgement_table
+from evaluation.reports.datasheet import render_datasheet
+from evaluation.reports.methods import describe_methods
+from evaluation.reports.results import study_design
+from evaluation.studies.bundle import study_toml
+from regen_core.report import FORMATS, render
+from regen_core.report.archive import DESIGN, JUDGEMENTS
+from regen_core.report.markdown import escape_markdown
+from regen_core.report.rows import Answer, write_csv, write_jsonl
+from regen_core.report.wording import Results, marks
+from regen_core.stats import Judgements, analyse
+
+File = tuple[str, Iterable[bytes]]
+
+CONTENTS = """To compute every result again, run `regen analyse` on this zip or its unpacked folder.
+Add `--json` for `results.json`, or `--format ranking-pdf` for a plot.
+
+| File | What it holds |
+|---|---|
+| `report.html`, `tables.tex`, `results.json` | The results |
+| `methods.md` | A methods paragraph |
+| `datasheet.md` | The Human Evaluation Datasheet, as far as the study's records go |
+| `judgements.csv` | Every answer, counted or not, and why. A text that looks like a formula gets a `'`. |
+| `design.json` | What the analysis needs besides the answers |
+| `study.toml`, `rules.json` | The configuration, and the wording and screening frozen at launch |
+| `sentences.jsonl`, `outputs.jsonl` | The sample, and each output as shown, with the SHA-256 of its UTF-8 |
+| `gold.jsonl` | The quiz and gold questions that were asked, with their answers |
+| `inputs.jsonl` | The size and SHA-256 of each file and model that the study was made from |
+| `manifest.json` | The SHA-256 of each file here |"""
+
+
+def archive_files(study: Study, *, identities: bool) -> Iterator[File]:
+    """The answers are read once, so the files agree with each other even while judges are at work."""
+    design = study_design(study)
+    with tempfile.TemporaryFile() as spool:
+        answers = (_keep(answer, spool).judgement() for answer in iter_answers(study))
+        results = analyse(Judgements.from_rows(answers), design)
+        yield "README.md", [_readme(study, results, identities).encode()]
+        yield JUDGEMENTS, write_csv(*judgement_table(study, _replay(spool), identities=identities))
+    yield DESIGN, _json(design.to_dict())
+    methods = describe_methods(study, results)
+    for format in ("json", "html", "latex"):
+        yield FORMATS[format].suffix, [render(results, format, title=study.title, methods=methods)]
+    yield "methods.md", [f"{escape_markdown(methods)}\n".encode()]
+    yield "datasheet.md", [render_datasheet(study, results).encode()]
+    yield from _configuration(study)
+    yield from _materials(study)
+
+
+def _keep(answer: Answer, spool: IO[bytes]) -> Answer:
+    pickle.dump(tuple(answer), spool)
+    return answer
+
+
+def _replay(spool: IO[bytes]) -> Iterator[Answer]:
+    end = spool.tell()
+    spool.seek(0)
+    while spool.tell() < end:
+        yield Answer(*pickle.load(spool))
+
+
+def _json(data: Any) -> list[bytes]:
+    return [json.dumps(data, ensure_ascii=False, indent=1).encode(), b"\n"]
+
+
+def _readme(study: Study, results: Results, identities: bool) -> str:
+    privacy = "Judges appear under pseudonyms."
+    if identities:
+        privacy = "**`judgements.csv` identifies the judges. Do not publish it.**"
+    blocks = [
+        f"# {escape_markdown(study.title)}",
+        " ".join([*(f"**{mark}.**" for mark in marks(results)), privacy]),
+        CONTENTS,
+        f"Signature: {escape_markdown(results['signature'])}\n",
+    ]
+    return "\n\n".join(blocks)
+
+
+def _configuration(study: Study) -> Iterator[File]:
+    """Without the completion codes, with which anyone could claim payment."""
+
+    def public(settings: dict[str, Any]) -> dict[str, Any]:
+        return settings | {"recruiting": settings.get("recruiting", {}) | {"completion_codes": {}}}
+
+    published = copy(study)
+    published.config = public(study.config)
+    yield "study.toml", [study_toml(published).encode()]
+    yield "rules.json", _json(public(study.rules))
+
+
+def _materials(study: Study) -> Iterator[File]:
+    items = study.items.filter(sampled=True).order_by("position").values_list("key", "text", "source", "tag")
+    yield "sentences.jsonl", write_jsonl(["item", "text", "source", "tag"], items.iterator(CHUNK))
+    yield "outputs.jsonl", write_jsonl(["system", "item", "text", "sha256", "details"], _outputs(study))
+    gold = study.gold.filter(assignments__isnull=False).distinct().order_by("id")
+    columns = ["text_a", "text_b", "answer", "source", "automatic"]
+    yield "gold.jsonl", write_jsonl(["item", *columns], gold.values_list("key", *columns))
+    columns = ["name", "kind", "size", "sha256"]
+    yield "inputs.jsonl", write_jsonl(columns, study.files.order_by("name").values_list(*columns))
+
+
+def _outputs(study: Study) -> Iterator[tuple[Any, ...]]:
+    outputs = Output.objects.filter(system__study=study, item__sampled=True)
+    rows = outputs.order_by("system__position", "item__position").values_list(
+        "system__name", "item__key", "text", "details"
+    )
+    for system, item, text, details in rows.iterator(CHUNK):
+        yield system, item, text, hashlib.sha256(text.encode()).hexdigest(), details

@@ -1,0 +1,89 @@
+"""A plan in words, and the settings that the command and the page offer for making one."""
+
+from typing import NamedTuple
+
+from regen_core.report.table import Table, figures, tabulate
+from regen_core.report.text import lay_out, wrap
+from regen_core.report.wording import Results, counted, decimal, percent, whole
+
+__all__ = ["SETTINGS", "Setting", "describe_plan", "plan_table", "render_plan"]
+
+
+class Setting(NamedTuple):
+    """A field of `PlanRequest`. The default is repeated here so that `--help` need not load SciPy."""
+
+    name: str
+    kind: type
+    default: float | None
+    help: str
+
+
+SETTINGS = [
+    Setting("preference", float, 0.6, "The better system's share of the answers other than ties."),
+    Setting("systems", int, 2, "Systems in the study."),
+    Setting("judgements_per_pair", int, 5, "Judgements of each pair on each sentence."),
+    Setting("power", float, 0.8, "The chance of detecting the preference."),
+    Setting("sentences", int, None, "If their number is fixed, to find its power."),
+    Setting("hourly_pay", float, 12, "In any currency."),
+    Setting("system_pairs", int, None, "Pairs of systems compared, if not all."),
+    Setting("alpha", float, 0.05, "The significance level."),
+    Setting("pairs_per_judge", int, 50, "Regular pairs in a judge's session."),
+    Setting("judges", int, None, "The size of a fixed panel that shares all the work."),
+    Setting("tie_rate", float, 0.3, "The share of answers that are ties."),
+    Setting("identical_rate", float, 0, "The share of outputs that are identical, and so not shown."),
+    Setting("sentence_spread", float, 1.5, "How much sentences differ, in log odds."),
+    Setting("judge_spread", float, 0.5, "How much judges' tastes differ, in log odds."),
+    Setting("seconds_per_pair", float, 12, "Time to judge one pair."),
+    Setting("reading_seconds", float, 60, "Time to read the instructions."),
+    Setting("quiz_pairs", int, 5, "Quiz pairs for each judge."),
+    Setting("gold_rate", float, 0.2, "Gold pairs for each regular pair."),
+    Setting("exclusion_rate", float, 0.1, "The share of judges who fail screening."),
+    Setting("fee_rate", float, 0.33, "The platform's fee, as a share of pay."),
+    Setting("seed", int, 0, "For the simulation."),
+]
+
+
+def describe_plan(plan: Results) -> list[str]:
+    """The answer in a sentence, and then what it takes and how it was checked."""
+    request, simulation = plan["request"], plan["simulation"]
+    aim = f"a preference of {100 * request['preference']:g}%"
+    size = f"{counted(plan['sentences'], 'sentence')} and {counted(plan['judgements'], 'judgement')}"
+    answer = f"To detect {aim} with {100 * request['power']:g}% power, plan for {size}."
+    if request["sentences"]:
+        answer = f"{size} give {percent((simulation or plan)['power'], 0)}% power to detect {aim}."
+    sentences = [
+        answer,
+        f"Recruit {counted(plan['judges_to_recruit'], 'judge')} to keep {whole(plan['judges'])}. Each "
+        f"answers {counted(plan['pairs_per_judge'], 'regular pair')}, and with the instructions, quiz and "
+        f"gold takes about {counted(round(plan['minutes_per_judge']), 'minute')}. That is "
+        f"{plan['hours']:,} hours in all, and costs {plan['cost']:,.2f} with fees.",
+    ]
+    if simulation:
+        sentences.append(
+            f"The clustered test found the preference in {percent(simulation['power'])}% of "
+            f"{whole(simulation['runs'])} simulated studies of this size (standard error "
+            f"{percent(simulation['standard_error'])}). The formula gives {percent(plan['power'])}%."
+        )
+    return sentences
+
+
+def plan_table(plan: Results) -> Table:
+    columns = [
+        figures("Judgements a pair", "judgements_per_pair", whole),
+        figures("Sentences", "sentences", whole),
+        figures("Judgements", "judgements", whole),
+        figures("Gold and quiz", "gold_and_quiz", whole),
+        figures("Recruits", "judges_to_recruit", whole),
+        figures("Hours", "hours", lambda hours: decimal(hours, 1)),
+        figures("Cost", "cost", "{:,.2f}".format),
+    ]
+    caption = "The first row is the plan."
+    if plan["alternatives"]:
+        caption += " The others reach the same power by the formula alone."
+    chosen = {**plan, "judgements_per_pair": plan["request"]["judgements_per_pair"]}
+    return tabulate("sizes", "Size and cost", caption, columns, [chosen, *plan["alternatives"]])
+
+
+def render_plan(plan: Results) -> str:
+    notes = "\n".join(wrap(note, bullet="- ") for note in plan["notes"])
+    return "\n\n".join(filter(None, [*map(wrap, describe_plan(plan)), lay_out(plan_table(plan)), notes]))
