@@ -5,6 +5,7 @@ import re
 import tempfile
 import weakref
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
@@ -14,7 +15,7 @@ from regen_core.errors import InputError
 from regen_core.lm.arpa import MAX_NGRAMS, MOSES, ArpaHeader, is_plain_text, open_arpa
 from regen_core.lm.normalise import has_reserved_words, normalise_arpa
 from regen_core.lm.vocabulary import END, START, UNKNOWN, fold
-from regen_core.text.files import Source, Upload, name_of
+from regen_core.text.files import Source, Upload, iter_bytes, name_of
 from regen_core.text.tokenise import tokenise
 
 __all__ = ["LanguageModel", "load_model"]
@@ -97,15 +98,15 @@ def load_model(path: Source, *, max_ngrams: int = MAX_NGRAMS) -> LanguageModel:
     first, and a file in any other form is checked line by line and loaded from a temporary copy.
     """
     header, lines = open_arpa(path, max_ngrams)
-    if not isinstance(path, Upload) and _may_load_directly(Path(path), header) and has_reserved_words(lines):
-        try:
-            return LanguageModel(name_of(path), Path(path), header, _load_kenlm(Path(path)), [])
-        except _Refused:
-            pass  # The check below mends the file, or names the line that is wrong.
+    complete = has_reserved_words(lines)
+    in_place = not isinstance(path, Upload) and is_plain_text(Path(path))
+    if complete and in_place and (model := _load_as_it_is(name_of(path), Path(name_of(path)), header)):
+        return model
     handle, name = tempfile.mkstemp(prefix="regen-", suffix=".arpa")
     os.close(handle)
     try:
-        model = _load_copy(path, Path(name), header, max_ngrams)
+        model = _load_unpacked(path, Path(name), header) if complete and not in_place else None
+        model = model or _load_normalised(path, Path(name), header, max_ngrams)
     except BaseException:
         Path(name).unlink()
         raise
@@ -117,12 +118,22 @@ class _Refused(Exception):
     """KenLM would not read a file."""
 
 
-def _may_load_directly(path: Path, header: ArpaHeader) -> bool:
+def _load_as_it_is(name: str, path: Path, header: ArpaHeader) -> LanguageModel | None:
+    """None if the file needs the slow check, which mends it or names the line that is wrong."""
     least_size = sum(count * (2 * order + 2) for order, count in enumerate(header.counts, 1))
-    return is_plain_text(path) and least_size <= path.stat().st_size
+    if least_size <= path.stat().st_size:
+        with suppress(_Refused):
+            return LanguageModel(name, path, header, _load_kenlm(path), [])
+    return None
 
 
-def _load_copy(source: Source, copy: Path, header: ArpaHeader, max_ngrams: int) -> LanguageModel:
+def _load_unpacked(source: Source, copy: Path, header: ArpaHeader) -> LanguageModel | None:
+    with copy.open("wb") as file:
+        file.writelines(iter_bytes(source))
+    return _load_as_it_is(name_of(source), copy, header) if is_plain_text(copy) else None
+
+
+def _load_normalised(source: Source, copy: Path, header: ArpaHeader, max_ngrams: int) -> LanguageModel:
     for fill_gaps in (False, True):
         warnings = normalise_arpa(source, copy, max_ngrams=max_ngrams, fill_gaps=fill_gaps)
         try:
