@@ -13,7 +13,7 @@ from tqdm import tqdm
 from evaluation.cli.lm import open_model, tokenised_option, training_progress
 from evaluation.cli.order import jobs_option, time_limit_option
 from regen_core.errors import InputError
-from regen_core.lm import LanguageModel, train_models
+from regen_core.lm import LanguageModel, read_header, train_models
 from regen_core.ordering import SOLVERS, Search
 from regen_core.ordering.experiment import ORDERS, Outcome, choose_examples, paper_systems, run_systems
 from regen_core.ordering.systems import LONG_WORDS, System
@@ -101,6 +101,8 @@ def _open_models(
             for warning in reports[4].warnings:
                 click.echo(f"Warning: {warning}", err=True)
             paths = list(outputs.values())
+        elif sorted(read_header(path).order for path in paths) != list(ORDERS):
+            raise InputError("The experiment needs three models.", "Give one each of orders 2, 3 and 4.")
         yield {model.order: model for model in map(open_model, paths)}
 
 

@@ -70,7 +70,8 @@ def train(corpora: tuple[str, ...], order: int, output: str, tokenised: bool, as
     from regen_core.lm import train_model
 
     with training_progress() as progress:
-        report = train_model([source_of(name) for name in corpora], order, output, tokenised, progress)
+        sources = [source_of(name) for name in corpora]
+        report = train_model(sources, order, output, tokenised=tokenised, progress=progress)
     for warning in report.warnings:
         click.echo(f"Warning: {warning}", err=True)
     if as_json:

@@ -37,14 +37,16 @@ def command() -> None:
 def export(
     bags_path: str, model_path: str, output: str, reduction: str, asymmetric: bool, tokenised: bool
 ) -> None:
-    """Write a TSPLIB file for each line of BAGS, named by its line number."""
+    """Write a TSPLIB file for each line of BAGS, named by its line number. A lone word needs none."""
     from regen_core.ordering.tsp.export import check_export, export_tsplib
 
     source, model = source_of(bags_path), open_model(model_path)
-    bags = {n: bag for n, bag in enumerate(read_bags(source, model, tokenised=tokenised), 1) if bag.words}
-    for number, bag in bags.items():
+    bags = {}
+    for number, bag in enumerate(read_bags(source, model, tokenised=tokenised), 1):
         with at_line(name_of(source), number):
-            check_export(bag, model, tokenised=tokenised)
+            if len(bag.units()) > 1:
+                check_export(bag, model, tokenised=tokenised)
+                bags[number] = bag
     try:
         Path(output).mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -72,7 +74,10 @@ def read(bags_path: str, model_path: str, tours: str, tokenised: bool, as_json: 
         path = Path(tours, f"{number}.tour")
         with at_line(name_of(source), number):
             tour = path if path.exists() else path.with_suffix(".sol")
-            words = read_sentence(tour, bag, model, tokenised=tokenised).words if bag.words else []
+            if len(units := bag.units()) > 1:
+                words = read_sentence(tour, bag, model, tokenised=tokenised).words
+            else:
+                words = [word for unit in units for word in unit]
         record = {"text": bag.show(words), "log10prob": model.score(words, tokenised=tokenised)}
         click.echo(json.dumps(record) if as_json else record["text"])
 

@@ -43,6 +43,7 @@ def train_model(
     corpora: Source | Sequence[Source],
     order: int,
     output: str | Path,
+    *,
     tokenised: bool = False,
     progress: Progress | None = None,
 ) -> TrainingReport:

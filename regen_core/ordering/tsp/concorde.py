@@ -19,11 +19,11 @@ def prepare(model: LanguageModel) -> None:
     """There is nothing to compile."""
 
 
-def solve(problem: Problem, model: LanguageModel, *, reduction: str = NOON_BEAN) -> Solution:
+def solve(problem: Problem, model: LanguageModel) -> Solution:
     """Two units make 8 nodes, so Concorde never sees the fewer than 4 that it cannot take."""
     deadline = time.perf_counter() + problem.time_limit
     graph = build_graph(problem, model)
-    instance = reduce_graph(graph, reduction, symmetric=True)
+    instance = reduce_graph(graph, NOON_BEAN, symmetric=True)
     with workspace() as space:
         if not space.write(PROBLEM_FILE, format_problem(instance), deadline):
             return out_of_time(graph, "Concorde")
