@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from unicodedata import is_normalized
 
 import click
 
@@ -27,12 +28,17 @@ def command(
     from regen_core.text.files import read_lines
 
     outputs, originals = read_lines(hypotheses), read_lines(references)
-    if len(outputs) != len(originals):
+    shared = min(len(outputs), len(originals))
+    if any(map(str.strip, outputs[shared:] + originals[shared:])):
         cause = f"The file has {len(outputs):,} lines, but {references} has {len(originals):,}."
         mend = "Give each sentence a line in both files, blank if it has no output."
-        raise InputError(cause, mend, hypotheses, min(len(outputs), len(originals)) + 1)
+        raise InputError(cause, mend, hypotheses, shared + 1)
+    outputs, originals = outputs[:shared], originals[:shared]
     if not originals:
         raise InputError("The file is empty.", "Give one sentence on each line.", references)
+    if is_normalized("NFC", "\n".join(outputs)) != is_normalized("NFC", "\n".join(originals)):
+        warning = "Only one file is in Unicode's form NFC, so words that look alike may not match."
+        click.echo(f"Warning: {warning} Convert both to NFC.", err=True)
     score = score_bleu(outputs, originals, lowercase=not cased, tokeniser=tokeniser)
     if as_json:
         click.echo(json.dumps(asdict(score)))

@@ -71,3 +71,11 @@ def test_the_command_names_the_line_where_the_files_part(regen, tmp_path):
     done = regen("bleu", "hyp", "ref", cwd=tmp_path)
     assert (done.returncode, done.stdout) == (2, "")
     assert "hyp, line 2" in done.stderr
+
+
+def test_the_command_ignores_spare_blank_lines_and_warns_of_split_accents(regen, tmp_path):
+    (tmp_path / "hyp").write_text("a b\ncafe\u0301\n \n\n", encoding="utf-8")
+    (tmp_path / "ref").write_text("a b\ncaf\xe9\n", encoding="utf-8")
+    done = regen("bleu", "hyp", "ref", "--json", cwd=tmp_path)
+    assert json.loads(done.stdout)["sentences"] == [100, 0]
+    assert "NFC" in done.stderr
