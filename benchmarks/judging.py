@@ -78,10 +78,12 @@ async def drive_pearmut(port: int, users: list[str]) -> float:
 def pearmut_rate(folder: Path, venv: Path) -> float:
     (folder / "data" / "progress").mkdir(parents=True)
     texts = zip(made_up_sentences(PAIRS, 0), made_up_sentences(PAIRS, 1), strict=True)
+    pairs = [[{"tgt": {"a": a, "b": b}}] for a, b in texts]
+    # A fixed list for each judge is Pearmut's fastest mode: its shared pool is several times slower.
     campaign = {
         "campaign_id": "load",
-        "info": {"assignment": "single-stream", "users": JUDGES, "protocol": "DA"},
-        "data": [[{"tgt": {"a": a, "b": b}}] for a, b in texts],
+        "info": {"assignment": "task-based", "protocol": "DA"},
+        "data": [pairs[judge::JUDGES] for judge in range(JUDGES)],
     }
     (folder / "campaign.json").write_text(json.dumps(campaign))
     env, port = {**os.environ, "PEARMUT_ROOT": str(folder)}, free_port()

@@ -6,6 +6,21 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.servers import PostgreSQL, Redis, find_program
+from benchmarks.sites import Site
+
+
+def pytest_addoption(parser):
+    parser.addoption("--site-only", action="store_true", help="Only the tests that use the test database.")
+
+
+def pytest_collection_modifyitems(config, items):
+    def uses_database(item):
+        return item.get_closest_marker("django_db") or {"db", "transactional_db"} & set(item.fixturenames)
+
+    if config.getoption("--site-only"):
+        items[:] = filter(uses_database, items)
+
 
 @pytest.fixture(scope="session")
 def data():
@@ -29,6 +44,34 @@ def regen(tmp_path):
         return subprocess.run(command, env=env, capture_output=True, text=True, timeout=300, **options)
 
     return run
+
+
+@pytest.fixture
+def site(tmp_path):
+    """A site of its own on the embedded defaults, for tests that run real servers."""
+    return Site(tmp_path / "site")
+
+
+@pytest.fixture(scope="module")
+def postgresql():
+    if not find_program("initdb"):
+        pytest.skip("PostgreSQL's server is not installed")
+    with PostgreSQL() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def redis():
+    if not find_program("redis-server"):
+        pytest.skip("Redis is not installed")
+    with Redis() as server:
+        yield server
+
+
+@pytest.fixture
+def large_site(tmp_path, postgresql, redis):
+    """A site of its own on PostgreSQL and Redis."""
+    return Site(tmp_path / "large", DATABASE_URL=postgresql.new_database(), CELERY_BROKER_URL=redis.url)
 
 
 @pytest.hookimpl(wrapper=True)

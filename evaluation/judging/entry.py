@@ -1,5 +1,6 @@
 """How a judge comes in: by the open link, an invitation or Prolific, then consent and intake."""
 
+import logging
 import re
 import secrets
 from collections.abc import Iterable, Mapping
@@ -12,6 +13,8 @@ from evaluation.judging.rules import Rules
 from evaluation.judging.standing import end_visit
 from evaluation.models import Judge, Study
 from regen_core.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 Stage = Judge.Stage
 PROLIFIC_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
@@ -81,7 +84,9 @@ def invite_judges(study: Study, labels: Iterable[str], actor: object = None) -> 
 def advance(judge: Judge, rules: Rules) -> None:
     """Moves the judge on to the next stage that this study has."""
     judge.last_seen_at = timezone.now()
-    judge.started_at = judge.started_at or judge.last_seen_at
+    if not judge.started_at:
+        judge.started_at = judge.last_seen_at
+        logger.info("%s: %s started", judge.study, judge)
     if judge.stage == Stage.INSTRUCTIONS and rules.screening.consent:
         judge.stage = Stage.CONSENT
     elif judge.stage in (Stage.INSTRUCTIONS, Stage.CONSENT) and rules.screening.intake:

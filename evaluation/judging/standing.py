@@ -1,5 +1,6 @@
 """A judge's standing: qualified, ended, excluded, reinstated or erased."""
 
+import logging
 from typing import Any
 
 from django.utils import timezone
@@ -9,6 +10,8 @@ from evaluation.judging.seats import release_seats, retake_seat, surplus
 from evaluation.judging.stopping import settle_matchups
 from evaluation.models import Assignment, Judge, Study
 from regen_core.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 Ending = Judge.Ending
 FAILURES = {Ending.FAILED_QUIZ: "failed the quiz", Ending.FAILED_GOLD: "failed the gold checks"}
@@ -38,6 +41,7 @@ def end_visit(judge: Judge, ending: Ending) -> None:
     """Frees every seat that will not become a counted answer. A judge's first ending stands."""
     if not judge.ending:
         judge.ending, judge.ended_at = ending, timezone.now()
+        logger.info("%s: %s ended (%s) after %s pairs", judge.study, judge, ending, judge.regular_answers)
     judge.excluded_reason = judge.excluded_reason or FAILURES.get(ending, "")
     judge.last_answered = 0
     judge.save()

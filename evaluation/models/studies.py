@@ -1,5 +1,6 @@
 """A study, the files that it was made from, and the log of what was done to it."""
 
+import logging
 import secrets
 from typing import Any
 
@@ -7,6 +8,8 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+
+logger = logging.getLogger(__name__)
 
 
 def new_token() -> str:
@@ -46,6 +49,7 @@ class Study(models.Model):
         return reverse("judge-entry", args=[self.token])
 
     def log(self, action: str, detail: str = "", actor: Any = None) -> "StudyEvent":
+        logger.info("%s: %s (%s)", self.slug, action, actor or "Regen")
         return self.events.create(action=action, detail=detail, actor=str(actor or ""))
 
 

@@ -1,17 +1,18 @@
 """Strict readers for environment variables: a malformed value stops start-up."""
 
 import os
+import re
 import secrets
 import tempfile
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import dj_database_url
 from platformdirs import user_data_path
 
 from regen_core.errors import InputError
 
+ORIGIN = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?")
 TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 
 
@@ -51,8 +52,7 @@ def origin(name: str) -> str:
     """An address such as https://regen.example.org, with no path."""
     if not (value := text(name).rstrip("/")):
         return ""
-    parts = urlsplit(value)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path or parts.query:
+    if not ORIGIN.fullmatch(value):
         raise InputError(f"{name} is {value!r}.", "Give a scheme and host only: https://regen.example.org.")
     return value
 

@@ -1,7 +1,9 @@
-"""Keeps secrets out of the logs."""
+"""What the logs say, and what they must not."""
 
 import logging
 import re
+
+from django.conf import settings
 
 JUDGE_LINK = re.compile(r"(/(?:j|judge)/[0-9a-f]{4})[0-9a-f]{28}")
 
@@ -12,3 +14,8 @@ class HideTokens(logging.Filter):
     def filter(self, record: logging.LogRecord) -> bool:
         record.msg, record.args = JUDGE_LINK.sub(r"\1...", record.getMessage()), None
         return True
+
+
+def log_events() -> None:
+    """For servers and workers. Other commands say what they do themselves, and log only warnings."""
+    logging.getLogger("evaluation").setLevel(settings.REGEN_LOG_LEVEL)

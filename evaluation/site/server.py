@@ -12,6 +12,7 @@ from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 
+from evaluation.site.logs import log_events
 from evaluation.site.worker import CompanionWorker, close_connections
 from regen_core.errors import InputError
 
@@ -83,6 +84,7 @@ def serve(
                 worker.keep_alive()
 
     close_connections()
+    log_events()
     options = {
         "bind": f"fd://{listener.detach()}",
         "workers": processes,

@@ -12,6 +12,7 @@ REGEN_URL = env.origin("REGEN_URL")
 REGEN_PROXIES = env.number("REGEN_PROXIES", 0)
 REGEN_ENTRIES_PER_MINUTE = env.number("REGEN_ENTRIES_PER_MINUTE", 300, least=1)
 REGEN_LOGIN_ATTEMPTS = env.number("REGEN_LOGIN_ATTEMPTS", 10, least=1)
+REGEN_LOG_LEVEL = env.choice("REGEN_LOG_LEVEL", ["info", "debug", "warning", "error"]).upper()
 
 DEBUG = env.flag("REGEN_DEBUG")
 SECRET_KEY = env.secret_key(REGEN_HOME)
@@ -107,8 +108,5 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["tokens"]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {
-        "django": {"handlers": [], "level": "WARNING"},
-        "evaluation": {"level": env.choice("REGEN_LOG_LEVEL", ["info", "debug", "warning", "error"]).upper()},
-    },
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}},
 }

@@ -14,6 +14,7 @@ for prefix, module in [
     ("", "evaluation.views.crowd"),
     ("", "evaluation.views.reports"),
     ("", "evaluation.views.studies"),
+    ("", "evaluation.views.tokens"),
     ("try/", "evaluation.views.tryit"),
     ("api/", "evaluation.api"),
 ]:

@@ -10,6 +10,8 @@ from typing import Self
 
 from django.db import connections
 
+from evaluation.site.logs import log_events
+
 STOP_SECONDS = 8
 RESTART_SECONDS = 3
 
@@ -27,6 +29,8 @@ def run_worker(processes: int, parent: int | None = None) -> None:
 
     if parent:
         threading.Thread(target=stop_with, args=[parent], daemon=True).start()
+    else:
+        log_events()
     close_connections()
     # Celery warns root about pickled messages. Ours are JSON, and empty.
     os.environ.setdefault("C_FORCE_ROOT", "1")
