@@ -1,0 +1,1 @@
+"""Ordering one typed bag while its user waits, outside the web process."""

@@ -1,0 +1,64 @@
+"""What a user may ask of the "try it" page."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+
+from evaluation.generation.trying import trials
+from evaluation.models import Study
+from regen_core.ordering import SOLVERS
+
+# The bag with which Horvat and Byrne open their paper.
+EXAMPLE = "Iraq list in a third joins the . of Bush's of critics policy senator republican"
+
+
+class StudyField(forms.ModelChoiceField):
+    def label_from_instance(self, study: Any) -> str:
+        return f"{study.title} ({study.slug})" if study.title != study.slug else study.slug
+
+
+class BagForm(forms.Form):
+    bag = forms.CharField(
+        label="Bag of words",
+        help_text=f"Up to {trials.MAX_WORDS} words, in any order. Punctuation counts as words.",
+        max_length=2000,
+        initial=EXAMPLE,
+        widget=forms.Textarea({"rows": 3, "dir": "auto"}),
+    )
+    study = StudyField(None, label="Systems of the study", empty_label=None, to_field_name="slug")
+    solvers = forms.MultipleChoiceField(
+        help_text="With none ticked, each system uses its own.",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    nbest = forms.IntegerField(
+        label="Orders to list", help_text="For exact and nearest.", min_value=1, max_value=20, required=False
+    )
+    phrases = forms.CharField(
+        label="Phrases to keep together",
+        help_text="One on each line.",
+        max_length=2000,
+        required=False,
+        widget=forms.Textarea({"rows": 2, "dir": "auto"}),
+    )
+    first = forms.CharField(label="First word", max_length=200, required=False)
+    last = forms.CharField(label="Last word", max_length=200, required=False)
+
+    def __init__(self, data: Any, studies: QuerySet[Study]) -> None:
+        super().__init__(data, label_suffix="")
+        fields: dict[str, Any] = self.fields
+        fields["study"].queryset = studies
+        fields["solvers"].choices = [
+            (name, f"{name}: {SOLVERS[name].description}") for name in trials.installed_solvers()
+        ]
+
+    def has_options(self) -> bool:
+        return any(self.data.get(name) for name in self.fields if name not in ("bag", "study"))
+
+    def run(self) -> list[trials.Trial]:
+        data = self.cleaned_data
+        phrases = list(filter(str.strip, data["phrases"].splitlines()))
+        typed = trials.Typed(bag=data["bag"], phrases=phrases, first=data["first"], last=data["last"])
+        solvers = list(dict.fromkeys(data["solvers"]))
+        return trials.try_bag(data["study"], typed, solvers=solvers, nbest=data["nbest"] or 1)
