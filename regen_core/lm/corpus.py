@@ -15,7 +15,7 @@ from regen_core.text.files import Source, iter_lines, name_of
 from regen_core.text.tokenise import split_spaces, tokenise
 
 START_ID, END_ID = 1, 2
-# Training holds about 130 bytes a token for a 4-gram, and numbers its positions in 32 bits.
+# Training holds about 90 bytes a token for a 4-gram, and numbers its positions in 32 bits.
 MAX_TOKENS = 1_000_000_000
 
 
