@@ -1,6 +1,7 @@
 """`regen realise`"""
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -125,7 +126,7 @@ def _print_sentences(realiser: Realiser, trees: list[Tree], beam: int, cased: bo
             record |= {"score": found.score, "optimal": found.optimal}
             # Some readers of lines take an unprintable character for a line break.
             text = json.dumps(record, ensure_ascii=not (text + tree.id).isprintable())
-        if click.get_text_stream("stdout").isatty():
+        if sys.stdout.isatty():
             bar.clear()
         if not (beam or found.optimal):
             message = "a word has too many dependents for the exact search, so a beam ordered them."

@@ -62,7 +62,7 @@ def order_tree(tree: Tree, tags: str, order_node: Callable[[Node], Sequence[int]
     words = [_describe_word(token, tags) for token in tree.tokens]
     children = list_children(tree.tokens)
     upwards = top_down(children)[::-1]
-    own_keys, keys = _digest(tree, words, children, upwards)
+    keys = _digest(tree, words, children, upwards)
     phrases = [Phrase(word, word, word, 1, ()) for word in words]
     layouts = [[index] for index in range(len(words))]
     for head in upwards:
@@ -70,9 +70,7 @@ def order_tree(tree: Tree, tags: str, order_node: Callable[[Node], Sequence[int]
         parent = None if tree.tokens[head].head == ROOT else words[tree.tokens[head].head]
         for start in range(0, len(dependents), MAX_UNITS - 1):
             members = [head, *dependents[start : start + MAX_UNITS - 1]]
-            members.sort(
-                key=lambda index: (phrases[index].size, (own_keys if index == head else keys)[index])
-            )
+            members.sort(key=lambda index: (phrases[index].size, keys[index]))
             units = [phrases[index] for index in members]
             node = Node(units, members.index(head), parent, whole=len(dependents) < MAX_UNITS)
             order = order_node(node)
@@ -108,22 +106,21 @@ def _join(units: Sequence[Phrase], place: int) -> Phrase:
 
 def _digest(
     tree: Tree, words: Sequence[Word], children: Sequence[Sequence[int]], upwards: Sequence[int]
-) -> tuple[list[tuple[bytes, bytes]], list[tuple[bytes, bytes]]]:
-    """Sort keys for each word alone and for its subtree.
+) -> list[tuple[bytes, bytes]]:
+    """A sort key for each word's subtree.
 
     The second half of a key sees capitals. It parts only subtrees that are the same in lower case, so
     that which of “The” and “the” comes first does not fall to their ids.
     """
-    own = [
+    keys = [
         (_hash("\t".join(word).encode()), token.form.encode())
         for word, token in zip(words, tree.tokens, strict=True)
     ]
-    keys = list(own)
     for head in upwards:
         if children[head]:
-            plain, cased = zip(own[head], *sorted(keys[child] for child in children[head]), strict=True)
+            plain, cased = zip(keys[head], *sorted(keys[child] for child in children[head]), strict=True)
             keys[head] = _hash(b"".join(plain)), _hash(b"\t".join(cased))
-    return own, keys
+    return keys
 
 
 def _hash(content: bytes) -> bytes:
