@@ -78,6 +78,8 @@ def load_site(backup: ZipFile, manifest: dict[str, Any]) -> None:
     with connection.constraint_checks_disabled(), transaction.atomic():
         drop_tables()
         create_tables(migrations)
+        # On PostgreSQL this also defers the checks again, which a migration may have made immediate.
+        connection.check_constraints()
         for model in models:
             load_table(backup, model, manifest["tables"][model._meta.db_table])
         connection.check_constraints()
