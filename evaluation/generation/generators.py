@@ -1,36 +1,28 @@
 """A system's way from a sentence to its output. Only workers import this module, and the solvers with it."""
 
-import hashlib
-import json
-import tempfile
-from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from django.db import IntegrityError
-
 from evaluation.generation.casing import study_casing
-from evaluation.models import Item, Study, StudyFile, System
-from evaluation.studies.config import SystemConfig, parse_config
-from evaluation.studies.storage import open_file, open_files, store_file
-from regen_core.lm import load_model, train_model
-from regen_core.ordering import DEFAULT_BEAM, DEFAULT_TIME_LIMIT, check_solver, order_bag
-from regen_core.text.files import Source, Upload
-from regen_core.text.tokenise import split_spaces
+from evaluation.generation.training import corpus_model, tree_model, uploaded_model
+from evaluation.models import Item, Study, System
+from evaluation.studies.config import DEFAULT_ORDER, SystemConfig, parse_config
+from regen_core import trees
+from regen_core.lm import LanguageModel
+from regen_core.ordering import check_solver, systems
+from regen_core.text.tokenise import split_spaces, tokenise
 
-DEFAULT_ORDER = 3
-MODELS_KEPT = 6
+TREES_CHECKED = 25
 
-_models: OrderedDict[str, Any] = OrderedDict()
+Made = tuple[str, dict[str, Any]]
 
 
 @dataclass(frozen=True)
 class Generator:
     """`make` gives a sentence's output as judges will see it, and the details of how it was found."""
 
-    make: Callable[[Item], tuple[str, dict[str, Any]]]
+    make: Callable[[Item], Made]
     warnings: list[str] = field(default_factory=list)
 
 
@@ -38,59 +30,63 @@ def load_generator(system: System) -> Generator:
     """Trains the system's model if nobody has yet, and loads it if this process has not."""
     config = parse_config(system.study.config)
     options, tokenised = config.system(system.name), config.sentences.tokenised
+    if options.treebank:
+        return _realise_trees(system.study, options.treebank, options)
     if options.original:
         casing = study_casing(system.study)
-        return Generator(lambda item: (casing.show(casing.bag(item.text, tokenised)), {}))
+        return Generator(lambda item: (casing.show(casing.uncapitalise(_tokens(item, tokenised))), {}))
     return _order_bags(system.study, options, tokenised)
 
 
+def _tokens(item: Item, tokenised: bool, split: Callable[[str], list[str]] | None = None) -> list[str]:
+    """A tree's own words, unless a model has its own way to `split` raw text."""
+    if item.tree and (tokenised or not split):
+        return trees.parse_tree(item.tree).words
+    return split_spaces(item.text) if tokenised else (split or tokenise)(item.text)
+
+
 def _order_bags(study: Study, options: SystemConfig, tokenised: bool) -> Generator:
-    solver, seconds = options.solver or "exact", options.time_limit or DEFAULT_TIME_LIMIT
-    beam = options.beam or DEFAULT_BEAM
-    check_solver(solver)
-    order, notes = options.order or DEFAULT_ORDER, []
+    for solver in filter(None, (options.solver, options.long_solver)):
+        check_solver(solver)  # Before any training, which may take minutes.
+    notes: list[str] = []
 
-    def train(corpora: list[Source], output: Path) -> None:
-        notes.extend(train_model(corpora, order, output, tokenised=tokenised).warnings)
+    def load(name: str | None, order: int) -> LanguageModel:
+        if name:
+            model = uploaded_model(study, name)
+        else:
+            model, trained = corpus_model(study, options.corpus or [], order, tokenised)
+            notes.extend(trained)
+        notes.extend(model.warnings)
+        return model
 
-    if options.lm:
-        stored = study.files.get(name=options.lm)
-    else:
-        stored = _trained(study, options.file_names(), ["arpa", order, tokenised], train)
-    model, casing = _loaded(stored, load_model), study_casing(study)
+    model, casing = load(options.lm, options.order or DEFAULT_ORDER), study_casing(study)
+    keys = {"solver", "time_limit", "beam", "chop", "long_words", "long_solver"}
+    search = options.model_dump(include=keys, exclude_none=True)
+    if options.long_lm or options.long_order:
+        search["long_model"] = load(options.long_lm, options.long_order or DEFAULT_ORDER)
+    system = systems.System(model, **search)
 
-    def make(item: Item) -> tuple[str, dict[str, Any]]:
-        bag = casing.uncapitalise(split_spaces(item.text) if tokenised else model.tokenise(item.text))
-        found = order_bag(bag, model, solver=solver, time_limit=seconds, beam=beam)
+    def make(item: Item) -> Made:
+        found = system.regenerate(casing.uncapitalise(_tokens(item, tokenised, model.tokenise)))
         details = {"log10prob": found.log10prob, "optimal": found.optimal, "seconds": round(found.seconds, 4)}
-        return casing.show(found.words), details
+        return casing.show(found.words), details | ({"note": found.note} if found.note else {})
 
-    return Generator(make, notes + model.warnings)
-
-
-def _trained(
-    study: Study, names: list[str], recipe: list[Any], train: Callable[[list[Source], Path], None]
-) -> StudyFile:
-    """The stored model for these files and this recipe. Systems that differ only in their search share it."""
-    digests = dict(study.files.values_list("name", "sha256"))
-    key = hashlib.sha256(json.dumps([recipe, [digests[name] for name in names]]).encode()).hexdigest()
-    name = f"trained-{key[:16]}"
-    if stored := study.files.filter(name=name).first():
-        return stored
-    with tempfile.TemporaryDirectory(prefix="regen-") as folder, open_files(study) as files:
-        output = Path(folder, "model")
-        train([files[each] for each in names], output)
-        try:
-            return store_file(study, name, output, StudyFile.TRAINED)
-        except IntegrityError:  # Another worker got there first.
-            return study.files.get(name=name)
+    return Generator(make, list(dict.fromkeys(notes)))
 
 
-def _loaded(stored: StudyFile, load: Callable[[Upload], Any]) -> Any:
-    if stored.sha256 not in _models:
-        with open_file(stored) as source:
-            _models[stored.sha256] = load(source)
-    _models.move_to_end(stored.sha256)
-    if len(_models) > MODELS_KEPT:
-        _models.popitem(last=False)
-    return _models[stored.sha256]
+def _realise_trees(study: Study, treebank: str, options: SystemConfig) -> Generator:
+    realiser = tree_model(study, treebank, options.model or trees.DEFAULT_MODEL, options.tags)
+    beam, casing = trees.DEFAULT_BEAM if options.beam is None else options.beam, study_casing(study)
+
+    def make(item: Item) -> Made:
+        tree = trees.parse_tree(item.tree)
+        words, found = casing.uncapitalise(tree.words), realiser.realise(tree, beam=beam)
+        details = {"score": found.score, "optimal": found.optimal}
+        return casing.show([words[index] for index in found.order]), details
+
+    first = (
+        study.items.filter(sampled=True).order_by("position").values_list("tree", flat=True)[:TREES_CHECKED]
+    )
+    missing = realiser.missing_columns([trees.parse_tree(tree) for tree in first])
+    warning = f"The model learnt from columns that the sentences lack: {', '.join(missing)}."
+    return Generator(make, [warning] if missing else [])

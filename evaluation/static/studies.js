@@ -95,6 +95,14 @@ function checkSize(input) {
   if (!input.validity.valid && input.files.length) input.reportValidity();
 }
 
+// A step's files are read as soon as they are chosen, which makes a button that does only that needless.
+function sendOnUpload(button) {
+  button.parentElement.hidden = button.dataset.onUpload === "only";
+  for (const input of all("input[type=file]", button.form)) {
+    input.addEventListener("change", () => input.files.length && button.form.requestSubmit(button));
+  }
+}
+
 // Leaving a step by one of its links saves it first.
 function saveOnLeaving(form) {
   let changed = false;
@@ -130,5 +138,6 @@ all("[data-copy]").forEach(offerCopy);
 all("[data-when]").forEach(showWhen);
 all(".drop input[multiple]").forEach(gatherFiles);
 all("input[data-most]").forEach((input) => input.addEventListener("change", () => checkSize(input)));
+all("[data-on-upload]").forEach(sendOnUpload);
 all("form#step").forEach(saveOnLeaving);
 all("details:has(.errorlist)").forEach((details) => (details.open = true));

@@ -8,6 +8,7 @@ from typing import Any
 import tomli_w
 
 from evaluation.models import Study
+from evaluation.reports.exports import Export
 from evaluation.studies.config import parse_config
 from evaluation.studies.storage import open_file
 
@@ -18,6 +19,10 @@ def study_toml(study: Study) -> str:
     # Written one by one, because tomli_w would fold short systems into a single hard-to-edit list.
     blocks = [f"[[systems]]\n{tomli_w.dumps({'name': system['name'], **system})}" for system in systems]
     return "\n".join([tomli_w.dumps(data), *blocks])
+
+
+def export_bundle(study: Study) -> Export:
+    return Export(f"{study.slug}.zip", "application/zip", study_bundle(study))
 
 
 def study_bundle(study: Study) -> Iterator[bytes]:

@@ -7,15 +7,15 @@ from django.db import transaction
 
 from evaluation.generation.queue import wake_workers
 from evaluation.generation.status import generation_status
-from evaluation.models import Job, Study, StudyFile
+from evaluation.models import Job, Study
 from evaluation.studies.config import StudyConfig, parse_config
 from evaluation.studies.creation import start_study
 from evaluation.studies.deletion import delete_system
 from evaluation.studies.importing import hold_study, prepare_study, sign
 from evaluation.studies.launch import open_when_ready
-from evaluation.studies.loading import Files
+from evaluation.studies.loading import Files, require_files
 from evaluation.studies.materials import choose_sample, read_materials
-from evaluation.studies.storage import free_name, open_files, remove_files, store_file
+from evaluation.studies.storage import free_name, open_files, remove_unused_files, store_file
 from regen_core.errors import InputError
 
 
@@ -55,8 +55,7 @@ def add_system(study: Study, system: dict[str, Any], files: Files, actor: Any = 
         config = _with_system(before, system, names)
         sources = stored | {names[name]: source for name, source in files.items()}
         added = config.systems[-1]
-        if missing := [name for name in added.file_names() if name not in sources]:
-            raise InputError("The system names this file, but it was not sent.", "Add it.", missing[0])
+        require_files(added.file_names(), sources)
         materials = read_materials(config, sources)
         choose_sample(config, materials)
         for name in sorted(set(added.file_names()) - set(stored)):
@@ -110,13 +109,8 @@ def share_study(study: Study, username: str, actor: Any = None, *, shared: bool 
 
 
 def save_config(study: Study, config: StudyConfig) -> None:
-    study.config, study.title = config.to_dict(), config.title or config.slug
-    study.save(update_fields=["config", "title"])
-
-
-def remove_unused_files(study: Study) -> None:
-    used = parse_config(study.config).file_kinds()
-    remove_files(study.files.exclude(name__in=used).exclude(kind=StudyFile.TRAINED))
+    study.config, study.slug, study.title = config.to_dict(), config.slug, config.title or config.slug
+    study.save(update_fields=["config", "slug", "title"])
 
 
 def without_system(config: StudyConfig, name: str) -> StudyConfig:

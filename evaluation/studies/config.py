@@ -22,6 +22,7 @@ Solver = Literal["exact", "tsp", "concorde", "lkh", "nearest"]
 
 # These would be taken for pages under /studies/.
 RESERVED_SLUGS = ("new", "import")
+DEFAULT_ORDER = 3
 
 
 class Texts(Section):
@@ -31,7 +32,7 @@ class Texts(Section):
 
     file: FileName | None = None
     column: str | None = None
-    id_column: str | None = Field(None, description="By default a column called id, if there is one")
+    id_column: str | None = Field(None, description='By default a column called id, if any; "" for none')
     system_column: str | None = Field(None, description="In a long table, the column of system names")
     system_value: str | None = Field(None, description="Keeps the rows with this name; by default its own")
     sheet: str | None = None
@@ -67,14 +68,30 @@ class SystemConfig(Texts):
     order: int | None = Field(None, ge=2, le=6, description="Of the model trained on `corpus`; 3 by default")
     solver: Solver | None = None
     time_limit: float | None = Field(None, gt=0, le=3600, description="Seconds a sentence")
+    chop: int | None = Field(None, ge=5, description="Orders pieces of at most this many words separately")
+    long_words: int | None = Field(None, ge=1, description="A piece is long past this; 18 by default")
+    long_solver: Solver | None = Field(None, description="For long pieces")
+    long_lm: FileName | None = Field(None, description="The model that long pieces back off to")
+    long_order: int | None = Field(None, ge=2, le=6, description="Or the order of one trained on `corpus`")
     treebank: FileName | None = None
-    model: str | None = None
+    model: str | None = Field(None, description="Of the tree realiser; best by default")
+    tags: Literal["upos", "xpos"] | None = Field(None, description="By default XPOS, if there are any")
     beam: int | None = Field(None, ge=0, le=100_000)
 
     @field_validator("corpus", mode="before")
     @classmethod
     def may_be_one_file(cls, value: Any) -> Any:
         return [value] if isinstance(value, str) else value
+
+    @field_validator("model")
+    @classmethod
+    def is_a_tree_model(cls, name: str | None) -> str | None:
+        if name is not None:
+            from regen_core.trees import MODELS  # NumPy is slow to import.
+
+            if name not in MODELS:
+                raise Mistake(f"There is no tree model “{name}”.", suggest(name, MODELS))
+        return name
 
     @model_validator(mode="after")
     def has_one_origin(self) -> Self:
@@ -88,6 +105,17 @@ class SystemConfig(Texts):
                 raise Mistake(f"{key} does nothing for a system with {origins[0]}.", "Remove it.", key)
         return self
 
+    @model_validator(mode="after")
+    def search_is_consistent(self) -> Self:
+        if self.long_lm and self.long_order:
+            raise Mistake("Both long_lm and long_order are set.", "Keep one of them.", "long_order")
+        if self.long_words and not (self.long_solver or self.long_lm or self.long_order):
+            mend = "Add long_solver, long_lm or long_order, or remove it."
+            raise Mistake("long_words does nothing by itself.", mend, "long_words")
+        if self.beam == 0 and not self.treebank:
+            raise Mistake("A beam of 0 is for tree systems.", 'Use solver = "exact".', "beam")
+        return self
+
     @property
     def kind(self) -> str:
         if self.lm or self.corpus:
@@ -99,15 +127,21 @@ class SystemConfig(Texts):
         return self.kind in ("ordering", "trees")
 
     def file_names(self) -> list[str]:
-        return [name for name in (self.file, self.lm, self.treebank, *(self.corpus or [])) if name]
+        return list(self.file_kinds())
+
+    def file_kinds(self) -> dict[str, str]:
+        named = [(self.file, "text"), (self.lm, "model"), (self.treebank, "treebank")]
+        named += [*((name, "corpus") for name in self.corpus or []), (self.long_lm, "model")]
+        return {name: kind for name, kind in named if name}
 
 
+_SEARCH = {"solver", "time_limit", "beam", "chop", "long_words", "long_solver", "long_lm"}
 _OPTIONS: dict[str, set[str]] = {
     "file": set(Texts.model_fields) - {"file"},
     "original": set(),
-    "lm": {"solver", "time_limit", "beam"},
-    "corpus": {"order", "solver", "time_limit", "beam"},
-    "treebank": {"model", "beam"},
+    "lm": _SEARCH,
+    "corpus": {*_SEARCH, "order", "long_order"},
+    "treebank": {"model", "tags", "beam"},
 }
 
 
@@ -198,14 +232,13 @@ class StudyConfig(Section):
         texts = (sentences.file, sentences.source_file, sentences.tag_file, self.screening.gold_file)
         kinds = {name: "text" for name in texts if name}
         for system in self.systems:
-            kind = "model" if system.lm else "corpus" if system.corpus else "treebank"
-            kinds |= dict.fromkeys(system.file_names(), "text" if system.file else kind)
+            kinds |= system.file_kinds()
         return kinds
 
     def with_file_names(self, rename: Callable[[str], str]) -> "StudyConfig":
         data = self.to_dict()
         for section in (data["sentences"], data["screening"], *data["systems"]):
-            for key in ("file", "source_file", "tag_file", "gold_file", "lm", "treebank"):
+            for key in ("file", "source_file", "tag_file", "gold_file", "lm", "long_lm", "treebank"):
                 if section.get(key):
                     section[key] = rename(section[key])
             if "corpus" in section:

@@ -73,13 +73,17 @@ def sign(study: Study, config: StudyConfig) -> tuple[str, dict[str, str]]:
 
     def of_system(system: SystemConfig) -> str:
         restyled = system.original and _generates(config)
-        return _digest(system.model_dump(), [digests.get(name) for name in system.file_names()], restyled)
+        return _digest(
+            system.model_dump(exclude_none=True),
+            [digests.get(name) for name in system.file_names()],
+            restyled,
+        )
 
     files = [digests.get(name or "") for name in (options.file, options.source_file, options.tag_file)]
     signatures = {system.name: of_system(system) for system in config.systems}
     # Uploads decide which sentences there are, and how long, unless every sentence needs an original.
     uploads = list(signatures.values()) if all(system.file for system in config.systems) else None
-    return _digest(options.model_dump(), config.seed, files, uploads), signatures
+    return _digest(options.model_dump(exclude_none=True), config.seed, files, uploads), signatures
 
 
 @contextmanager

@@ -3,21 +3,25 @@
 from typing import Any
 
 from evaluation.generation.queue import queue_opening
-from evaluation.judging.gold import read_gold
+from evaluation.judging.gold import UploadedGold, read_gold
 from evaluation.judging.launch import extend_study, open_study
 from evaluation.models import Job, Study
-from evaluation.studies.config import parse_config
+from evaluation.studies.config import StudyConfig, parse_config
 from evaluation.studies.importing import hold_study, is_prepared, prepare_study
-from evaluation.studies.storage import open_file
+from evaluation.studies.storage import open_file, remove_unused_files
 from regen_core.errors import InputError
 
 
 def launch_study(study: Study, actor: Any = None) -> None:
     """Opens the study if its outputs are there. Otherwise a job opens it after the last of them."""
-    if study.state != Study.State.DRAFT:
-        raise InputError(f"The study is already {study.state}.", "Clone it to run it again.")
+    require_draft(study)
     prepare_study(study)
     open_when_ready(study, actor)
+
+
+def require_draft(study: Study) -> None:
+    if study.state != Study.State.DRAFT:
+        raise InputError(f"The study is already {study.state}.", "Clone it to run it again.")
 
 
 def open_when_ready(study: Study, actor: Any = None) -> None:
@@ -37,9 +41,13 @@ def open_comparisons(study: Study, actor: Any = None) -> None:
         if study.state != Study.State.DRAFT:
             extend_study(study, config)
             return
-        gold = []
-        if config.screening.gold_file:
-            with open_file(study.files.get(name=config.screening.gold_file)) as source:
-                gold = read_gold(source)
-        open_study(study, config, gold)
+        open_study(study, config, uploaded_gold(study, config))
         study.log("launched", actor=actor)
+        remove_unused_files(study)
+
+
+def uploaded_gold(study: Study, config: StudyConfig) -> list[UploadedGold]:
+    if not config.screening.gold_file:
+        return []
+    with open_file(study.files.get(name=config.screening.gold_file)) as source:
+        return read_gold(source)

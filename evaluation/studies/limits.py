@@ -4,6 +4,7 @@ from regen_core.text.limits import GIGABYTE, MEGABYTE, Limits
 
 UPLOAD_BYTES = 2 * GIGABYTE
 TEXTS = Limits(unpacked_bytes=300 * MEGABYTE, rows=1_000_000, line_characters=200_000)
+TREES = Limits(unpacked_bytes=300 * MEGABYTE, rows=5_000_000)
 CONFIGURATION = Limits(unpacked_bytes=5 * MEGABYTE, rows=100_000)
 BUNDLE_BYTES = 10 * GIGABYTE
 SYSTEMS = 100

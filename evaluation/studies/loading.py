@@ -6,7 +6,7 @@ import tempfile
 import tomllib
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -39,16 +39,21 @@ def load_study(path: str | Path) -> tuple[StudyConfig, Files]:
     return config, {name: _locate(folder, name) for name in config.file_kinds()}
 
 
+def require_files(names: Iterable[str], sent: Container[str]) -> None:
+    for name in names:
+        if name not in sent:
+            raise InputError("The configuration names this file, but it was not sent.", "Add it.", name)
+
+
 def match_files(config: StudyConfig, uploads: list[Upload]) -> Files:
     """Finds the configuration's files among uploads, which have lost their folders. It never reads a path."""
     by_name = {upload.name: upload for upload in uploads}
     if len(by_name) < len(uploads):
         raise InputError("Two of the files sent have the same name.", "Rename one, or send a zip.")
+    require_files(map(base_name, config.file_kinds()), by_name)
     claimed: dict[str, str] = {}
     for name in config.file_kinds():
         base = base_name(name)
-        if base not in by_name:
-            raise InputError("The configuration names this file, but it was not sent.", "Add it.", name)
         if claimed.setdefault(base, name) != name:
             raise InputError(f"{claimed[base]} has the same name.", "Rename one, or send a zip.", name)
     return {name: by_name[base] for base, name in claimed.items()}

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from evaluation.judging.gold import read_gold
 from evaluation.studies import limits
-from evaluation.studies.config import Sentences, StudyConfig, SystemConfig, Texts
+from evaluation.studies.config import StudyConfig, SystemConfig, Texts
 from evaluation.studies.loading import Files
-from evaluation.studies.texts import Column, Reader
+from evaluation.studies.texts import Column, Reader, read_trees
 from regen_core.errors import InputError
-from regen_core.text.files import iter_lines, name_of
+from regen_core.text.files import Source, iter_lines, name_of
 
 ORIGINAL_COLUMNS = ("original", "reference", "ref", "target", "gold")
 SOURCE_COLUMNS = ("source", "src", "prompt", "input", "question")
@@ -32,7 +32,7 @@ class Materials:
 
 def read_materials(config: StudyConfig, files: Files) -> Materials:
     reader = Reader(files)
-    fields = _read_sentences(config.sentences, reader)
+    fields = _read_sentences(config, reader)
     outputs = {system.name: reader.read(system, (system.name,)) for system in config.systems if system.file}
     for system in config.systems:
         _check_generator(system, fields, files)
@@ -75,8 +75,10 @@ def count_words(text: str) -> int:
     return len(text.split() if text.isascii() else _WORD.findall(text))
 
 
-def _read_sentences(options: Sentences, reader: Reader) -> dict[str, Column]:
-    fields = {}
+def _read_sentences(config: StudyConfig, reader: Reader) -> dict[str, Column]:
+    from regen_core.trees import is_treebank  # NumPy is slow to import.
+
+    options, fields = config.sentences, {}
     own = Texts(**options.model_dump(include=set(Texts.model_fields)))
     extras = [
         ("source", options.source_file, options.source_column, SOURCE_COLUMNS),
@@ -84,17 +86,24 @@ def _read_sentences(options: Sentences, reader: Reader) -> dict[str, Column]:
     ]
     # A table that is named for its sources or tags need not have originals.
     lends_columns = any(column and not file for _, file, column, _ in extras)
-    if options.file and (
+    if options.file and is_treebank(options.file):
+        fields["text"], fields["tree"] = read_trees(reader.files[options.file])
+    elif options.file and (
         options.column or not lends_columns or reader.table(own).find(*ORIGINAL_COLUMNS) is not None
     ):
         fields["text"] = reader.read(own, ORIGINAL_COLUMNS, shared=True)
     for name, file, column, guesses in extras:
-        if file and file != options.file:
-            fields[name] = reader.read(Texts(file=file, column=column), guesses, shared=True)
-        elif file or column:
-            where = own.model_copy(update={"column": column, "system_value": None})
+        if file or column:
+            where = table_layout(config, str(file or options.file)).model_copy(update={"column": column})
             fields[name] = reader.read(where, guesses, shared=True)
     return fields
+
+
+def table_layout(config: StudyConfig, file: str) -> Texts:
+    """A table's sheet, ids and so on, as the first part of the configuration to read it gives them."""
+    readers = (each for each in (config.sentences, *config.systems) if each.file == file)
+    keys = set(Texts.model_fields) - {"column", "system_value"}
+    return Texts(**next(readers, Texts(file=file)).model_dump(include=keys))
 
 
 def _leading_column(columns: list[Column]) -> Column:
@@ -115,13 +124,25 @@ def _check_generator(system: SystemConfig, fields: dict[str, Column], files: Fil
     if not system.file and "text" not in fields:
         cause = f"The system “{system.name}” is made from the original sentences, but there are none."
         raise InputError(cause, "Give a file of sentences.")
-    if system.lm:
-        from regen_core.lm import read_header  # NumPy is not needed to serve judges.
+    if system.treebank and "tree" not in fields:
+        cause = f"The system “{system.name}” orders the words of trees, but the sentences have none."
+        raise InputError(cause, "Give a treebank (a .conllu file) as the original sentences.")
+    if system.is_generated:
+        for name, kind in system.file_kinds().items():
+            _check_start(files[name], kind)
 
-        read_header(files[system.lm])
-    for name in system.corpus or []:
-        if not any(map(str.strip, iter_lines(files[name]))):
-            raise InputError("The corpus is empty.", "Check that it is the right file.", name_of(files[name]))
+
+def _check_start(source: Source, kind: str) -> None:
+    """Catches the wrong kind of file at once. A worker reads the rest."""
+    from regen_core.lm import read_header  # NumPy is slow to import.
+    from regen_core.trees import is_treebank, iter_treebank
+
+    if kind == "model":
+        read_header(source)
+    elif kind == "treebank" or is_treebank(name_of(source)):
+        next(iter_treebank(source))
+    elif not any(map(str.strip, iter_lines(source))):
+        raise InputError("The corpus is empty.", "Check that it is the right file.", name_of(source))
 
 
 def _eligible(config: StudyConfig, materials: Materials) -> list[int]:

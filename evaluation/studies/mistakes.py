@@ -30,6 +30,12 @@ class ConfigError(InputError):
 
     place: Place = ()
 
+    @classmethod
+    def at(cls, key: str, cause: str, mend: str) -> "ConfigError":
+        error = cls(cause, mend)
+        error.place = (key,)
+        return error
+
 
 def suggest(word: str, options: Iterable[str]) -> str:
     lowered = {option.lower(): option for option in options}

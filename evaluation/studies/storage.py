@@ -11,12 +11,15 @@ from django.core.files.storage import default_storage
 
 from evaluation.models import Study, StudyFile
 from evaluation.models.studies import stored_path
+from evaluation.studies.config import parse_config
 from evaluation.studies.loading import base_name
 from regen_core.text.files import Source, Upload
 
 
-def store_file(study: Study, name: str, source: Source, kind: str) -> StudyFile:
-    stored = StudyFile(study=study, name=name, kind=kind)
+def store_file(study: Study, name: str, source: Source, kind: str, *, replace: bool = False) -> StudyFile:
+    """With `replace`, a file of the same name goes, but only once the new one is safely stored."""
+    old = study.files.filter(name=name).first() if replace else None
+    stored = StudyFile(pk=old.pk if old else None, study=study, name=name, kind=kind)
     path = stored_path(stored, name)
     with ExitStack() as stack:
         file = source.file if isinstance(source, Upload) else stack.enter_context(Path(source).open("rb"))
@@ -31,6 +34,8 @@ def store_file(study: Study, name: str, source: Source, kind: str) -> StudyFile:
         except BaseException:
             default_storage.delete(path)
             raise
+    if old:
+        _release(str(old.file.name))
     return stored
 
 
@@ -50,8 +55,21 @@ def remove_files(files: Iterable[StudyFile]) -> None:
     for stored in list(files):
         path = str(stored.file.name)
         stored.delete()
-        if not StudyFile.objects.filter(file=path).exists():  # A clone may share the bytes.
-            default_storage.delete(path)
+        _release(path)
+
+
+def _release(path: str) -> None:
+    if not StudyFile.objects.filter(file=path).exists():  # A clone may share the bytes.
+        default_storage.delete(path)
+
+
+def unused_files(study: Study) -> list[StudyFile]:
+    used = parse_config(study.config).file_kinds()
+    return list(study.files.exclude(name__in=used).exclude(kind=StudyFile.TRAINED).order_by("pk"))
+
+
+def remove_unused_files(study: Study) -> None:
+    remove_files(unused_files(study))
 
 
 def free_name(name: str, taken: Collection[str]) -> str:

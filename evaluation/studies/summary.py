@@ -1,6 +1,6 @@
 """A configuration in plain words."""
 
-from evaluation.studies.config import StudyConfig, SystemConfig, Texts
+from evaluation.studies.config import DEFAULT_ORDER, StudyConfig, SystemConfig, Texts
 
 
 def describe_design(config: StudyConfig) -> dict[str, str]:
@@ -31,8 +31,12 @@ def describe_system(system: SystemConfig) -> str:
         return "The original sentences"
     if system.treebank:
         return f"Tree realisation: the {system.model or 'best'} model, trained on {system.treebank}"
-    model = system.lm or f"a {system.order or 3}-gram model of {', '.join(system.file_names())}"
-    return f"Word ordering with {model}; {system.solver or 'exact'} solver"
+    model = system.lm or f"a {system.order or DEFAULT_ORDER}-gram model of {', '.join(system.corpus or [])}"
+    parts = [f"Word ordering with {model}", f"{system.solver or 'exact'} solver"]
+    if system.chop:
+        parts.append(f"chopped to {system.chop} words")
+    long = [system.long_solver, system.long_lm, system.long_order and f"{system.long_order}-grams"]
+    return "; ".join(parts + [f"{each} for long pieces" for each in long if each])
 
 
 def _describe_pairs(config: StudyConfig) -> str:

@@ -1,13 +1,13 @@
 """One text for each sentence, from a line-aligned file or from a column of a wide or long table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evaluation.studies import limits
 from evaluation.studies.config import Texts
 from evaluation.studies.loading import Files
 from evaluation.studies.mistakes import suggest
 from regen_core.errors import InputError
-from regen_core.text.files import name_of, read_lines
+from regen_core.text.files import Source, name_of, read_lines
 from regen_core.text.tables import Row, Table, fold, is_table, read_table
 
 ID_COLUMNS = ("id", "item", "item_id", "sentence_id", "sent_id", "segment_id", "seg_id")
@@ -74,7 +74,7 @@ class Reader:
                 raise InputError("The file is empty.", "Check that it is the right one.", name_of(source))
             return Column(name_of(source), texts)
         table = self.table(where)
-        key_index = table.require(where.id_column) if where.id_column else table.find(*ID_COLUMNS)
+        key_index = _id_column(table, where.id_column)
         index = table.require(where.column) if where.column else _guess_column(table, names, key_index)
         rows, unit = table.rows, "rows"
         if where.system_column and (value := where.system_value or (None if shared else names[0])):
@@ -100,6 +100,24 @@ class Reader:
                 raise InputError("The table has a header and no rows.", "Check the file.", table.name)
             self._tables[key] = table
         return self._tables[key]
+
+
+def read_trees(source: Source) -> tuple[Column, Column]:
+    """A treebank's sentences as text and as CoNLL-U. They keep their ids if those tell them apart."""
+    from regen_core.trees import read_treebank  # NumPy is slow to import.
+
+    trees = read_treebank(source, limits=limits.TREES)
+    ids = [tree.id for tree in trees]
+    usable = len(set(ids)) == len(ids) and max(map(len, ids)) <= limits.NAME_CHARACTERS
+    lines = [tree.line for tree in trees]
+    texts = Column(name_of(source), [tree.text for tree in trees], ids if usable else None, lines, "trees")
+    return texts, replace(texts, texts=[tree.conllu for tree in trees])
+
+
+def _id_column(table: Table, name: str | None) -> int | None:
+    if name is None:
+        return table.find(*ID_COLUMNS)
+    return table.require(name) if name else None
 
 
 def _guess_column(table: Table, names: tuple[str, ...], key_index: int | None) -> int:

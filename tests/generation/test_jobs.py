@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from evaluation.generation import generators, leases, running
+from evaluation.generation import generators, leases, running, training
 from evaluation.generation.queue import cancel_generation, retry_generation
 from evaluation.generation.running import run_next_job
 from evaluation.generation.status import generation_status
@@ -48,9 +48,9 @@ def test_a_study_opens_after_its_last_output():
 
 
 def test_a_model_is_trained_once_and_loaded_once(monkeypatch):
-    loads, real = [], generators.load_model
-    monkeypatch.setattr(generators, "load_model", lambda source: loads.append(source.name) or real(source))
-    generators._models.clear()
+    loads, real = [], training.load_model
+    monkeypatch.setattr(training, "load_model", lambda source: loads.append(source.name) or real(source))
+    training._models.clear()
     study = make_ordering(sentences=60)
     wait_for_jobs(study)
     assert loads == [study.files.get(kind="trained").name]
@@ -131,7 +131,7 @@ def test_a_full_disk_is_reported_and_can_be_retried(monkeypatch):
 
     study = make_ordering()
     with monkeypatch.context() as patch:
-        patch.setattr(generators, "train_model", fill_disk)
+        patch.setattr(training, "train_model", fill_disk)
         with pytest.raises(InputError, match="disk is full"):
             wait_for_jobs(study)
     retry_generation(study)

@@ -40,7 +40,7 @@ def _steering_generation(steer: Callable[..., None]) -> Action:
     def action(request: HttpRequest, study: Study) -> str | None:
         steer(study, request.user)
         under_review = not study.launched_at and not study.jobs.filter(kind=Job.Kind.OPEN).exists()
-        return f"/studies/{study.slug}/setup/review/" if under_review else None
+        return reverse("study-review", args=[study.slug]) if under_review else None
 
     return action
 

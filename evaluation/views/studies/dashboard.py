@@ -13,7 +13,7 @@ from evaluation.generation.status import worker_is_alive
 from evaluation.models import Judgement, Study
 from evaluation.reports.exports import Export
 from evaluation.site.access import reads_study
-from evaluation.studies.bundle import study_bundle, study_toml
+from evaluation.studies.bundle import export_bundle, study_toml
 from evaluation.studies.config import parse_config
 from evaluation.studies.creation import free_slug
 from evaluation.studies.overview import describe_duration, recruiting_mode, recruiting_path, study_overview
@@ -82,4 +82,4 @@ def toml_download(request: HttpRequest, study: Study) -> StreamingHttpResponse:
 @require_safe
 @reads_study
 def bundle_download(request: HttpRequest, study: Study) -> StreamingHttpResponse:
-    return as_download(Export(f"{study.slug}.zip", "application/zip", study_bundle(study)))
+    return as_download(export_bundle(study))

@@ -27,6 +27,9 @@ class Columns:
     header: list[str]
     header_line: int | None = None
     notes: list[str] = field(default_factory=list)
+    #: In a workbook: the sheet that was read, and every sheet that could be asked for.
+    sheet: str | None = None
+    sheets: list[str] = field(default_factory=list)
 
     def find(self, *names: str) -> int | None:
         """The index of the first of `names` that the table has. An exact match beats a folded one."""

@@ -25,8 +25,8 @@ def read_workbook(
     content: bytes, name: str, *, sheet: str | None, expect: Collection[str], header: bool, limits: Limits
 ) -> TableStream:
     """The sheet named, or else the one with most of the `expect`ed columns, or else the first wide one."""
-    tables = {}
-    for each in _choose_sheets(_load(content, name, limits), sheet, name):
+    workbook, tables = _load(content, name, limits), {}
+    for each in _choose_sheets(workbook, sheet, name):
         if next((cells for _, cells in _grid(each, name) if any(cells)), None):
             tables[each.title] = tabulate(
                 _grid(each, name), name, expect=expect, header=header, limits=limits
@@ -39,6 +39,8 @@ def read_workbook(
         return len(wanted.intersection(map(fold, tables[title].header))), min(len(tables[title].header), 3)
 
     title = max(tables, key=promise)
+    tables[title].sheet = title
+    tables[title].sheets = [each.title for each in _choose_sheets(workbook, None, name)]
     if len(tables) > 1:
         tables[title].notes.append(f"Read the sheet “{title}”, of: {', '.join(tables)}.")
     return tables[title]

@@ -1,0 +1,43 @@
+"""What the API takes and gives."""
+
+from datetime import datetime
+
+from ninja import Field, Schema
+from pydantic import BaseModel, ConfigDict, SkipValidation
+
+from evaluation.studies.config import StudyConfig
+
+EXAMPLE = {
+    "config": {"slug": "news", "systems": [{"name": name, "file": f"{name}.txt"} for name in ("old", "new")]},
+    "files": {"old.txt": "Rain it does today.\n", "new.txt": "It is raining today.\n"},
+    "launch": True,
+}
+
+
+class NewStudy(BaseModel):
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [EXAMPLE]})  # type: ignore[list-item]
+
+    # Checked by parse_config, so that a mistake reads as it does everywhere else.
+    config: SkipValidation[StudyConfig] = Field(description="The same keys as study.toml")
+    files: dict[str, str] = Field(description="The text of each file that the configuration names")
+    launch: bool = False
+
+
+class StudyOut(Schema):
+    slug: str
+    title: str
+    state: str = Field(description="draft, running, paused or closed")
+    simulated: bool
+    systems: list[str]
+    created_at: datetime
+    launched_at: datetime | None
+    judge_path: str | None = Field(description="For admins only")
+    judge_url: str | None = Field(description="The link to hand out. For admins only")
+
+
+class Problem(Schema):
+    detail: str
+    cause: str | None = None
+    mend: str | None = None
+    file: str | None = None
+    line: int | None = None

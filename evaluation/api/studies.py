@@ -1,0 +1,163 @@
+"""The API's routes. Researchers may use the GET routes on the studies shared with them."""
+
+import io
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, StreamingHttpResponse
+from django.shortcuts import get_object_or_404
+from ninja import File, Form, Router, Status, UploadedFile
+
+from evaluation.api.schemas import NewStudy, Problem, StudyOut
+from evaluation.generation.queue import cancel_generation, retry_generation
+from evaluation.judging.launch import set_state
+from evaluation.models import Study
+from evaluation.reports.exports import EXPORTS, export_study
+from evaluation.site.access import visible_studies
+from evaluation.studies.bundle import export_bundle
+from evaluation.studies.config import StudyConfig, parse_config
+from evaluation.studies.creation import create_study
+from evaluation.studies.deletion import delete_study
+from evaluation.studies.launch import launch_study
+from evaluation.studies.loading import Files, require_files
+from evaluation.studies.overview import Overview, recruiting_path, study_overview
+from evaluation.studies.review import Review, review_study
+from evaluation.studies.uploads import as_upload, open_sent_study
+from evaluation.views.reports.downloads import as_download
+from regen_core.errors import InputError
+from regen_core.text.files import Upload
+
+router = Router(tags=["studies"])
+
+
+def _gives(schema: Any, status: int = 200) -> dict[Any, Any]:
+    return {status: schema, frozenset({400, 401, 403, 404}): Problem}
+
+
+@router.get("/studies", response=_gives(list[StudyOut]), operation_id="list")
+def list_studies(request: HttpRequest) -> list[StudyOut]:
+    return [_describe(request, study) for study in visible_studies(request.user).order_by("pk")]
+
+
+@router.post("/studies", response=_gives(StudyOut, 201), operation_id="create")
+def create(request: HttpRequest, new: NewStudy) -> Status[StudyOut]:
+    """Makes a study from a configuration and the text of its files. A refused one stores nothing."""
+    config = parse_config(new.config)
+    files = {
+        name: Upload(name, io.BytesIO(text.encode(errors="replace"))) for name, text in new.files.items()
+    }
+    require_files(config.file_kinds(), files)
+    return _create(request, config, files, new.launch)
+
+
+@router.post("/studies/import", response=_gives(StudyOut, 201), operation_id="import")
+def import_files(
+    request: HttpRequest, files: File[list[UploadedFile]], launch: Form[bool] = False, slug: Form[str] = ""
+) -> Status[StudyOut]:
+    """Makes a study from a study.toml and its files, or from a zip of them. `slug` replaces the file's."""
+    with open_sent_study([as_upload(file) for file in files]) as (config, sources):
+        named = parse_config({**config.to_dict(), "slug": slug or config.slug})
+        return _create(request, named, sources, launch)
+
+
+@router.get("/studies/{slug:slug}", response=_gives(StudyOut), operation_id="get")
+def get_study(request: HttpRequest, slug: str) -> StudyOut:
+    return _describe(request, _find(request, slug))
+
+
+@router.delete("/studies/{slug:slug}", response=_gives(None, 204), operation_id="delete")
+def delete(request: HttpRequest, slug: str, confirm: str = "") -> Status[None]:
+    """A study that has judgements goes only if `confirm` is its slug."""
+    delete_study(_find(request, slug), confirm)
+    return Status(204, None)
+
+
+@router.post("/studies/{slug:slug}/review", response=_gives(Review), operation_id="review")
+def review(request: HttpRequest, slug: str) -> Review:
+    """A draft's size, cost and warnings."""
+    return review_study(_find(request, slug))
+
+
+@router.post("/studies/{slug:slug}/launch", response=_gives(StudyOut), operation_id="launch")
+def launch(request: HttpRequest, slug: str) -> StudyOut:
+    """Opens the study to judges. One with outputs to generate stays a draft until they are made."""
+    launch_study(study := _find(request, slug), request.user)
+    return _describe(request, study)
+
+
+def _add_action(name: str, description: str, change: Any, *arguments: str) -> None:
+    def action(request: HttpRequest, slug: str) -> StudyOut:
+        change(study := _find(request, slug), *arguments, request.user)
+        return _describe(request, study)
+
+    words = {"operation_id": name, "url_name": name, "summary": name.capitalize(), "description": description}
+    router.post(f"/studies/{{slug:slug}}/{name}", response=_gives(StudyOut), **words)(action)  # type: ignore[arg-type]
+
+
+_add_action("pause", "Hands out no more pairs for now.", set_state, Study.State.PAUSED)
+_add_action("resume", "Hands out pairs again.", set_state, Study.State.RUNNING)
+_add_action("close", "Ends the study for every judge.", set_state, Study.State.CLOSED)
+_add_action("cancel", "Stops generation, keeping the outputs made so far.", cancel_generation)
+_add_action("retry", "Goes on with generation that failed or was cancelled.", retry_generation)
+
+
+@router.get("/studies/{slug:slug}/progress", response=_gives(Overview), operation_id="progress")
+def progress(request: HttpRequest, slug: str) -> Overview:
+    """How far generation and judging have got. `judging` is null until launch."""
+    return study_overview(_find(request, slug))
+
+
+@router.get("/studies/{slug:slug}/results", response=_gives(dict[str, Any]), operation_id="results")
+def results(request: HttpRequest, slug: str) -> dict[str, Any]:
+    """The results document, as `regen study results --json` prints it."""
+    from evaluation.reports.results import study_results  # SciPy is slow to import.
+
+    return study_results(_find(request, slug))
+
+
+@router.get(
+    "/studies/{slug:slug}/export", operation_id="export", description=f"Formats: {', '.join(EXPORTS)}."
+)
+def export(
+    request: HttpRequest, slug: str, format: str = "csv", identities: bool = False
+) -> StreamingHttpResponse:
+    study = _find(request, slug)
+    if identities and not request.user.is_staff:
+        raise PermissionDenied
+    return as_download(export_study(study, format, identities=identities))
+
+
+@router.get("/studies/{slug:slug}/bundle", operation_id="bundle")
+def bundle(request: HttpRequest, slug: str) -> StreamingHttpResponse:
+    """A zip of study.toml and its files, which `import` takes."""
+    return as_download(export_bundle(_find(request, slug)))
+
+
+def _find(request: HttpRequest, slug: str) -> Study:
+    return get_object_or_404(visible_studies(request.user), slug=slug)
+
+
+def _create(request: HttpRequest, config: StudyConfig, files: Files, launch: bool) -> Status[StudyOut]:
+    study = create_study(config, files, request.user)
+    try:
+        if launch:
+            launch_study(study, request.user)
+    except InputError:
+        delete_study(study)
+        raise
+    return Status(201, _describe(request, study))
+
+
+def _describe(request: HttpRequest, study: Study) -> StudyOut:
+    admin, site = request.user.is_staff, request.build_absolute_uri("/").rstrip("/")
+    return StudyOut(
+        slug=study.slug,
+        title=study.title,
+        state=study.state,
+        simulated=study.simulated,
+        systems=[system["name"] for system in study.config["systems"]],
+        created_at=study.created_at,
+        launched_at=study.launched_at,
+        judge_path=study.judge_path if admin else None,
+        judge_url=site + recruiting_path(study) if admin else None,
+    )

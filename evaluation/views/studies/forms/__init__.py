@@ -1,0 +1,1 @@
+"""The guided path's forms. They only translate: the configuration does the validating."""

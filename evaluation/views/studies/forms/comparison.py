@@ -1,0 +1,120 @@
+"""Which outputs meet, on which sentences, and what judges are asked."""
+
+from itertools import combinations
+from typing import Any
+
+from django import forms
+
+from evaluation.judging.options import PRESETS
+from evaluation.models import Study
+from evaluation.studies.config import StudyConfig
+from evaluation.studies.drafts import Revision
+from evaluation.studies.mistakes import ConfigError
+from evaluation.views.studies.forms.fields import (
+    Paragraphs,
+    StepForm,
+    as_choices,
+    line,
+    menu,
+    number,
+    radios,
+    tick,
+)
+
+WORDING = ("text", "noun", "first", "second", "tie")
+
+
+class ComparisonForm(StepForm):
+    keys = {
+        "": ("judgements_per_pair", "seed"),
+        "sentences": ("sample", "min_words", "max_words"),
+        "question": (*WORDING, "ties", "show_source", "mark_differences", "language", "instructions"),
+        "stopping": ("enabled", "alpha"),
+    }
+
+    preset = radios(
+        "What do judges compare?",
+        [
+            ("fluency", "Fluency: which reads better?"),
+            ("adequacy", "Adequacy: which conveys the source's meaning better?"),
+            ("preference", "Preference: which is better overall?"),
+            ("own", "A question of my own"),
+        ],
+    )
+    text = line("Question", placeholder=PRESETS["preference"][0])
+    noun = line("What a text is called", placeholder=PRESETS["preference"][1])
+    first = line("Answer 1", placeholder=PRESETS["preference"][2])
+    second = line("Answer 2", placeholder=PRESETS["preference"][3])
+    tie = line("Answer for a tie", placeholder=PRESETS["preference"][4])
+    ties = tick("Allow ties")
+    show_source = tick("Show the source text")
+    mark_differences = tick("Mark the words that differ")
+    instructions = Paragraphs("Further instructions for judges")
+    language = line("Language of the outputs", "A code such as he or zh-Hans, for fonts and screen readers.")
+    design = radios(
+        "Which systems meet?",
+        [("all", "Every pair"), ("baseline", "Each against a baseline"), ("chosen", "Chosen pairs")],
+    )
+    baseline = menu("Baseline")
+    pairs = forms.MultipleChoiceField(label="Pairs", required=False, widget=forms.CheckboxSelectMultiple)
+    sample = number("Sentences", least=1, blank="All")
+    judgements_per_pair = number("Judgements a pair", least=1)
+    min_words = number("Fewest words", blank="No limit")
+    max_words = number("Most words", least=1, blank="No limit")
+    seed = number("Seed", "The same seed draws the same sample.")
+    show_identical = tick(
+        "Show pairs whose two outputs are identical", "Otherwise they are counted and skipped."
+    )
+    enabled = tick("Stop a pair of systems once it is settled", "By a test that stays valid at any time.")
+    alpha = number("Its significance level", whole=False)
+
+    def __init__(self, study: Study, *sent: Any) -> None:
+        super().__init__(study, *sent)
+        config, names = self.config, self.config.names
+        self.every_pair = {"\t".join(pair): pair for pair in combinations(names, 2)}
+        self.offer("baseline", as_choices(names))
+        self.offer("pairs", [(key, f"{a} against {b}") for key, (a, b) in self.every_pair.items()])
+        for rank in range(len(names)):
+            self.fields[f"rank_{rank}"] = menu("Then" if rank else "Worst", [("", "–"), *as_choices(names)])
+        self.initial |= {f"rank_{rank}": name for rank, name in enumerate(config.expected_order)}
+        self.initial |= {
+            "preset": config.question.preset,
+            "design": "chosen" if config.pairs else "baseline" if config.baseline else "all",
+            "baseline": config.baseline,
+            "pairs": ["\t".join(pair) for pair in config.system_pairs() if config.pairs],
+            "show_identical": config.identical == "show",
+        }
+        if any(self.initial[key] for key in WORDING):
+            self.initial |= config.question.worded().model_dump(include=set(WORDING)) | {"preset": "own"}
+
+    @property
+    def ranks(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.fields if name.startswith("rank_")]
+
+    def revise(self, revision: Revision) -> None:
+        super().revise(revision)
+        typed, data = self.cleaned_data, revision.data
+        self._word_question(data["question"])
+        if typed["design"] == "chosen" and not typed["pairs"]:
+            raise ConfigError.at("pairs", "No pair is chosen.", "Tick at least one.")
+        data["pairs"] = [self.every_pair[key] for key in typed["pairs"] if typed["design"] == "chosen"]
+        data["baseline"] = typed["baseline"] or None if typed["design"] == "baseline" else None
+        data["expected_order"] = [typed[field.name] for field in self.ranks if typed[field.name]]
+        if len(data["expected_order"]) == 1:
+            raise ConfigError.at("rank_0", "An order needs two systems or more.", "Add one, or clear it.")
+        data["identical"] = "show" if typed["show_identical"] else "skip"
+        usual = self.config.pairs_per_judge == StudyConfig.model_fields["pairs_per_judge"].default
+        if usual and typed["enabled"] and not self.config.stopping.enabled:
+            del data["pairs_per_judge"]  # Stopping has a shorter default.
+
+    def _word_question(self, question: dict[str, Any]) -> None:
+        preset = self.cleaned_data["preset"]
+        if preset == "own":
+            if not question.get("text"):
+                raise ConfigError.at("text", "The question is empty.", "Write it, or choose one of ours.")
+            question["preset"] = "preference"
+            return
+        for key in WORDING:
+            question.pop(key, None)
+        question["preset"] = preset
+        question["show_source"] |= preset == "adequacy"

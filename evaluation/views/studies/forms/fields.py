@@ -1,0 +1,131 @@
+"""What the forms share: uploads, optional fields, and the place of each field in the configuration."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.forms.renderers import TemplatesSetting, get_default_renderer
+
+from evaluation.models import Study
+from evaluation.studies import limits
+from evaluation.studies.config import parse_config
+from evaluation.studies.drafts import Revision
+from evaluation.studies.mistakes import ConfigError
+from evaluation.studies.uploads import TOO_LARGE, as_upload
+from regen_core.errors import InputError
+from regen_core.text.files import Upload
+
+_SIZE_CHECK = {"data-most": limits.UPLOAD_BYTES, "data-too-large": " ".join(TOO_LARGE)}
+
+
+class OneFile(forms.FileField):
+    """An empty file gets through, so that its reader can name it."""
+
+    def __init__(self, label: str, help_text: str = "", *, required: bool = False) -> None:
+        super().__init__(label=label, help_text=help_text, required=required, allow_empty_file=True)
+        self.widget.attrs |= _SIZE_CHECK
+
+    def clean(self, data: Any, initial: Any = None) -> Any:
+        file: UploadedFile | None = super().clean(data)
+        return as_upload(file) if file else None
+
+
+class _ManyFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class ManyFiles(OneFile):
+    widget = _ManyFilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Upload]:
+        return list(filter(None, map(super().clean, data or [None])))
+
+
+class Paragraphs(forms.CharField):
+    def __init__(self, label: str, help_text: str = "", rows: int = 3) -> None:
+        widget = forms.Textarea({"rows": rows, "dir": "auto"})
+        super().__init__(label=label, help_text=help_text, required=False, widget=widget)
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+def line(label: str, help_text: str = "", placeholder: str = "") -> forms.CharField:
+    widget = forms.TextInput({"dir": "auto", "placeholder": placeholder})
+    return forms.CharField(label=label, help_text=help_text, required=False, widget=widget)
+
+
+def number(
+    label: str, help_text: str = "", *, least: int = 0, blank: str = "", whole: bool = True
+) -> forms.IntegerField:
+    """With `blank`, it may be left empty, and that says what happens then."""
+    field = (forms.IntegerField if whole else forms.FloatField)(
+        label=label, help_text=help_text, min_value=least, required=not blank
+    )
+    field.widget.attrs["placeholder"] = blank
+    return field
+
+
+def tick(label: str, help_text: str = "") -> forms.BooleanField:
+    return forms.BooleanField(label=label, help_text=help_text, required=False)
+
+
+def menu(label: str, choices: Iterable[tuple[Any, str]] = (), help_text: str = "") -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=list(choices), help_text=help_text, required=False)
+
+
+def radios(label: str, choices: Iterable[tuple[str, str]], help_text: str = "") -> forms.ChoiceField:
+    return forms.ChoiceField(
+        label=label, choices=list(choices), help_text=help_text, widget=forms.RadioSelect
+    )
+
+
+def as_choices(names: Iterable[str]) -> list[tuple[str, str]]:
+    return [(name, name) for name in names]
+
+
+class _Renderer(TemplatesSetting):
+    field_template_name = "studies/field.html"
+
+    def get_template(self, template_name: str) -> Any:
+        """Django's own widgets are not among the site's templates."""
+        source = super() if template_name == self.field_template_name else get_default_renderer()
+        return source.get_template(template_name)
+
+
+class Form(forms.Form):
+    default_renderer = _Renderer
+
+    def refuse(self, error: InputError) -> None:
+        """Shows the error beside the field that it is about, or else at the top."""
+        key = error.place[-1] if isinstance(error, ConfigError) and error.place else None
+        self.add_error(key if isinstance(key, str) and key in self.fields else None, str(error))
+
+    def offer(self, name: str, choices: Iterable[tuple[str, str]]) -> None:
+        field = self.fields[name]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = list(choices)
+
+
+class StepForm(Form):
+    """`keys` lists, by section, the fields that stand for the key of the same name. Empty means default."""
+
+    keys: ClassVar[dict[str, tuple[str, ...]]] = {}
+
+    def __init__(self, study: Study, *sent: Any) -> None:
+        super().__init__(*sent)
+        self.study, self.config = study, parse_config(study.config)
+        data = self.config.to_dict()
+        for section, names in self.keys.items():
+            self.initial |= {name: (data[section] if section else data).get(name) for name in names}
+
+    def revise(self, revision: Revision) -> str | None:
+        """Returns the name of a table whose columns are to be chosen next, if there is one."""
+        for section, names in self.keys.items():
+            target = revision.data[section] if section else revision.data
+            for name in names:
+                target[name] = self.cleaned_data[name]
+                if target[name] in ("", None):
+                    del target[name]
+        return None

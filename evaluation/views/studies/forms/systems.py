@@ -1,0 +1,208 @@
+"""The list of systems, and the form of each kind of system."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from django import forms
+
+from evaluation.models import Study
+from evaluation.studies.config import DEFAULT_ORDER, SystemConfig
+from evaluation.studies.drafts import Revision
+from evaluation.studies.guessing import add_files, kind_of, name_systems
+from evaluation.views.studies.forms.fields import (
+    Form,
+    ManyFiles,
+    OneFile,
+    StepForm,
+    as_choices,
+    line,
+    menu,
+    number,
+    radios,
+)
+from regen_core.errors import InputError
+from regen_core.text.files import Upload
+
+#: Takes an upload, its kind and the file that it replaces, and gives the name that it goes by.
+AddFile = Callable[[Upload, str, str | None], str]
+
+
+class SystemsForm(StepForm):
+    uploads = ManyFiles("Add outputs", "A text file for each system, with a line a sentence, or a table.")
+
+    def __init__(self, study: Study, *sent: Any) -> None:
+        super().__init__(study, *sent)
+        for index, name in enumerate(self.config.names):
+            self.fields[f"name_{index}"] = line(f"Name of system {index + 1}")
+            self.initial[f"name_{index}"] = name
+
+    def revise(self, revision: Revision) -> str | None:
+        if self.data.get("listed") != self.listed:
+            raise InputError("The systems were changed in another tab.", "Open this step again.")
+        names = [self.cleaned_data[f"name_{index}"] or name for index, name in enumerate(self.config.names)]
+        revision.rename_systems(names)
+        for index, name in enumerate(names):
+            if self.data.get("remove") == str(index):
+                revision.remove_system(name)
+        if "add_original" in self.data:
+            revision.add_system("original", original=True)
+        if (discarded := self.data.get("discard")) in revision.files:
+            revision.dropped.add(discarded)
+        reused = [name for name in revision.files if name == self.data.get("reuse")]
+        return next(iter(add_files(revision, self.cleaned_data["uploads"], reused, outputs_only=True)), None)
+
+    @property
+    def listed(self) -> str:
+        """The buttons go by position, so the page must have listed the systems that there are now."""
+        return "\t".join(self.config.names)
+
+
+class SystemForm(Form):
+    """One system. `plain` lists the fields that stand for the key of the same name."""
+
+    plain: ClassVar[tuple[str, ...]] = ()
+
+    name = line("Name", "Judges never see it.", "Chosen for you if left empty")
+
+    def __init__(self, study: Study, system: SystemConfig | None, *sent: Any) -> None:
+        super().__init__(*sent)
+        self.study, self.before = study, system.model_dump(exclude_none=True) if system else {}
+        self.initial = dict(self.before)
+
+    def build(self, add_file: AddFile) -> dict[str, Any]:
+        """The system as study.toml would give it."""
+        typed = {key: self.cleaned_data[key] for key in self.plain}
+        system = {key: value for key, value in typed.items() if value not in ("", None)}
+        system |= self.origin(add_file)
+        return system | {"name": self.cleaned_data["name"] or system["name"]}
+
+    def origin(self, add_file: AddFile) -> dict[str, Any]:
+        """The keys that say where the outputs come from, with a name to fall back on."""
+        return {"name": "original", "original": True}
+
+    def stored(self, *kinds: str) -> list[tuple[str, str]]:
+        return as_choices(
+            self.study.files.filter(kind__in=kinds).order_by("pk").values_list("name", flat=True)
+        )
+
+    def pick(self, key: str, kind: str, add_file: AddFile) -> str:
+        """The upload beside a menu of files, or else the menu's choice."""
+        if upload := self.cleaned_data[f"{key}_upload"]:
+            return add_file(upload, kind, self.before.get(key))
+        if not self.cleaned_data[key]:
+            raise InputError(f"No {'file' if kind == 'text' else kind} is chosen.", "Upload one.")
+        return str(self.cleaned_data[key])
+
+
+class UploadedForm(SystemForm):
+    plain = ("column", "system_column", "system_value")
+
+    file = menu("Or use a file that the study has")
+    file_upload = OneFile("Upload outputs", "A line for each sentence of the study's files, or a table.")
+    column = line("Column of outputs")
+    system_column = line("Column of system names", "For a table with a row for each system and sentence.")
+    system_value = line("This system's name in that column")
+
+    def __init__(self, study: Study, system: SystemConfig | None, *sent: Any) -> None:
+        super().__init__(study, system, *sent)
+        self.offer("file", [("", "None"), *self.stored("text")])
+
+    def origin(self, add_file: AddFile) -> dict[str, Any]:
+        file, typed = self.pick("file", "text", add_file), self.cleaned_data
+        same = self.before if file == self.before.get("file") else {}
+        layout = {key: same[key] for key in ("id_column", "sheet", "header") if key in same}
+        return {
+            "name": typed["system_value"] or typed["column"] or name_systems([file])[0],
+            "file": file,
+            **layout,
+        }
+
+
+class OrderingForm(SystemForm):
+    plain = ("solver", "time_limit", "beam", "chop", "long_words", "long_solver")
+
+    trained = radios("Language model", [("yes", "Train one on a corpus"), ("no", "Use an ARPA file")])
+    corpus = forms.MultipleChoiceField(
+        label="Train on these files of the study", required=False, widget=forms.CheckboxSelectMultiple
+    )
+    corpus_upload = ManyFiles("Upload a corpus", "A sentence a line, or a treebank. It may be compressed.")
+    order = menu("Order", [(order, f"{order}-gram") for order in range(2, 7)])
+    lm = menu("Or use one that the study has")
+    lm_upload = OneFile("Upload a model", "From KenLM, SRILM or any other toolkit. It may be compressed.")
+    solver = menu("Solver")
+    time_limit = number("Seconds a sentence", blank="Default", whole=False)
+    beam = number("Beam (nearest only)", least=1, blank="Default")
+    chop = number("Chop to at most, in words", "The paper used 20.", least=5, blank="No chopping")
+    long_words = number("A piece is long past, in words", least=1, blank="18")
+    long_solver = menu("Solver for long pieces")
+    long_order = menu(
+        "Long pieces back off to", [("", "No back-off"), *((n, f"{n}-gram") for n in range(2, 6))]
+    )
+    long_lm = menu("Long pieces back off to")
+    long_lm_upload = OneFile("Or upload that model")
+
+    def __init__(self, study: Study, system: SystemConfig | None, *sent: Any) -> None:
+        from regen_core.ordering import SOLVERS  # NumPy is slow to import.
+
+        super().__init__(study, system, *sent)
+        solvers = [(name, f"{name}: {info.description}") for name, info in SOLVERS.items()]
+        corpora = self.stored("corpus", "treebank")
+        corpora += as_choices(name for name in self.before.get("corpus", []) if (name, name) not in corpora)
+        self.offer("solver", solvers)
+        self.offer("long_solver", [("", "The same"), *solvers])
+        self.offer("corpus", corpora)
+        self.offer("lm", self.stored("model"))
+        self.offer("long_lm", [("", "No back-off"), *self.stored("model")])
+        last = [name for name, _ in self.stored("corpus")][-1:]
+        trained = "no" if self.before.get("lm") else "yes"
+        self.initial = {"trained": trained, "order": DEFAULT_ORDER, "corpus": last} | self.initial
+
+    def origin(self, add_file: AddFile) -> dict[str, Any]:
+        typed = self.cleaned_data
+        if typed["trained"] == "no":
+            lm = self.pick("lm", "model", add_file)
+            backs_off = typed["long_lm"] or typed["long_lm_upload"]
+            long_lm = self.pick("long_lm", "model", add_file) if backs_off else None
+            return {"name": name_systems([lm])[0], "lm": lm, "long_lm": long_lm}
+        corpus = typed["corpus"] + [add_file(upload, "corpus", None) for upload in typed["corpus_upload"]]
+        if not corpus:
+            raise InputError("No corpus is chosen.", "Upload one.")
+        order = typed["order"] or DEFAULT_ORDER
+        back_off = {"long_order": typed["long_order"]} if typed["long_order"] else {}
+        return {"name": f"{order}g", "corpus": corpus, "order": order, **back_off}
+
+
+class TreesForm(SystemForm):
+    plain = ("model", "tags", "beam")
+
+    treebank = menu("Or use one that the study has")
+    treebank_upload = OneFile(
+        "Upload a treebank to train on", "In CoNLL-U, and not the one that the sentences are from."
+    )
+    model = menu("Model", help_text="best is ours; the other five are those of Gali, Venkatapathy and Rama.")
+    tags = menu("Part-of-speech tags", [("", "XPOS if there are any"), ("upos", "UPOS"), ("xpos", "XPOS")])
+    beam = number("Beam", "0 finds the exact optimum.", blank="Default")
+
+    def __init__(self, study: Study, system: SystemConfig | None, *sent: Any) -> None:
+        from regen_core.trees import MODELS  # NumPy is slow to import.
+
+        super().__init__(study, system, *sent)
+        self.offer("model", as_choices(MODELS))
+        sentences = study.config["sentences"].get("file")
+        files = [name for name, _ in self.stored("treebank", "corpus") if kind_of(name) == "treebank"]
+        self.offer(
+            "treebank", as_choices(n for n in files if n != sentences or n == self.before.get("treebank"))
+        )
+
+    def origin(self, add_file: AddFile) -> dict[str, Any]:
+        model = self.cleaned_data["model"]
+        name = "trees" if model in ("", "best") else model
+        return {"name": name, "treebank": self.pick("treebank", "treebank", add_file)}
+
+
+KINDS: dict[str, type[SystemForm]] = {
+    "uploaded": UploadedForm,
+    "original": SystemForm,
+    "ordering": OrderingForm,
+    "trees": TreesForm,
+}

@@ -1,0 +1,54 @@
+"""Starting a study from whatever files someone has."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from evaluation.models import Study
+from evaluation.site.access import admin_only
+from evaluation.studies.config import parse_config
+from evaluation.studies.creation import create_study, free_slug
+from evaluation.studies.drafts import new_draft
+from evaluation.studies.guessing import add_files
+from evaluation.studies.uploads import is_whole_study, open_sent_study
+from evaluation.views.studies.forms.sentences import NewStudyForm
+from evaluation.views.studies.guards import form_page, sent
+from evaluation.views.studies.steps import columns_path
+from regen_core.errors import InputError
+from regen_core.text.files import Upload
+
+
+@admin_only
+@form_page
+def new_page(request: HttpRequest) -> HttpResponse:
+    form = NewStudyForm(*sent(request))
+    if form.is_valid():
+        uploads, title = form.cleaned_data["uploads"], form.cleaned_data["title"]
+        start = _make_again if any(map(is_whole_study, uploads)) else _start_draft
+        try:
+            return start(request, title, uploads)
+        except InputError as error:
+            form.refuse(error)
+    return render(request, "studies/new.html", {"form": form}, status=400 if form.errors else 200)
+
+
+def _start_draft(request: HttpRequest, title: str, uploads: list[Upload]) -> HttpResponse:
+    with new_draft(title or "Untitled study", request.user) as (study, revision):
+        undecided = add_files(revision, uploads)
+    if undecided:
+        return redirect(columns_path(study, undecided[0]))
+    if names := parse_config(study.config).names:
+        messages.success(request, f"Found {len(names)} system{'s' * (len(names) > 1)}: {', '.join(names)}.")
+    return redirect("study-step", study.slug, "sentences")
+
+
+def _make_again(request: HttpRequest, title: str, uploads: list[Upload]) -> HttpResponse:
+    with open_sent_study(uploads) as (config, files):
+        slug = config.slug
+        if Study.objects.filter(slug=slug).exists():
+            slug = free_slug(slug)
+        named = parse_config({**config.to_dict(), "slug": slug, "title": title or config.title})
+        study = create_study(named, files, request.user)
+    if slug != config.slug:
+        messages.info(request, f"There is already a study called {config.slug}, so this one is {slug}.")
+    return redirect("study-review", study.slug)
