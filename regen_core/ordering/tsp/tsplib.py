@@ -9,19 +9,19 @@ from regen_core.ordering.tsp.reductions import Instance
 _NODE = re.compile(r"[0-9]{1,9}")
 
 
-def format_problem(instance: Instance) -> Iterator[str]:
-    """A full matrix, a row at a time."""
+def format_problem(instance: Instance, *, shift: int = 0) -> Iterator[str]:
+    """A full matrix, a row at a time. `shift` is added to every weight, which changes no tour's rank."""
     yield (
         f"NAME: bag\nTYPE: {'TSP' if instance.symmetric else 'ATSP'}\nDIMENSION: {instance.nodes}\n"
         "EDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: FULL_MATRIX\nEDGE_WEIGHT_SECTION\n"
     )
-    blank = [str(instance.forbidden)] * instance.nodes
+    blank = [str(instance.forbidden + shift)] * instance.nodes
     for node, edges in enumerate(instance.rows):
         row = blank.copy()
         if instance.symmetric:
             row[node] = "0"
         for other, weight in edges.items():
-            row[other] = str(weight)
+            row[other] = str(weight + shift)
         yield " ".join(row) + "\n"
     yield "EOF\n"
 
