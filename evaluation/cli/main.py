@@ -1,7 +1,9 @@
 """The `regen` command. Subcommands load on demand, so that those without a database never start Django."""
 
 import errno
+import io
 import os
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -34,6 +36,9 @@ class Commands(click.Group):
         return name, command, rest
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # Results are UTF-8, like the files that they came from, whatever the locale.
+            sys.stdout.reconfigure(encoding="utf-8")
         try:
             return super().main(*args, **kwargs)
         except InputError as error:
