@@ -18,6 +18,7 @@ from evaluation.models import Job, Study
 from evaluation.site.database import migrate
 from evaluation.studies import changes
 from evaluation.studies.bundle import study_bundle
+from evaluation.studies.concerns import check_outputs
 from evaluation.studies.config import StudyConfig, parse_config
 from evaluation.studies.creation import create_study
 from evaluation.studies.deletion import delete_study
@@ -55,6 +56,8 @@ def create(path: Path, launch: bool, slug: str | None, as_json: bool) -> None:
             config = parse_config({**config.to_dict(), "slug": slug})
         migrate()
         study = create_study(config, files, ACTOR)
+    for warning in check_outputs(study, parse_config(study.config)):
+        click.echo(f"Warning: {warning.message}", err=True)
     if launch:
         try:
             launch_study(study, ACTOR)

@@ -174,6 +174,12 @@ class StudyConfig(Section):
             raise Mistake(f"{str(value).lower()} is not a number.", "Give a whole number.")
         return value
 
+    @field_validator("question")
+    @classmethod
+    def shows_the_source_for_adequacy(cls, question: Question) -> Question:
+        implied = question.preset == "adequacy" and "show_source" not in question.model_fields_set
+        return question.model_copy(update={"show_source": True}) if implied else question
+
     @field_validator("slug")
     @classmethod
     def fits_in_a_link(cls, slug: str) -> str:

@@ -1,12 +1,14 @@
 """Finding a file whose lines have slipped, as they do after one line is lost and another gained."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-PROBES = 300
+PROBES = 200
 PEERS = 4
 OFFSETS = (1, -1, 2, -2, 3, -3)
-CHARACTERS = 400
+CHARACTERS = 200
+SETS_KEPT = 4000
 # A probe votes only if one line is this much more alike than the other, in Jaccard's index.
 MARGIN = 0.1
 LEAST_VOTES = 4
@@ -24,26 +26,29 @@ class Shift:
 
 def find_shifts(columns: Mapping[str, Sequence[str]]) -> Iterator[Shift]:
     """The columns that are out of step with most others. Of two that disagree, the later is named."""
-    names = list(columns)
+    names, trigrams = list(columns), lru_cache(maxsize=SETS_KEPT)(_trigrams)
     for name in names[1:] if len(names) == 2 else names:
         peers = [peer for peer in names if peer != name][:PEERS]
-        found = [
-            Shift(name, peer, *slip) for peer in peers if (slip := _find_slip(columns[name], columns[peer]))
-        ]
+        slips = {peer: _find_slip(columns[name], columns[peer], trigrams) for peer in peers}
+        found = [Shift(name, peer, *slip) for peer, slip in slips.items() if slip]
         if 2 * len(found) > len(peers):
             yield found[0]
 
 
-def _find_slip(texts: Sequence[str], peer: Sequence[str]) -> tuple[int, int] | None:
+def _find_slip(
+    texts: Sequence[str], peer: Sequence[str], trigrams: Callable[[str], set[str]]
+) -> tuple[int, int] | None:
     """The offset and start of the longest stretch in which lines are more like a neighbour of their own."""
     probes = range(0, len(texts), max(len(texts) // PROBES, 1))
     runs = dict.fromkeys(OFFSETS, (0, 0))
     best = (LEAST_VOTES - 1, 0, 0)
     for at in probes:
-        own = _trigrams(texts[at])
-        level = _likeness(own, peer[at])
+        own = trigrams(texts[at])
+        level = _likeness(own, trigrams(peer[at]))
         for offset, (votes, start) in runs.items():
-            gain = _likeness(own, peer[at + offset]) - level if 0 <= at + offset < len(peer) else 0
+            if not 0 <= at + offset < len(peer):
+                continue
+            gain = _likeness(own, trigrams(peer[at + offset])) - level
             if gain > MARGIN:
                 runs[offset] = votes + 1, start if votes else at
                 best = max(best, (votes + 1, offset, runs[offset][1]), key=lambda run: run[0])
@@ -58,6 +63,6 @@ def _trigrams(text: str) -> set[str]:
     return {text[at : at + 3] for at in range(len(text) - 2)}
 
 
-def _likeness(own: set[str], text: str) -> float:
-    other = _trigrams(text)
-    return len(own & other) / (len(own | other) or 1)
+def _likeness(own: set[str], other: set[str]) -> float:
+    shared = len(own & other)
+    return shared / (len(own) + len(other) - shared or 1)

@@ -41,11 +41,11 @@ class ComparisonForm(StepForm):
             ("own", "A question of my own"),
         ],
     )
-    text = line("Question", placeholder=PRESETS["preference"][0])
-    noun = line("What a text is called", placeholder=PRESETS["preference"][1])
-    first = line("Answer 1", placeholder=PRESETS["preference"][2])
-    second = line("Answer 2", placeholder=PRESETS["preference"][3])
-    tie = line("Answer for a tie", placeholder=PRESETS["preference"][4])
+    text = line("Question")
+    noun = line("What a text is called")
+    first = line("Answer 1")
+    second = line("Answer 2")
+    tie = line("Answer for a tie")
     ties = tick("Allow ties")
     show_source = tick("Show the source text")
     mark_differences = tick("Mark the words that differ")
@@ -84,8 +84,12 @@ class ComparisonForm(StepForm):
             "pairs": ["\t".join(pair) for pair in config.system_pairs() if config.pairs],
             "show_identical": config.identical == "show",
         }
+        # The preset that supplies whatever an own question leaves empty.
+        self.fallback = "preference"
         if any(self.initial[key] for key in WORDING):
-            self.initial |= config.question.worded().model_dump(include=set(WORDING)) | {"preset": "own"}
+            self.fallback, self.initial["preset"] = config.question.preset, "own"
+        for key, wording in zip(WORDING, PRESETS[self.fallback], strict=True):
+            self.fields[key].widget.attrs["placeholder"] = wording
 
     @property
     def ranks(self) -> list[forms.BoundField]:
@@ -110,9 +114,9 @@ class ComparisonForm(StepForm):
     def _word_question(self, question: dict[str, Any]) -> None:
         preset = self.cleaned_data["preset"]
         if preset == "own":
-            if not question.get("text"):
+            if not question.keys() & set(WORDING):
                 raise ConfigError.at("text", "The question is empty.", "Write it, or choose one of ours.")
-            question["preset"] = "preference"
+            question["preset"] = self.fallback
             return
         for key in WORDING:
             question.pop(key, None)

@@ -1,0 +1,88 @@
+import re
+
+import pytest
+
+from evaluation.studies.launch import launch_study
+from evaluation.studies.review import review_study
+from evaluation.studies.shifts import find_shifts
+from tests.factories import Visitor
+from tests.studies.making import EXAMPLE, make
+
+pytestmark = pytest.mark.django_db
+
+LINES = {path.stem: path.read_text().splitlines() for path in EXAMPLE.glob("*.txt")}
+SYSTEMS = ["literal", "phrasal", "fluent"]
+
+
+def draft(changed=None, **config):
+    files = {f"{name}.txt": "\n".join(lines) + "\n" for name, lines in (LINES | (changed or {})).items()}
+    systems = [{"name": name, "file": f"{name}.txt"} for name in SYSTEMS]
+    return make(files, systems=systems, **{"sentences": {"file": "reference.txt"}, **config})
+
+
+def messages(study, kind):
+    return [each.message for each in review_study(study).warnings if each.kind == kind]
+
+
+def slipped(lines, at):
+    return [*lines[:at], *lines[at + 1 :], "The end."]
+
+
+def test_sound_files_raise_no_warning():
+    assert review_study(draft()).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "lines", "words"),
+    [
+        (
+            "shifted",
+            "phrasal",
+            slipped(LINES["phrasal"], 10),
+            "“phrasal” looks shifted by a line.* 11.*missing",
+        ),
+        ("shifted", "literal", ["text", *LINES["literal"][:-1]], "“literal” looks shifted.* 2.*spare"),
+        ("shifted", "reference", slipped(LINES["reference"], 0), "The original sentences look shifted"),
+        ("repeated", "fluent", LINES["literal"], "“literal” and “fluent” are the same throughout"),
+        ("repeated", "fluent", LINES["reference"], "“fluent” is the same as the original sentences"),
+        ("empty", "fluent", ["", *LINES["fluent"][1:]], r"“fluent” has 1 empty output \(sentence 1\)"),
+        ("recognisable", "phrasal", [line.lower() for line in LINES["phrasal"]], "“phrasal”.*no capital"),
+        ("recognisable", "fluent", [line.replace(".", " .") for line in LINES["fluent"]], "“fluent”.*space"),
+    ],
+)
+def test_a_planted_fault_is_named_once(kind, name, lines, words):
+    (message,) = messages(draft({name: lines}), kind)
+    assert re.search(words, message)
+
+
+def test_the_one_system_with_capitals_is_the_one_that_stands_out():
+    lowered = {name: [line.lower() for line in LINES[name]] for name in SYSTEMS[:2]}
+    (message,) = messages(draft(lowered), "recognisable")
+    assert message.startswith("Judges could recognise “fluent”: 0%")
+
+
+def test_a_study_with_nothing_to_make_gold_from_is_called_unscreened():
+    assert "add original sentences" in messages(draft(sentences={}), "unscreened")[0]
+
+
+def test_the_size_is_what_the_launched_study_asks_of_judges():
+    options = {"sentences": {"file": "reference.txt", "sample": 4}, "recruiting": {"seconds_per_pair": 36}}
+    study = draft({"fluent": LINES["literal"]}, judgements_per_pair=2, **options)
+    size = review_study(study).size
+    launch_study(study)
+    judges = [Visitor(study).work().judge for _ in range(size.judges)]
+    answers = sum(each.regular_answers + each.gold_answers + each.quiz_answers for each in judges)
+    assert (size.pairs, size.identical) == (study.comparisons.count(), 4)
+    assert size.judgements == sum(judge.regular_answers for judge in judges) == 16
+    assert size.cost == pytest.approx(answers / 100 * 12)
+
+
+@pytest.mark.parametrize("folder", ["wmt22-de-en", "wmt23-en-he", "wmt23-en-zh"])
+def test_a_slip_in_real_outputs_is_found_and_none_is_imagined(data, folder):
+    paths = sorted((data / "outputs" / folder).glob("[hr]*"))
+    columns = {path.name: path.read_text().split("\n")[:300] for path in paths}
+    assert list(find_shifts(columns)) == []
+    name = paths[1].name
+    (shift,) = find_shifts(columns | {name: slipped(columns[name], 250)})
+    assert (shift.name, shift.offset) == (name, 1)
+    assert 245 <= shift.start <= 255
