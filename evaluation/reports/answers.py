@@ -43,8 +43,8 @@ def iter_answers(study: Study) -> Iterator[Answer]:
         choice, counts, at, seconds, undone_at, kind, comparison, gold_id, swapped, seat = row[:10]
         judge, qualified, exclusion = row[10:]
         shown = comparisons[comparison] if comparison else gold[gold_id]
-        order = slice(None, None, -1 if swapped else 1)
-        (system_1, system_2), (text_1, text_2) = shown.systems[order], shown.texts[order]
+        system_1, system_2 = shown.systems[::-1] if swapped else shown.systems
+        text_1, text_2 = shown.texts[::-1] if swapped else shown.texts
         winner = {"1": system_1, "2": system_2}.get(choice, "tie")
         reason = excluded_reason(
             kind=kind,
@@ -69,11 +69,12 @@ def judgement_table(
         "simulated": study.simulated,
         "optional_stopping": study.rules.get("stopping", {}).get("enabled"),
     }
-    flags = {name: True for name, applies in warnings.items() if applies}
+    flags: dict[str, Cell] = {name: True for name, applies in warnings.items() if applies}
     columns, known = _identities(study) if identities else ([], {})
     unknown = [""] * len(columns)
-    rows = ((*answer, *flags.values(), *known.get(answer.judge, unknown)) for answer in answers)
-    return [*COLUMNS, *flags, *columns], rows
+    return [*COLUMNS, *flags, *columns], (
+        [*answer, *flags.values(), *known.get(answer.judge, unknown)] for answer in answers
+    )
 
 
 def _identities(study: Study) -> tuple[list[str], dict[str, list[str]]]:

@@ -40,7 +40,7 @@ GENERATED = {
 
 def render_datasheet(study: Study, results: Results) -> str:
     config, rules = parse_config(study.config), Rules.of(study)
-    sections = {
+    sections: dict[str, list[Field]] = {
         "Paper and resources": [("1.1", "Paper", None), ("1.2", "Resources", None), ("1.3", "Contact", None)],
         "Systems": _systems(config, rules),
         "Sample and evaluators": _sample(study, config, rules, results),

@@ -34,7 +34,7 @@ def export_study(study: Study, format: str = "csv", *, identities: bool = False)
     if format in ("archive", "datasheet") and not study.launched_at:
         raise InputError(f"A draft has no {format}.", "Launch the study first.")
     chunks = _answers(study, format, identities) if format in WITH_ANSWERS else iter([_report(study, format)])
-    labels = "-simulated" * study.simulated + "-identified" * identities
+    labels = "-simulated" * (study.simulated and "simulated" not in study.slug) + "-identified" * identities
     return Export(f"{study.slug}{labels}-{EXPORTS[format].suffix}", EXPORTS[format].media_type, chunks)
 
 

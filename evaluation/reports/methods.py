@@ -91,7 +91,7 @@ def _describe_quota(config: StudyConfig, results: Results) -> str:
         if quota > 1
         else "Each comparison was to be judged once"
     )
-    text += f", and a judge answered at most {whole(config.pairs_per_judge)}."
+    text += f", and a judge was given at most {counted(config.pairs_per_judge, 'comparison')}."
     if config.identical == "show":
         return f"{text} Identical outputs were shown like any others."
     if identical := sum(pair["identical"] for pair in results["pairs"]):

@@ -41,12 +41,15 @@ OUTCOMES = {
     ),
     "split": Outcome(
         "Split the judges",
-        "Each text was chosen by someone, so these may also be won or lost. The closest come first.",
+        "Each text was chosen by someone, so these are also won, lost or level. Closest first.",
         lambda t: t.wins > 0 < t.losses,
         lambda t: min(t.wins, t.losses),
     ),
-    "tied": Outcome(
-        "Tied", "Every judge called it a tie.", lambda t: not t.wins + t.losses, lambda t: t.ties
+    "level": Outcome(
+        "Level",
+        "Both texts had as many votes. Ties come first.",
+        lambda t: t.wins == t.losses,
+        lambda t: t.ties,
     ),
     "all": Outcome(
         "All", "From its clearest win to its clearest loss.", lambda t: True, lambda t: t.wins - t.losses

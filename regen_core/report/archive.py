@@ -112,16 +112,22 @@ def _read(folder: Folder, limits: Limits) -> tuple[Judgements, Design]:
         cause = f"The archive is in format {manifest['format']!r}, and this version reads format {FORMAT}."
         raise InputError(cause, "Upgrade Regen.")
     for name in (DESIGN, JUDGEMENTS):
-        with (folder / name).open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() != manifest["sha256"][name]:  # type: ignore[arg-type]
-                cause = f"{name} was changed after the archive was made."
-                raise InputError(cause, f"Export it again, or analyse {JUDGEMENTS} by itself.")
+        if _digest(folder / name) != manifest["sha256"][name]:
+            cause = f"{name} was changed after the archive was made."
+            raise InputError(cause, f"Export it again, or analyse {JUDGEMENTS} by itself.")
     csv.field_size_limit(max(csv.field_size_limit(), limits.line_characters))
     with (folder / JUDGEMENTS).open("r", encoding="utf-8", newline="") as text:
         judgements = Judgements.from_rows(map(_judgement, csv.DictReader(text)))
     return judgements, Design.from_dict(json.loads((folder / DESIGN).read_bytes()))
 
 
+def _digest(path: Path | zipfile.Path) -> str:
+    file: Any
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def _judgement(row: dict[str, str]) -> Judgement:
     cells: dict[str, Any] = {name: unescape_cell(row[name]) for name in COLUMNS if name in Judgement._fields}
-    return Judgement(**cells | {"counted": row["counted"] == "true", "seconds": float(row["seconds"])})
+    cells.update(counted=row["counted"] == "true", seconds=float(row["seconds"]))
+    return Judgement(**cells)

@@ -109,6 +109,8 @@ def _some_differences(results: Results, judges: str, mark: Mark) -> str:
         return f"{judges} preferred {listed([f'{mark(a)} to {mark(b)}' for a, b in beats])}; {tally}"
     if len(results["ranking"]["groups"]) != 1:
         return f"the {judges} did not connect all the systems, so no single one ranks first; {tally}"
+    if all(winner != best for winner, _ in beats):
+        return f"the {judges} show no clear best of the {whole(len(names))} systems; {tally}"
     rivals = [mark(other) for other in rest if (best, other) not in beats]
     rivalry = f"is not shown to beat {listed(rivals, most=2, last='or')}"
     return f"{judges} ranked {mark(best)} first of {len(names)} systems, though it {rivalry}; {tally}"

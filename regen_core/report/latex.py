@@ -6,7 +6,7 @@ import unicodedata
 from regen_core.report.finding import describe_finding
 from regen_core.report.table import SCIENTIFIC, Table
 from regen_core.report.tables import build_tables
-from regen_core.report.wording import Results, describe_sample
+from regen_core.report.wording import Results, all_notes, describe_sample
 
 __all__ = ["escape_latex", "render_latex"]
 
@@ -35,11 +35,12 @@ ESCAPES = {
     "’": "'",
     "…": r"\dots{}",
 }
-PREAMBLE = r"""% Compiles as it is. To paste a table into a paper, load booktabs and adjustbox (or longtable).
+PREAMBLE = r"""% Compiles as it is. To paste a table into a paper, load booktabs and graphicx (or longtable).
 \documentclass{article}
 \usepackage[margin=2cm]{geometry}
-\usepackage{adjustbox,booktabs,iftex,longtable}
-\ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\else\usepackage{fontspec}\fi
+\usepackage{booktabs,graphicx,iftex,longtable}
+\ifPDFTeX\usepackage[T1]{fontenc}\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+\else\usepackage{fontspec}\fi
 \setlength{\parindent}{0pt}\setlength{\parskip}{1ex}\setlength{\belowcaptionskip}{1ex}\sloppy"""
 
 
@@ -55,7 +56,7 @@ def render_latex(results: Results, *, title: str = "", methods: str = "") -> str
     blocks = [
         f"\\section*{{{escape_latex(title or 'Results')}}}",
         escape_latex(f"{describe_finding(results)} {describe_sample(results)}."),
-        *(escape_latex(note["text"]) for note in results["notes"]),
+        *map(escape_latex, all_notes(results)),
         f"\\paragraph{{Methods}} {escape_latex(methods)}" if methods else "",
         f"Signature: \\texttt{{{signature.replace(ESCAPES['|'], ESCAPES['|'] + _BREAK)}}}",
         *(_lay_out(table, " ".join(results["signature"].split())) for table in build_tables(results)),
@@ -99,7 +100,9 @@ def _lay_out(table: Table, signature: str) -> str:
     caption = rf"\caption{{{escape_latex(table.caption)}}}\label{{tab:{table.key}}}"
     if len(rows) > LONGEST_FLOAT:
         lines = [
-            rf"\begingroup\scriptsize\setlength{{\tabcolsep}}{{3pt}}\begin{{longtable}}{{{alignment}}}",
+            r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}",
+            r"\setlength{\LTleft}{-2cm plus 1fill}\setlength{\LTright}{\LTleft}",
+            rf"\begin{{longtable}}{{{alignment}}}",
             rf"{caption} \\",
             *[*head, r"\endfirsthead", *head, r"\endhead", *body],
             r"\end{longtable}\endgroup",
@@ -107,9 +110,8 @@ def _lay_out(table: Table, signature: str) -> str:
     else:
         lines = [
             r"\begin{table}[htbp]\centering",
-            r"\begin{adjustbox}{max width=\linewidth}",
-            *[rf"\begin{{tabular}}{{{alignment}}}", *head, *body, r"\end{tabular}"],
-            r"\end{adjustbox}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            *[rf"\begin{{tabular}}{{{alignment}}}", *head, *body, r"\end{tabular}}"],
             caption,
             r"\end{table}",
         ]

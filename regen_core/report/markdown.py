@@ -5,7 +5,7 @@ import re
 from regen_core.report.finding import describe_finding
 from regen_core.report.table import Table
 from regen_core.report.tables import build_tables
-from regen_core.report.wording import Results, describe_sample
+from regen_core.report.wording import Results, all_notes, describe_sample
 
 __all__ = ["escape_markdown", "render_markdown"]
 
@@ -21,7 +21,7 @@ def render_markdown(results: Results, *, title: str = "", methods: str = "") -> 
     blocks = [
         f"# {escape_markdown(title or 'Results')}",
         f"**{escape_markdown(describe_finding(results))}** {describe_sample(results)}.",
-        "\n".join(f"- {escape_markdown(note['text'])}" for note in results["notes"]),
+        "\n".join(f"- {escape_markdown(note)}" for note in all_notes(results)),
         *map(_lay_out, build_tables(results)),
         f"## Methods\n\n{escape_markdown(methods)}" if methods else "",
         f"Signature: {escape_markdown(results['signature'])}",

@@ -36,7 +36,7 @@ class Answer(NamedTuple):
 
     def judgement(self) -> Judgement:
         """The part that the statistics read."""
-        return Judgement(*self[:5], *self[6:11], self.seconds)  # type: ignore[arg-type]
+        return Judgement(*self[:5], *self[6:11], self.seconds)
 
 
 COLUMNS = Answer._fields

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from regen_core.report.finding import describe_finding
 from regen_core.report.table import Table
 from regen_core.report.tables import build_tables
-from regen_core.report.wording import Results, describe_sample, whole
+from regen_core.report.wording import Results, all_notes, describe_sample, whole
 
 __all__ = ["lay_out", "render_text", "wrap"]
 
@@ -20,12 +20,10 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u206
 
 
 def render_text(results: Results, *, title: str = "") -> str:
-    source = results.get("source") or {}
     opening = [title, describe_finding(results), f"{describe_sample(results)}."]
-    notes = [*(note["text"] for note in results["notes"]), *source.get("notes", [])]
     blocks = [
         "\n".join(wrap(line) for line in opening if line),
-        "\n".join(wrap(note, bullet="- ") for note in notes),
+        "\n".join(wrap(note, bullet="- ") for note in all_notes(results)),
         *map(lay_out, build_tables(results)),
         f"Signature: {_printable(results['signature'])}",
     ]
@@ -37,7 +35,7 @@ def lay_out(table: Table) -> str:
     head = _fold(headings)
     grid = [*head, *(line for row in table.rows[:MOST_ROWS] for line in _fold(row))]
     widths = [max(map(_width, cells)) for cells in zip(*grid, strict=True)]
-    grid.insert(len(head), ["-" * width for width in widths])
+    grid.insert(len(head), tuple("-" * width for width in widths))
     lines = [table.title, wrap(table.caption), ""]
     for row in grid:
         cells = zip(row, widths, table.columns, strict=True)

@@ -79,6 +79,11 @@ def marks(results: Results) -> list[str]:
     return [mark for code, mark in MARKS.items() if code in codes]
 
 
+def all_notes(results: Results) -> list[str]:
+    """How the file was read, if there was one, and then how to read the results."""
+    return [*(results.get("source") or {}).get("notes", []), *(note["text"] for note in results["notes"])]
+
+
 def counts_only(results: Results) -> bool:
     """Whether the document rests on published totals, with no single judgements behind it."""
     return any(note["code"] == "published" for note in results["notes"])

@@ -5,7 +5,7 @@ import json
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -92,7 +92,11 @@ class Judgements:
         ints = np.asarray(codes).reshape(-1, 10).T
         floats = np.asarray(measures).reshape(-1, 2).T
         return cls(
-            *(tuple(sorted(names)) for names in (judges, items, systems, reasons, tags)),  # type: ignore[misc]
+            judges=tuple(sorted(judges)),
+            items=tuple(sorted(items)),
+            systems=tuple(sorted(systems)),
+            reasons=tuple(sorted(reasons)),
+            tags=tuple(sorted(tags)),
             judge=judges.in_name_order(ints[0]),
             item=items.in_name_order(ints[1]),
             first=systems.in_name_order(ints[2]),
@@ -113,7 +117,8 @@ class Judgements:
     def where(self, rows: Mask | Ints) -> Self:
         """The chosen rows, under the same codes."""
         columns = {field.name: getattr(self, field.name) for field in fields(self)}
-        return replace(self, **{k: v[rows] for k, v in columns.items() if isinstance(v, np.ndarray)})
+        chosen: dict[str, Any] = {k: v[rows] for k, v in columns.items() if isinstance(v, np.ndarray)}
+        return replace(self, **chosen)
 
     def with_systems(self, names: Sequence[str]) -> Self:
         """The same rows with `systems` in the given order, which must hold every system in use."""

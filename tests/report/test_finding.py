@@ -48,6 +48,11 @@ CLEAR, LEVEL = (40, 20, 140), (90, 20, 90)
             "Judges ranked d first of 4 systems, though it is not shown to beat c; 5 of the 6",
         ),
         (
+            {**dict.fromkeys(combinations("abcd", 2), CLEAR), ("d", "e"): (0, 0, 3)},
+            {},
+            "The judges show no clear best of the 5 systems; 6 of the 7",
+        ),
+        (
             dict.fromkeys(combinations("abc", 2), LEVEL),
             {},
             "The judges show no significant difference in any",

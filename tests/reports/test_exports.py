@@ -138,8 +138,8 @@ def test_identities_and_secrets_stay_out_unless_asked_for():
         screening={**UNSCREENED, "intake": [{"name": "town", "text": "Where do you live?"}]},
         recruiting={"completion_codes": {"complete": "PAYME"}},
     )
-    judge = Visitor(study).submit(intake_town="Smallville").work().judge
-    study.judges.update(external_id="person-77", intake={"town": "Smallville"})
+    judge = Visitor(study).submit(**{"intake-town": "Smallville"}).work().judge
+    study.judges.update(external_id="person-77")
     public = "".join([*unpacked(study).values(), *(exported(study, form).decode() for form in TABLES[:2])])
     assert judge.pseudonym in public
     for secret in ("person-77", "Smallville", "PAYME", judge.token, study.token):

@@ -31,9 +31,9 @@ def listed(client, **query):
 
 def test_each_outcome_lists_its_sentences_clearest_first(voted, admin_client):
     found = {
-        show: listed(admin_client, system="b", show=show) for show in ("won", "lost", "split", "tied", "all")
+        show: listed(admin_client, system="b", show=show) for show in ("won", "lost", "split", "level", "all")
     }
-    assert found == {"won": "12", "lost": "3", "split": "25", "tied": "4", "all": "12453"}
+    assert found == {"won": "12", "lost": "3", "split": "25", "level": "45", "all": "12453"}
     assert listed(admin_client, system="a", against="b", show="lost") == "12"
 
 

@@ -63,6 +63,7 @@ def test_paraphrase_study(published):
 def test_mturk_batch(published):
     results = published("grammaticality-mturk.csv", "--column", "choice=Answer.best_grammar")
     assert results["source"]["invalid"] == len(results["source"]["invalid_rows"]) == 4
+    assert "Each HITId is taken as a sentence" in results["source"]["notes"][0]
     assert [round(s["best_worst"], 2) for s in results["systems"]] == [9.17, 17.08, -19.58, -9.58, 2.92]
 
 

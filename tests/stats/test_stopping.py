@@ -49,6 +49,8 @@ def test_settled_pairs_take_no_more_judges_and_the_open_one_gets_its_quota(study
         ("all_ties", "sequential", False),
         *[("b_better", "sequential", True)] * 2,
     ]
+    table = analyse_file(Upload("study.csv", io.BytesIO(b"".join(export_study(study).chunks))))
+    assert table["notes"][0]["code"] == "stopping_ignored"
     archive = io.BytesIO(b"".join(export_study(study, "archive").chunks))
     assert analyse_file(Upload("study.zip", archive)) == results
 

@@ -55,7 +55,7 @@ def analysis_page(request: HttpRequest, token: str) -> HttpResponse:
 
     name = _name_of(request, token)
     with uploads.open_upload(token, name) as source:
-        context = _analyse(request, source) | {"token": token, "name": name}
+        context: dict[str, Any] = _analyse(request, source) | {"token": token, "name": name}
     if results := context.get("results"):
         context["body"] = mark_safe(render_body(results, methods=describe_analysis(results)))
     return render(request, "reports/analysis.html", context)

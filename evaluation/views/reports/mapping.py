@@ -12,14 +12,14 @@ from regen_core.stats.importing.preview import Preview
 COLUMNS = {
     "system_1": "System shown first",
     "system_2": "System shown second",
-    "choice": "Answer",
+    "choice": "Choice",
     "judge": "Judge",
-    "item": "Sentence id",
+    "item": "Item (the sentence's id)",
 }
 MORE_COLUMNS = {
     "text_1": "First text",
     "text_2": "Second text",
-    "rank_1": "Rank of the first, in place of an answer",
+    "rank_1": "Rank of the first, in place of a choice",
     "rank_2": "Rank of the second",
     "seconds": "Seconds taken",
     "tag": "Tag to split the results by",

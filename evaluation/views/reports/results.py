@@ -1,9 +1,10 @@
 """A study's results, and the worked example.
 
-The statistics and the page's renderer are imported on first use, so that serving judges never loads them.
+The statistics and the page's renderer are imported late, as every command that starts Django loads the views.
 """
 
 from functools import cache
+from importlib import import_module
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -14,6 +15,13 @@ from django.views.decorators.http import require_safe
 
 from evaluation.models import Study
 from evaluation.site.access import reads_study
+
+
+def warm_up() -> None:
+    """Loads what a results page needs, which takes several times as long as making one. Needs no database."""
+    for module in ("evaluation.reports.methods", "evaluation.reports.results", "sacrebleu"):
+        import_module(module)
+    _example_body()
 
 
 @require_safe

@@ -36,10 +36,11 @@ NAMES = {
     "rank_2": ["system2rank", "rank_2"],
     "seconds": ["seconds"],
     "tag": ["tag"],
+    "simulated": ["simulated"],
 }
 NAMES["judge"] += ["participant", "participant_id", "PROLIFIC_PID", "user_id", "user"]
 NAMES["item"] += ["sentence", "segment"]
-STANDING = {name: [name] for name in ("kind", "counted", "excluded_reason", "simulated", "optional_stopping")}
+STANDING = {name: [name] for name in ("kind", "counted", "excluded_reason", "optional_stopping")}
 OWN_NAMES = {
     "regen": STANDING,
     "wmt": {"judge": ["judgeID"], "item": ["srcIndex"], "source": ["srclang"], "target": ["trglang"]},
@@ -58,7 +59,7 @@ OWN_NAMES = {
     },
     "table": STANDING,
 }
-SIGNS = {
+SIGNS: dict[str, list[tuple[str, ...]]] = {
     "wmt": [("system1Id", "system1rank", "system2Id", "system2rank")],
     "mturk": [("HITId", "WorkerId")],
     "crowdflower": [("_unit_id", "_worker_id")],

@@ -22,6 +22,7 @@ from regen_core.text.files import Source, name_of
 from regen_core.text.limits import IN_MEMORY, Limits
 from regen_core.text.tables import open_table
 
+TASK_COLUMNS = ("HITId", "_unit_id")
 STOPPING_IGNORED = (
     "This study stopped pairs once they were settled, which the tests of a bare table do not allow for. "
     "Report the verdicts from the study's archive."
@@ -84,7 +85,7 @@ def analyse_file(
     design = Design(alpha=0.05 if alpha is None else alpha, expected_order=expected_order)
     imported = read_judgements(source, options, limits=limits)
     design = replace(design, simulated=imported.simulated, screening=_describe_screening(options))
-    results = analyse(imported.judgements, design) | {"source": imported.source}
+    results: Row = analyse(imported.judgements, design) | {"source": imported.source}
     if imported.stopped:
         results["notes"].insert(0, {"code": "stopping_ignored", "text": STOPPING_IGNORED})
     return results
@@ -129,7 +130,13 @@ def _remarks(reader: RowReader, table: Judgements) -> Iterator[str]:
     if reader.layout.format == "wmt" and (joined := sum("+" in name for name in names)):
         yield (
             f"{joined} names join systems that gave the same output with “+”. Each is taken as one system; "
-            "--split-systems credits its members instead."
+            "for a ranking of the real systems, split them (--split-systems)."
+        )
+    item = reader.layout.columns.get("item")
+    if item is not None and len(names) > 2 and (column := reader.table.header[item]) in TASK_COLUMNS:
+        yield (
+            f"Each {column} is taken as a sentence. If a sentence is in several, map the item to its id, or "
+            "the ranking's intervals may be too narrow."
         )
     spellings = Counter(name.casefold() for name in names)
     if alike := [name for name in names if spellings[name.casefold()] > 1]:

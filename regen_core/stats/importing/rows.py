@@ -102,7 +102,7 @@ class RowReader:
         time = read_number(seconds) if seconds else None
         rest = (text_1, text_2, kind, counted, reason or cause, time, tag)
         if self.layout.rankings:
-            return [Judgement(judge, item, *pair, *rest) for pair in self._ranked(cells, one, two)]
+            return [Judgement(judge, item, a, b, won, *rest) for a, b, won in self._ranked(cells, one, two)]
         if kind != "regular":
             return [Judgement(judge, item, one, two, self.answers.look_up(answer)[1] or "invalid", *rest)]
         _check_systems(one, two)
