@@ -32,7 +32,7 @@ def plot_beams(scores: Sequence[Scores], model: str, path: Path) -> None:
 
     check_figure_path(path)
     figure = Figure(figsize=(9, 3.6), layout="constrained")
-    quality, cost = figure.subplots(1, 2)
+    quality, cost = figure.subplots(1, 2, gridspec_kw={"wspace": 0.08})
     _draw(quality, [each.bleu for each in scores], "BLEU")
     _draw(cost, [each.seconds for each in scores], "Seconds")
     cost.set_ylim(0, 1.1 * max(each.seconds for each in scores))

@@ -3,11 +3,15 @@ import io
 import json
 import pickle
 
+import numpy as np
 import pytest
 
 from regen_core.errors import InputError
 from regen_core.text.files import Upload
 from regen_core.trees import MODELS, load_realiser, read_treebank, save_realiser, train_realiser
+from regen_core.trees.best.features import encode_node, hash_features
+from regen_core.trees.phrases import original_nodes
+from regen_core.trees.saving import VERSION
 from tests.trees.making import TRAIN
 
 
@@ -73,3 +77,10 @@ def test_a_place_that_cannot_be_written_is_refused(realisers, saved):
         with pytest.raises(InputError):
             save_realiser(realisers["pos"], path)
     assert load_realiser(saved).model == "best"
+
+
+def test_the_features_are_those_that_saved_models_of_this_version_were_trained_on(held_out):
+    """If this fails, old files would load and order words badly: raise VERSION, then renew the checksum."""
+    nodes = (node for tree in held_out for node in original_nodes(tree, "upos"))
+    rows = np.concatenate([hash_features(encode_node(node)[None], 22).ravel() for node in nodes])
+    assert (VERSION, int(rows.sum())) == (1, 214094348234)

@@ -4,6 +4,7 @@ A saved model is only meaningful with the features that it was trained on: a cha
 `saving.VERSION`. Nothing here names a word, a tag or a label of any language.
 """
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import blake2b
@@ -16,8 +17,10 @@ from regen_core.trees.phrases import Node, Phrase, Word
 
 Codes = NDArray[np.uint32]
 
+_LETTER, _DIGIT, _LONG_RUN = re.compile(r"[^\W\d]"), re.compile(r"\d"), re.compile("a{4,}")
+
 _OF_UNIT = (
-    *("role", "label", "form", "lemma", "tag", "upos", "feats", "suffix", "prefix", "size"),
+    *("role", "label", "form", "lemma", "tag", "upos", "feats", "suffix", "prefix", "shape", "size"),
     *("first", "first_tag", "last", "last_tag", "opener", "closer", "inside"),
 )
 _OF_NODE = ("label", "form", "lemma", "tag", "upos", "feats", "parent", "labels", "marks", "count")
@@ -38,6 +41,7 @@ _TEMPLATES = """
     a.label b.label a.tag b.tag
     a.label b.label a.upos b.upos n.upos
     a.label b.label a.size b.size
+    a.label b.label a.shape b.shape
     a.label b.label a.form b.form
     a.label b.label a.first b.first
     a.label b.label a.form
@@ -123,11 +127,18 @@ def _describe_unit(unit: Phrase, is_head: bool) -> tuple[str, ...]:
         "head" if is_head else "dependent",
         "" if is_head else word.label,
         *(word.form, word.lemma or word.form, word.tag, word.upos, word.feats, word.form[-3:], word.form[:3]),
+        _shape(word.form),
         _bucket(unit.size),
         *(first.form, first.tag, last.form, last.tag),
         *(_outermost(unit.dependents), _outermost(unit.dependents[::-1])),
         _as_set(dependent.label for dependent in unit.dependents),
     )
+
+
+@lru_cache(maxsize=1 << 16)
+def _shape(form: str) -> str:
+    """Tells an initial from a name, and a day from a year."""
+    return _LONG_RUN.sub("aaa", _DIGIT.sub("0", _LETTER.sub("a", form)))
 
 
 def _outermost(words: Iterable[Word]) -> str:
