@@ -1,7 +1,6 @@
 """The smallest graph that scores every order of a bag as the model does."""
 
 from itertools import accumulate
-from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,18 @@ from regen_core.ordering.exact.bag import Puzzle, Unit
 from regen_core.ordering.exact.graph import Arcs, Graph
 from regen_core.ordering.exact.kernel import kernel
 from regen_core.ordering.exact.ngrams import ROOT, Ngrams
+
+
+class _Contexts(NamedTuple):
+    """`Ngrams` as arrays."""
+
+    is_state: np.ndarray
+    parent: np.ndarray
+    backoff: np.ndarray
+    first: np.ndarray
+    word: np.ndarray
+    score: np.ndarray
+    child: np.ndarray
 
 
 class Automaton(NamedTuple):
@@ -26,7 +37,7 @@ class Automaton(NamedTuple):
 
     @classmethod
     def of(cls, ngrams: Ngrams) -> "Automaton":
-        """Make a state of each context that lists a word of the bag, and of each single word."""
+        """Makes a state of each context that lists a word of the bag, and of each single word."""
         parent, first, word, child = (
             np.array(column, np.int64) for column in (ngrams.parent, ngrams.first, ngrams.word, ngrams.child)
         )
@@ -42,7 +53,10 @@ class Automaton(NamedTuple):
             np.empty(shape[0]),
         )
         backoff, score = np.array(ngrams.backoff), np.array(ngrams.score)
-        _tabulate(automaton, is_state, parent, backoff, first, word, score, child)
+        contexts = _Contexts(is_state, parent, backoff, first, word, score, child)
+        _tabulate(
+            automaton, contexts, np.empty_like(parent), np.empty_like(backoff), np.empty(columns, np.int64)
+        )
         return automaton
 
     def read(self, words: Unit) -> tuple[int, float]:
@@ -53,10 +67,6 @@ class Automaton(NamedTuple):
             state = self.target.item(state, word)
         return state, total
 
-    def score_sentence(self, words: Unit) -> float:
-        state, total = self.read(words)
-        return total + self.score.item(state, -1)
-
     def graph(self, puzzle: Puzzle) -> Graph:
         """The graph whose arcs each read a whole unit, with the fixed ends scored in `final`."""
         start, opening_score = self.read(puzzle.opening)
@@ -64,7 +74,9 @@ class Automaton(NamedTuple):
         units = (*puzzle.units, (*puzzle.closing, self.score.shape[1] - 1))
         spelling = np.array([word for unit in units for word in unit], np.int64)
         bounds = np.array([0, *accumulate(map(len, units))], np.int64)
-        states = np.flatnonzero(_reachable(self, spelling, bounds, start))
+        seen = np.zeros(len(self.parent), np.bool_)
+        _mark_reachable(self, spelling, bounds, start, seen, np.empty_like(self.parent))
+        states, node_of = seen.nonzero()[0], seen.cumsum() - 1
         size, steps = len(states), sum(puzzle.counts)
         graph = Graph(
             arcs=Arcs.empty(size, size * len(puzzle.units)),
@@ -74,25 +86,18 @@ class Automaton(NamedTuple):
             final=np.empty(size),
             layers=np.full((steps + 1, 2), (0, size), np.int64),
             stride=size,
-            start=int(states.searchsorted(start)),
+            start=int(node_of[start]),
         )
-        _compose(self, spelling, bounds, states, opening_score, graph)
+        _compose(self, spelling, bounds, states, node_of, opening_score, graph)
         return graph
 
 
 @kernel
 def _tabulate(
-    automaton: Automaton,
-    is_state: np.ndarray,
-    parent: np.ndarray,
-    backoff: np.ndarray,
-    first: np.ndarray,
-    word: np.ndarray,
-    score: np.ndarray,
-    child: np.ndarray,
+    automaton: Automaton, contexts: _Contexts, state_of: np.ndarray, toll: np.ndarray, leads_to: np.ndarray
 ) -> None:
-    """Fill the tables. A context that lists nothing is sure to back off, so it pays on the way in."""
-    state_of, toll = np.empty(len(parent), np.int64), np.empty(len(parent), np.float64)
+    """Fills the tables. A context that lists nothing is sure to back off, so it pays on the way in."""
+    is_state, parent, backoff, first, word, score, child = contexts
     states = 0
     for context in range(len(parent)):
         if is_state[context]:
@@ -103,7 +108,6 @@ def _tabulate(
             toll[context] = backoff[context] + toll[parent[context]]
 
     # An n-gram of the highest order leads to the context that its suffix made.
-    leads_to = np.empty(automaton.score.shape[1], np.int64)
     for context in range(len(parent)):
         if not is_state[context]:
             continue
@@ -127,13 +131,16 @@ def _tabulate(
 
 
 @kernel
-def _reachable(automaton: Automaton, spelling: np.ndarray, bounds: np.ndarray, start: int) -> np.ndarray:
-    """Mark the states that can stand between two units, and those that they back off to."""
-    seen = np.empty(len(automaton.parent), np.bool_)
-    for state in range(len(seen)):
-        seen[state] = state == start
-    queue = np.empty(len(seen), np.int64)
-    queue[0], waiting = start, 1
+def _mark_reachable(
+    automaton: Automaton,
+    spelling: np.ndarray,
+    bounds: np.ndarray,
+    start: int,
+    seen: np.ndarray,
+    queue: np.ndarray,
+) -> None:
+    """Marks the states that can stand between two units, and those that they back off to."""
+    seen[start], queue[0], waiting = True, start, 1
     while waiting:
         waiting -= 1
         state = queue[waiting]
@@ -149,7 +156,6 @@ def _reachable(automaton: Automaton, spelling: np.ndarray, bounds: np.ndarray, s
                 if not seen[after]:
                     seen[after], queue[waiting] = True, after
                     waiting += 1
-    return seen
 
 
 @kernel
@@ -158,14 +164,12 @@ def _compose(
     spelling: np.ndarray,
     bounds: np.ndarray,
     states: np.ndarray,
+    node_of: np.ndarray,
     opening_score: float,
     graph: Graph,
 ) -> None:
-    """Fill `graph` by reading each unit from each state. A unit backs off when its first word does."""
+    """Fills `graph` by reading each unit from each state. A unit backs off when its first word does."""
     arcs, listed, units = graph.arcs, graph.listed, len(bounds) - 2
-    node_of = np.empty(len(automaton.parent), np.int64)
-    for node in range(len(states)):
-        node_of[states[node]] = node
     own = 0
     for node in range(len(states)):
         state = states[node]
@@ -180,7 +184,7 @@ def _compose(
                 break
             arc = node * units + unit
             arcs.unit[arc], arcs.score[arc], arcs.target[arc] = unit, score, node_of[after]
-            if automaton.listed[state, spelling[bounds[unit]]] and score > -inf:
+            if automaton.listed[state, spelling[bounds[unit]]]:
                 listed.unit[own], listed.score[own], listed.target[own] = unit, score, node_of[after]
                 own += 1
         arcs.first[node + 1], listed.first[node + 1] = (node + 1) * units, own

@@ -11,11 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from regen_core.ordering.exact.graph import TOLERANCE, Graph
-from regen_core.ordering.exact.kernel import is_past, kernel, subkernel
+from regen_core.ordering.exact.kernel import MIX, int64, is_past, kernel, subkernel, uint32, uint64
 from regen_core.ordering.exact.prices import Relaxation
 
+MAX_MOVES = 8_000_000
+"""The most moves that one search may record, at 18 bytes each."""
+
 _NONE = -1
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Tally(NamedTuple):
@@ -106,7 +108,8 @@ class Pass(NamedTuple):
 def search(
     graph: Graph, tally: Tally, relaxation: Relaxation, floor: float, width: int, deadline: float
 ) -> Pass:
-    """Look for orders that beat `floor`, keeping the `width` most promising moves at each step."""
+    """Looks for orders that beat `floor`, keeping the `width` most promising moves at each step."""
+    width = min(width, MAX_MOVES // graph.steps)
     size = graph.steps * width + 1
     trail = Trail(
         np.empty(size, np.uint16), np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size)
@@ -136,6 +139,7 @@ def search(
         layer,
         spare,
         moves,
+        np.empty(4 * width, np.int32),
     )
     return Pass(trail, winner, missed)
 
@@ -152,10 +156,10 @@ def _search(
     layer: _Layer,
     spare: _Layer,
     moves: _Moves,
+    slots: np.ndarray,
 ) -> tuple[int, float]:
     steps = len(graph.layers) - 1
-    slots = np.empty(4 * len(layer.node), np.int32)
-    size, recorded, missed = np.int64(1), np.int64(1), -inf
+    size, recorded, missed = int64(1), int64(1), -inf
     for step in range(1, steps + 1):
         ahead = future[step * graph.stride :]
         count, cut = _expand(graph, tally, prices, ahead, floor, deadline, trail, layer, size, moves)
@@ -182,11 +186,11 @@ def _expand(
     size: int,
     moves: _Moves,
 ) -> tuple[int, float]:
-    """Collect the best moves out of a layer. Return their number and the promise at which it cut off."""
+    """Collects the best moves out of a layer. Returns their number and the promise at which it cut off."""
     first, unit, score, target = graph.arcs
     limb, field, left = tally.limb, tally.field, layer.left
     sources, arcs, promises, _ = moves
-    width, count, cut = len(layer.node), np.int64(0), floor
+    width, count, cut = len(layer.node), int64(0), floor
     for source in range(size):
         if source & 1023 == 15 and is_past(deadline):
             return 0, inf
@@ -203,7 +207,7 @@ def _expand(
 
 @subkernel
 def _keep_best(moves: _Moves, count: int, width: int) -> float:
-    """Shrink the list to its `width` best moves, in their order; return the best promise dropped."""
+    """Shrinks the list to its `width` best moves, in their order. Returns the best promise dropped."""
     sources, arcs, promises, scratch = moves
     for move in range(count):
         scratch[move] = promises[move]
@@ -257,7 +261,7 @@ def _merge(
     new: _Layer,
     slots: np.ndarray,
 ) -> int:
-    """Record the moves and make the next layer of them, one hypothesis per key. Return its size."""
+    """Records the moves and makes the next layer of them, one hypothesis per key. Returns its size."""
     mask = 1
     while mask + 1 < 2 * count:
         mask += mask + 1
@@ -268,19 +272,19 @@ def _merge(
         source, arc, move = moves.source[index], moves.arc[index], recorded + index
         unit, node, value = graph.arcs.unit[arc], graph.arcs.target[arc], moves.promise[index]
         if is_last:
-            node = np.uint32(0)  # Whole orders all compete, whichever node they end in.
+            node = uint32(0)  # Whole orders all compete, whichever node they end in.
         else:
             value -= ahead[node]
         trail.unit[move], trail.previous[move], trail.value[move] = unit, old.move[source], value
 
-        key = np.uint64(node) * _MIX
+        key = uint64(node) * MIX
         for limb in range(limbs):
             new.left[size, limb] = old.left[source, limb]
         new.left[size, tally.limb[unit]] -= tally.one[unit]
         for limb in range(limbs):
-            key = (key ^ new.left[size, limb]) * _MIX
-            key ^= key >> np.uint64(32)
-        slot = np.int64(key * _MIX >> np.uint64(32)) & mask
+            key = (key ^ new.left[size, limb]) * MIX
+            key ^= key >> uint64(32)
+        slot = int64(key * MIX >> uint64(32)) & mask
         while slots[slot] != _NONE:
             same = new.node[slots[slot]] == node
             for limb in range(limbs):

@@ -52,3 +52,8 @@ class Graph(NamedTuple):
     @property
     def table_size(self) -> int:
         return self.steps * self.stride + int(self.layers[-1, 1])
+
+    @property
+    def size(self) -> int:
+        """The number of arcs, counting those of each layer."""
+        return len(self.arcs.unit) * (self.steps if self.stride else 1)

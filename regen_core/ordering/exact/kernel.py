@@ -1,6 +1,7 @@
 """Compiling with numba, a cache for the machine code, and a clock that compiled code can read."""
 
 import functools
+import hashlib
 import os
 import tempfile
 import time
@@ -13,6 +14,14 @@ import numpy as np
 import platformdirs
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Casts for use inside kernels, where an integer of any width is an int to the type checker.
+int64 = cast(Callable[[Any], int], np.int64)
+uint32 = cast(Callable[[Any], int], np.uint32)
+uint64 = cast(Callable[[Any], int], np.uint64)
+
+MIX = uint64(0x9E3779B97F4A7C15)
+"""2 ** 64 over the golden ratio: multiplying by it spreads a number's bits."""
 
 
 @functools.cache
@@ -36,6 +45,13 @@ def cache_folder() -> Path | None:
     return spare if _is_writable(spare) and _is_private(spare) else None
 
 
+@functools.cache
+def _fingerprint() -> str:
+    """numba notices a change to a kernel's own file, but not to the others that are compiled into it."""
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
+
+
 def _is_writable(folder: Path) -> bool:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -50,22 +66,26 @@ def _is_private(folder: Path) -> bool:
     return not folder.is_symlink() and status.st_uid == os.getuid() and not status.st_mode & 0o022
 
 
+# Kernels are handed all their arrays, so they need no reference counts. Leaving those out, and the
+# wrappers that nothing calls, shortens compiling and speeds up every call from one kernel to another.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+
 def kernel(function: Function) -> Function:
-    """Compile `function` on its first call, releasing the GIL and caching the result."""
+    """Compiles `function` on its first call, releasing the GIL and caching the result. It cannot allocate."""
     folder = cache_folder()
     config: Any = numba.config
     # numba reads this setting when it decorates. Putting it back leaves other users of numba alone.
-    previous, config.CACHE_DIR = config.CACHE_DIR, str(folder or "")
+    previous, config.CACHE_DIR = config.CACHE_DIR, str(folder / _fingerprint()) if folder else ""
     try:
-        compile_lazily = numba.njit(cache=folder is not None, nogil=True, no_cfunc_wrapper=True)
-        return cast(Function, compile_lazily(function))
+        return cast(Function, numba.njit(cache=folder is not None, nogil=True, **_OPTIONS)(function))
     finally:
         config.CACHE_DIR = previous
 
 
 def subkernel(function: Function) -> Function:
-    """Like `kernel`, for a function that only kernels call: without a Python wrapper it compiles faster."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
+    """Like `kernel`, for a function that only kernels call."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 _MONOTONIC = time.CLOCK_MONOTONIC
@@ -79,7 +99,7 @@ def now() -> float:
     return time.clock_gettime(_MONOTONIC)
 
 
-@subkernel
+@functools.partial(numba.njit, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=True)
 def is_past(deadline: float) -> bool:
     """`now() > deadline`, for kernels."""
     timespec = np.empty(2, np.int64)

@@ -11,6 +11,12 @@ from regen_core.ordering.exact.kernel import now
 ROOT = 0
 """The empty context. Word w alone is context w + 1, and the start of the sentence follows the last word."""
 
+MAX_CELLS = 30_000_000
+"""The most that states times (distinct words + words) may come to. The tables take about 25 bytes a cell."""
+
+_IMPOSSIBLE = -1000.0
+"""Stands for a model's own -inf, so that orders which cannot avoid one can still be compared."""
+
 
 class Ngrams(NamedTuple):
     """The contexts, shortest first, and the words that the model lists after each.
@@ -18,7 +24,8 @@ class Ngrams(NamedTuple):
     Any other word scores the context's `backoff` plus its score after the `parent`, which is the
     context without its oldest word. Context c lists `word[first[c]:first[c + 1]]`, each with a
     `score` and a `child`: the longer context that it makes, or -1 if that is too long to matter.
-    The word after the bag's last stands for </s>.
+    The word after the bag's last stands for </s>. Unless `is_complete`, the longer contexts are
+    missing, and the scores only approximate the model's.
     """
 
     parent: list[int]
@@ -27,12 +34,13 @@ class Ngrams(NamedTuple):
     word: list[int]
     score: list[float]
     child: list[int]
+    is_complete: bool = True
 
 
 def find_ngrams(
     vocabulary: Sequence[str], counts: Sequence[int], scorer: kenlm.Model, deadline: float
-) -> Ngrams | None:
-    """Query KenLM for the bag's n-grams; None if the deadline passes first.
+) -> Ngrams:
+    """Queries KenLM for the bag's n-grams, shortest first, for as long as time and memory last.
 
     KenLM finds "a b c" only by way of "b c", even in pruned models, so a context need only try
     the words that its parent lists. That leaves a few per cent of all pairs of context and word.
@@ -40,14 +48,15 @@ def find_ngrams(
     full_score, new_state, longest = scorer.BaseFullScore, kenlm.State, scorer.order - 1
     names = [*vocabulary, "</s>"]
     end = len(vocabulary)
-    parents, backoffs, first, words, scores, children = ngrams = _unigram_lists(end)
+    parents, backoffs, first, words, scores, children, _ = ngrams = _unigram_lists(end)
     histories: list[tuple[int, ...]] = [(), *((word,) for word in range(end + 1))]
     states = [new_state() for _ in histories]
     out = new_state()
     scorer.NullContextWrite(states[ROOT])
-    scores.extend(scorer.BaseScore(states[ROOT], name, states[word + 1]) for word, name in enumerate(names))
+    for word, name in enumerate(names):
+        scores.append(max(scorer.BaseScore(states[ROOT], name, states[word + 1]), _IMPOSSIBLE))
     scorer.BeginSentenceWrite(states[end + 1])
-    supply = [*counts, inf]
+    supply, room = [*counts, inf], MAX_CELLS // (end + sum(counts))
 
     context = ROOT + 1
     while context < len(histories):
@@ -64,11 +73,11 @@ def find_ngrams(
                 continue
             found = full_score(state, names[word], out)
             if found.ngram_length <= length:
-                if backoff is None:
+                if backoff is None and found.log_prob > -inf:
                     backoff = found.log_prob - scores[arc]
                 continue
             words.append(word)
-            scores.append(found.log_prob)
+            scores.append(found.log_prob if found.log_prob > -inf else _IMPOSSIBLE)
             if length < longest and word != end:
                 children.append(len(histories))
                 histories.append((*history, word))
@@ -81,10 +90,19 @@ def find_ngrams(
         if backoff is None:
             backoff = _probe_backoff(scorer, state, states[parent], names, words[first[context] :], history)
         backoffs.append(backoff)
+        room -= first[-1] > first[-2]
         context += 1
-        if not context & 15 and now() > deadline:
-            return None
-    return ngrams
+        if not context & 31 and (room < 0 or now() > deadline):
+            break
+    return _close(ngrams)
+
+
+def _close(ngrams: Ngrams) -> Ngrams:
+    """Lets the contexts that were never looked up list nothing."""
+    missing = len(ngrams.parent) - len(ngrams.backoff)
+    ngrams.first.extend([len(ngrams.word)] * missing)
+    ngrams.backoff.extend([0.0] * missing)
+    return ngrams._replace(is_complete=not missing)
 
 
 def _unigram_lists(end: int) -> Ngrams:
@@ -105,6 +123,6 @@ def _probe_backoff(
     for word, name in enumerate(names):
         if word not in listed:
             found = scorer.BaseFullScore(state, name, out)
-            if found.ngram_length <= len(history):
+            if found.ngram_length <= len(history) and found.log_prob > -inf:
                 return found.log_prob - scorer.BaseScore(parent, name, out)
     return 0.0

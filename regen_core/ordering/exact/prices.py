@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regen_core.ordering.exact.graph import TOLERANCE, Graph
-from regen_core.ordering.exact.kernel import is_past, kernel, subkernel
+from regen_core.ordering.exact.kernel import int64, is_past, kernel, subkernel, uint32, uint64
 
 
 class Relaxation(NamedTuple):
@@ -25,28 +25,25 @@ class Relaxation(NamedTuple):
     misuse: np.ndarray
 
 
-def opening_prices(graph: Graph) -> np.ndarray:
-    """Price each unit between its score with no context and its score in its best one."""
-    scores = graph.arcs.score.reshape(graph.stride, -1)
-    return 0.5 * (scores[0] + scores.max(axis=0))
+class _Scratch(NamedTuple):
+    """The best unit at each node, the prices on trial, each unit's surplus, and its running average."""
+
+    choice: np.ndarray
+    trial: np.ndarray
+    excess: np.ndarray
+    direction: np.ndarray
 
 
 def relax(
-    graph: Graph,
-    counts: np.ndarray,
-    prices: np.ndarray,
-    target: float,
-    rounds: int,
-    deadline: float,
-    pace: float = 1.0,
+    graph: Graph, counts: np.ndarray, prices: np.ndarray, target: float, rounds: int, deadline: float
 ) -> Relaxation:
-    """Tune `prices` for some rounds, or until the bound falls to `target`, the best order's score."""
+    """Tunes `prices` for some rounds, or until the bound falls to `target`, the best order's score."""
     prices, future, misuse = prices.copy(), np.empty(graph.table_size), np.zeros(len(counts))
-    bound = _tune(graph, counts, prices, future, misuse, target, rounds, pace, deadline, P)
+    scratch = _Scratch(
+        np.empty(len(future), np.uint16), prices.copy(), np.empty(len(counts)), np.zeros(len(counts))
+    )
+    bound = _tune(graph, counts, prices, future, misuse, scratch, target, rounds, deadline)
     return Relaxation(prices, bound, future, misuse)
-
-
-P = np.array([0.3, 0.7, 1.1, 5.0])
 
 
 @kernel
@@ -56,23 +53,15 @@ def _tune(
     prices: np.ndarray,
     future: np.ndarray,
     misuse: np.ndarray,
+    scratch: _Scratch,
     target: float,
     rounds: int,
-    pace: float,
     deadline: float,
-    P: np.ndarray,
 ) -> float:
     """Subgradient descent with Polyak's step size, along a running average of the subgradients."""
     units = len(counts)
-    choice = np.empty(len(future), np.uint32)
-    trial, excess, direction = (
-        np.empty(units, np.float64),
-        np.empty(units, np.float64),
-        np.empty(units, np.float64),
-    )
-    for unit in range(units):
-        trial[unit], direction[unit] = prices[unit], 0.0
-    best, stalled = inf, 0
+    choice, trial, excess, direction = scratch
+    best, stalled, pace = inf, 0, 0.3
     for turn in range(rounds + 1):
         bound = _look_ahead(graph, trial, future, choice)
         if bound == -inf:
@@ -84,15 +73,15 @@ def _tune(
             excess[unit] -= counts[unit]
             errors += abs(excess[unit])
             misuse[unit] += 0.05 * (abs(excess[unit]) - misuse[unit])
-            direction[unit] += (P[0] if turn else 1.0) * (excess[unit] - direction[unit])
+            direction[unit] += (0.3 if turn else 1.0) * (excess[unit] - direction[unit])
             norm += direction[unit] * direction[unit]
         stalled += 1
         if bound < best:
             best, stalled = bound, 0
             for unit in range(units):
                 prices[unit] = trial[unit]
-        elif stalled >= P[3]:
-            pace, stalled = pace * P[1], 0
+        elif stalled >= 5:
+            pace, stalled = pace * 0.7, 0
         if errors == 0 or best <= target + TOLERANCE or turn == rounds or is_past(deadline):
             break
         step = pace * (best - target) / (norm + 1e-3)
@@ -105,7 +94,7 @@ def _tune(
 
 @subkernel
 def _look_ahead(graph: Graph, prices: np.ndarray, future: np.ndarray, choice: np.ndarray) -> float:
-    """Fill in each node's best score to the end and the unit that it starts with; return the start's."""
+    """Fills in each node's best score to the end and the unit that it starts with. Returns the start's."""
     first, unit, score, target = graph.listed
     all_scores, all_targets = graph.arcs.score, graph.arcs.target
     parent, backoff, layers, stride = graph.parent, graph.backoff, graph.layers, graph.stride
@@ -114,40 +103,40 @@ def _look_ahead(graph: Graph, prices: np.ndarray, future: np.ndarray, choice: np
         future[steps * stride + node] = graph.final[node - layers[steps, 0]]
     for step in range(steps - 1, -1, -1):
         here, ahead, chosen = future[step * stride :], future[(step + 1) * stride :], choice[step * stride :]
-        for node in range(np.uint64(layers[step, 0]), np.uint64(layers[step, 1])):
-            best, pick = -inf, np.uint32(0)
-            for arc in range(first[node], first[np.uint32(node + np.uint64(1))]):
+        for node in range(uint64(layers[step, 0]), uint64(layers[step, 1])):
+            best, pick = -inf, uint32(0)
+            for arc in range(first[node], first[uint32(node + uint64(1))]):
                 value = score[arc] - prices[unit[arc]] + ahead[target[arc]]
                 if value > best:
                     best, pick = value, unit[arc]
             if stride and node:
-                above = np.uint64(parent[node])
+                above = uint64(parent[node])
                 inherited = backoff[node] + here[above]
                 if inherited > best:
                     # Nothing unlisted beats the parent's choice, so look further only if that is overridden.
                     best, pick = inherited, chosen[above]
-                    row = np.int64(node) * units
+                    row = int64(node) * units
                     value = all_scores[row + pick] - prices[pick] + ahead[all_targets[row + pick]]
                     if value < inherited - 1e-9:
                         best = -inf
                         for other in range(units):
                             value = all_scores[row + other] - prices[other] + ahead[all_targets[row + other]]
                             if value > best:
-                                best, pick = value, np.uint32(other)
+                                best, pick = value, uint32(other)
             here[node], chosen[node] = best, pick
     return future[graph.start]
 
 
 @subkernel
 def _count_uses(graph: Graph, choice: np.ndarray, uses: np.ndarray) -> None:
-    """Count the units along the best walk."""
+    """Counts the units along the best walk."""
     for unit in range(len(uses)):
         uses[unit] = 0.0
     node = graph.start
     for step in range(len(graph.layers) - 1):
         unit = choice[step * graph.stride + node]
         uses[unit] += 1
-        arc = np.int64(graph.arcs.first[node])
+        arc = int64(graph.arcs.first[node])
         while graph.arcs.unit[arc] != unit:
             arc += 1
-        node = np.int64(graph.arcs.target[arc])
+        node = int64(graph.arcs.target[arc])

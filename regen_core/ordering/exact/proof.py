@@ -1,57 +1,115 @@
-"""Closing the gap between the best order and the bound, for one puzzle."""
+"""Closing the gap between the best orders found and the bound on all the others."""
 
 from math import inf
 
 import numpy as np
 
-from regen_core.ordering.exact.automaton import Automaton
-from regen_core.ordering.exact.bag import Puzzle
+from regen_core.ordering.exact.anneal import anneal
+from regen_core.ordering.exact.balance import estimate_prices
 from regen_core.ordering.exact.beam import Tally, search
-from regen_core.ordering.exact.graph import TOLERANCE
+from regen_core.ordering.exact.graph import TOLERANCE, Graph
 from regen_core.ordering.exact.kernel import now
-from regen_core.ordering.exact.prices import opening_prices, relax
-from regen_core.ordering.exact.shortlist import Incumbent
+from regen_core.ordering.exact.lattice import refine
+from regen_core.ordering.exact.prices import Relaxation, relax
+from regen_core.ordering.exact.shortlist import Shortlist
 
-MAX_MOVES = 24_000_000
-"""The most moves that one search may record, at 18 bytes each."""
+# These settings change how long a proof takes, and never what it proves.
+FIRST_WIDTH = 12
+WIDER = (200, 2000)
+LATTICE_WIDTH = 500
+STRIDE = 0.75
+"""How far, in log10, one lattice tries to lower a bound that is too high to close at once."""
+
+_WORTH_ANNEALING = 0.6
+_ROUNDS = 20
 
 
 class Proof:
-    """Adds the puzzle's best orders to the shortlist. None that is left off scores above `bound`."""
+    """Fills a shortlist, and keeps a `bound` on the orders that might still belong there.
 
-    def __init__(self, automaton: Automaton, puzzle: Puzzle, shortlist: Incumbent, deadline: float) -> None:
-        self.puzzle, self.shortlist, self.deadline = puzzle, shortlist, deadline
-        self.graph = automaton.graph(puzzle)
-        self.tally = Tally.of(puzzle.counts)
-        self.counts = np.array(puzzle.counts, np.float64)
-        self.relaxation = relax(self.graph, self.counts, opening_prices(self.graph), -inf, 0, deadline)
+    The clock only ever stops the work and never steers it, so a finished proof is repeatable.
+    """
+
+    def __init__(self, graph: Graph, counts: tuple[int, ...], shortlist: Shortlist, deadline: float) -> None:
+        self.graph, self.shortlist, self.deadline = graph, shortlist, deadline
+        self.tally, self.counts = Tally.of(counts), np.array(counts, np.float64)
+        prices = estimate_prices(graph, self.counts, deadline)
+        self.relaxation = relax(graph, self.counts, prices, -inf, 0, deadline)
         self.bound = self.relaxation.bound
-        # Any order will do to start with: it is the answer if time runs out at once.
-        order = puzzle.any_order()
-        shortlist.offer(
-            [(order, automaton.score_sentence(puzzle.opening + puzzle.join(order) + puzzle.closing))]
-        )
+        # This search is too quick to need the clock, and so there is an answer however short the time.
+        self._search(graph, self.relaxation, FIRST_WIDTH, inf)
 
     @property
-    def is_over(self) -> bool:
-        return self.bound <= self.shortlist.floor + TOLERANCE or now() > self.deadline
+    def is_complete(self) -> bool:
+        return self.bound <= self.shortlist.floor + TOLERANCE
 
     def run(self) -> None:
-        self.search(4 + self.shortlist.size)
-        width = 32 + self.shortlist.size
-        while not self.is_over and width * self.graph.steps <= MAX_MOVES:
-            self.tune(self.graph.steps + int(width**0.5))
-            self.search(width)
-            width *= 6
+        """Widens the beam, which settles most bags. Then takes turns at the order and at the bound."""
+        for width in WIDER:
+            if self._is_open():
+                self._search(self.graph, self.relaxation, width + 2 * self.shortlist.size, self.deadline)
+        stride, moves = STRIDE, int(300 * self.graph.steps**2 * min(2.0, max(self._gap(), 0.0)))
+        if self._is_open() and self._gap() > _WORTH_ANNEALING:
+            self.improve(moves // 10)  # A short run first, in case there is no time for a long one to cool.
+        while self._is_open():
+            if self._gap() > _WORTH_ANNEALING:
+                self.improve(moves)
+            floor = self.shortlist.floor
+            aim = floor if self.bound - floor < 2 * stride else self.bound - stride
+            moves = max(2 * moves, self.tighten(aim))
+            if self._is_open(aim):
+                stride = (self.bound - aim) / 3  # The lattice outgrew its memory.
 
-    def tune(self, rounds: int) -> None:
-        prices = self.relaxation.prices
-        self.relaxation = relax(
-            self.graph, self.counts, prices, self.shortlist.top, rounds, self.deadline, 0.3
-        )
-        self.bound = min(self.bound, self.relaxation.bound)
+    def improve(self, moves: int) -> None:
+        moves = min(moves, 2**60)
+        self.shortlist.offer([anneal(self.graph, self.relaxation, self.shortlist.best, moves, self.deadline)])
 
-    def search(self, width: int) -> None:
-        found = search(self.graph, self.tally, self.relaxation, self.shortlist.floor, width, self.deadline)
-        self.shortlist.offer(found.orders())
-        self.bound = min(self.bound, found.missed)
+    def tighten(self, aim: float) -> int:
+        """Lowers the bound to `aim` if time and memory allow, by ever finer lattices of the orders above it.
+
+        Returns the number of arcs that they had in all, as a measure of the work done.
+        """
+        graph, relaxation, width, work = self.graph, self.relaxation, LATTICE_WIDTH, 0
+        unit, count, rounds = -1, 0, 2 * _ROUNDS
+        uncounted = np.ones(len(self.counts), np.bool_)
+        while self._is_open(aim) and (finer := self._refine(graph, relaxation, aim, unit, count)):
+            graph, work = finer, work + finer.size
+            relaxation = tuned = self._tune(graph, relaxation, aim, rounds)
+            # The new prices rule out more arcs, which are best dropped before the next count copies them.
+            if not self._is_open(aim) or not (finer := self._refine(graph, relaxation, aim)):
+                break
+            graph, relaxation = finer, self._tune(finer, relaxation, aim, 0)
+            if self._is_open(aim):
+                room = max(width, graph.size // 100) + 2 * self.shortlist.size
+                self._search(graph, relaxation, room, self.deadline, aim)
+            if self._gap() <= TOLERANCE:
+                width *= 2  # The best order is proved, and only a wider beam can finish the list.
+            unit = int(np.where(uncounted, tuned.misuse, -1.0).argmax())
+            count, rounds, uncounted[unit] = int(self.counts[unit]), _ROUNDS, False
+        return work
+
+    def _gap(self) -> float:
+        return self.bound - self.shortlist.top
+
+    def _is_open(self, aim: float = -inf) -> bool:
+        return self.bound > max(aim, self.shortlist.floor) + TOLERANCE and now() < self.deadline
+
+    def _refine(
+        self, graph: Graph, relaxation: Relaxation, aim: float, unit: int = -1, count: int = 0
+    ) -> Graph | None:
+        return refine(graph, relaxation, max(aim, self.shortlist.floor), self.deadline, unit, count)
+
+    def _tune(self, lattice: Graph, relaxation: Relaxation, aim: float, rounds: int) -> Relaxation:
+        # Steps are sized by the distance to the target, so one at the aim itself would never be reached.
+        target = max(self.shortlist.top, aim - 0.5)
+        relaxation = relax(lattice, self.counts, relaxation.prices, target, rounds, self.deadline)
+        self.bound = min(self.bound, max(aim, relaxation.bound))
+        return relaxation
+
+    def _search(
+        self, graph: Graph, relaxation: Relaxation, width: int, deadline: float, aim: float = -inf
+    ) -> None:
+        """`graph` need hold only the orders that beat both `aim` and the shortlist's floor."""
+        found = search(graph, self.tally, relaxation, self.shortlist.floor, width, deadline)
+        unread = self.shortlist.offer(found.orders(), self.deadline)
+        self.bound = min(self.bound, max(aim, found.missed, unread))

@@ -5,17 +5,20 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from regen_core.ordering.exact.automaton import Automaton
-from regen_core.ordering.exact.bag import Bag, Puzzle
-from regen_core.ordering.exact.graph import TOLERANCE
-from regen_core.ordering.exact.greedy import order_greedily
+from regen_core.ordering.exact.bag import Bag
 from regen_core.ordering.exact.kernel import now
+from regen_core.ordering.exact.lattice import refine
 from regen_core.ordering.exact.ngrams import Ngrams, find_ngrams
 from regen_core.ordering.exact.proof import Proof
-from regen_core.ordering.exact.shortlist import Incumbent, Shortlist
+from regen_core.ordering.exact.shortlist import Shortlist
 from regen_core.ordering.problem import Problem, Solution
 
 if TYPE_CHECKING:
     from regen_core.lm import LanguageModel
+
+_INCOMPLETE = (
+    "There was not time or memory to look up all the n-grams of this bag, so there is no useful bound."
+)
 
 
 def solve(problem: Problem, model: "LanguageModel") -> Solution:
@@ -33,18 +36,15 @@ def solve(problem: Problem, model: "LanguageModel") -> Solution:
         return Solution(
             orders=orders, optimal=True, bound=model.score(problem.spell(orders[0]), tokenised=True)
         )
-    ngrams = find_ngrams(bag.vocabulary, bag.counts, model.kenlm, started + 0.7 * problem.time_limit)
-    if ngrams is None:
-        # All that is known without the n-grams is that no probability exceeds 1.
-        order = order_greedily(bag, model.kenlm, deadline)
-        return Solution(orders=list(bag.expand(order, 1)), optimal=False, bound=0.0)
-    proof = Proof(Automaton.of(ngrams), bag.puzzle, shortlist, deadline)
+    ngrams = find_ngrams(bag.vocabulary, bag.counts, model.kenlm, started + 0.6 * problem.time_limit)
+    proof = Proof(Automaton.of(ngrams).graph(bag.puzzle), bag.puzzle.counts, shortlist, deadline)
     proof.run()
-    return Solution(
-        orders=shortlist.orders(),
-        optimal=proof.bound <= shortlist.floor + TOLERANCE,
-        bound=max(proof.bound, shortlist.top),
-    )
+    if not ngrams.is_complete:
+        # All that is known of the missing n-grams is that no probability exceeds 1.
+        return Solution(orders=shortlist.orders(), optimal=False, bound=0.0, note=_INCOMPLETE)
+    # A limit of 0 asks for no proof, even where the first quick search stumbles on one.
+    optimal = proof.is_complete and problem.time_limit > 0
+    return Solution(orders=shortlist.orders(), optimal=optimal, bound=max(proof.bound, shortlist.top))
 
 
 def prepare(model: "LanguageModel") -> None:
@@ -56,5 +56,7 @@ def prepare(model: "LanguageModel") -> None:
 def warm_up() -> None:
     """Compiles the kernels, or loads them from the cache, by ordering two words."""
     unigrams = Ngrams([-1, 0, 0, 0], [0.0] * 4, [0, 3, 3, 3, 3], [0, 1, 2], [-1.0] * 3, [1, 2, -1])
-    proof = Proof(Automaton.of(unigrams), Puzzle(((0,), (1,)), (1, 1)), Incumbent(), inf)
-    proof.search(1)
+    bag = Bag(Problem(units=(("a",), ("b",)), time_limit=inf), {"a", "b"})
+    proof = Proof(Automaton.of(unigrams).graph(bag.puzzle), bag.puzzle.counts, Shortlist(bag), inf)
+    proof.improve(1)
+    refine(proof.graph, proof.relaxation, -inf, inf)
