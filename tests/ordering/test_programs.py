@@ -47,6 +47,11 @@ def eventually(condition):
     return condition()
 
 
+def hear_interrupts():
+    """A shell's background jobs, which the tests may be one of, pass on that Ctrl-C is ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def is_running(pid):
     with suppress(FileNotFoundError, ProcessLookupError):
         return Path(f"/proc/{pid}/stat").read_text().rsplit(") ", 1)[1][0] != "Z"
@@ -79,7 +84,7 @@ def test_a_failure_is_an_error_and_leaves_nothing(toy_models, concorde, scratch,
 
 def test_a_time_out_is_not_a_proof_and_leaves_nothing(toy_models, concorde, scratch):
     pids = concorde("wait")
-    found = order_bag(WORDS, toy_models[2], "concorde", time_limit=1)
+    found = order_bag(WORDS, toy_models[2], "concorde", time_limit=3)
     assert (sorted(found.words), found.optimal) == (sorted(WORDS), False)
     assert "no tour by the time limit" in found.note
     assert nothing_is_left(pids, scratch)
@@ -93,7 +98,9 @@ def test_killing_the_command_leaves_nothing(toy_models, concorde, scratch, tmp_p
     bags.write_text(f"{' '.join(WORDS)}\ncat\n")
     command = [Path(sys.executable).with_name("regen"), "order", bags, "--lm", toy_models[2].path]
     with subprocess.Popen(
-        [*command, "--solver=concorde", f"--jobs={jobs}", "--tokenised"], stderr=subprocess.PIPE
+        [*command, "--solver=concorde", f"--jobs={jobs}", "--tokenised"],
+        stderr=subprocess.PIPE,
+        preexec_fn=hear_interrupts,
     ) as process:
         assert eventually(pids.exists)
         process.send_signal(number)

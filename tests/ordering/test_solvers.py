@@ -68,6 +68,15 @@ def test_lkh_finds_easy_optima_but_never_claims_proof(toy_models, solver, order)
         assert (found.optimal, found.note) == (False, "")
 
 
+@pytest.mark.parametrize("solver", ["lkh"], indirect=True)
+def test_lkh_takes_our_candidate_edges_on_a_larger_graph(toy_models, solver):
+    found, greedy = (
+        order_bag(WORDS[7:21], toy_models[3], name, time_limit=60, beam=1) for name in (solver, "nearest")
+    )
+    assert found.note == ""
+    assert found.log10prob > greedy.log10prob
+
+
 @pytest.mark.parametrize("order", [2, 3, 4])
 @pytest.mark.parametrize("solver", ALL, indirect=True)
 def test_constraints_give_the_best_order_that_meets_them(toy_models, solver, order):

@@ -10,8 +10,8 @@ from pathlib import Path
 
 
 def solve_with_pyconcorde(problem: str) -> list[int]:
-    # Its own time_bound is unreliable, so the parent keeps the time.
-    found = import_module("concorde.tsp").TSPSolver.from_tspfile(problem).solve(verbose=False, random_seed=1)
+    # Its own time_bound is unreliable, so the parent keeps the time. Any seed but 0 means the clock's.
+    found = import_module("concorde.tsp").TSPSolver.from_tspfile(problem).solve(verbose=False, random_seed=0)
     if not (found.success and found.found_tour):
         raise SystemExit("pyconcorde did not prove a tour.")
     return [int(node) for node in found.tour]

@@ -10,7 +10,7 @@ from regen_core.ordering.problem import Problem, Solution
 from regen_core.ordering.tsp.external import out_of_time, tour_of
 from regen_core.ordering.tsp.graph import build_graph
 from regen_core.ordering.tsp.programs import PARAMETER_FILE, PROBLEM_FILE, find_lkh, workspace
-from regen_core.ordering.tsp.reductions import NOON_BEAN, reduce_graph
+from regen_core.ordering.tsp.reductions import NOON_BEAN, Instance, reduce_graph
 from regen_core.ordering.tsp.tsplib import format_problem, read_tour
 from regen_core.text.files import read_text
 
@@ -18,8 +18,11 @@ from regen_core.text.files import read_text
 # deadline. It therefore saves each better tour to this file, and is asked to stop early.
 _BEST_FILE = "best.tour"
 _SEARCH_SHARE = 0.7
-# It never looks at the clock while it tunes its candidate edges, which takes minutes on large graphs.
-_MAX_TUNED_NODES = 200
+# It never looks at the clock while it chooses its candidate edges, which takes minutes on large graphs. Those
+# are nearly all forbidden edges, so it is simply told the lightest of the others.
+_MAX_UNAIDED_NODES = 200
+_CANDIDATES = 8
+_CANDIDATE_FILE, _PENALTY_FILE = "p.cand", "p.pi"
 
 
 def prepare(model: LanguageModel) -> None:
@@ -34,8 +37,12 @@ def solve(problem: Problem, model: LanguageModel) -> Solution:
         # Nearly every entry is a forbidden edge. Writing those as 0 makes the matrix a quarter the size.
         if not space.write(PROBLEM_FILE, format_problem(instance, shift=-instance.forbidden), deadline):
             return out_of_time(graph, "LKH")
+        aided = instance.nodes > _MAX_UNAIDED_NODES
+        if aided:
+            (space.folder / _CANDIDATE_FILE).write_text(_candidates(instance))
+            (space.folder / _PENALTY_FILE).write_text(_per_node(["0"] * 2 * instance.nodes))
         seconds = max(0.01, _SEARCH_SHARE * (deadline - time.perf_counter()))
-        (space.folder / PARAMETER_FILE).write_text(_parameters(instance.nodes, seconds))
+        (space.folder / PARAMETER_FILE).write_text(_parameters(seconds, aided))
         run = space.run(find_lkh(), deadline)
         tour = _saved_tour(space.folder / _BEST_FILE, instance.nodes)
     # If its time is gone before its first trial, LKH returns a tour that it never filled in.
@@ -55,10 +62,31 @@ def _saved_tour(path: Path, nodes: int) -> list[int] | None:
     return None
 
 
-def _parameters(nodes: int, seconds: float) -> str:
-    # LKH multiplies weights by PRECISION, 100 unless told, and aborts if they then overflow.
-    tuned = "YES" if nodes <= _MAX_TUNED_NODES else "NO"
+def _candidates(instance: Instance) -> str:
+    """Inside LKH each node has a twin, and an edge runs from its source to the twin of its target."""
+    size = instance.nodes
+    edges = [[(-1, (node + size) % (2 * size))] for node in range(2 * size)]
+    for source, row in enumerate(instance.rows):
+        for target, weight in row.items():
+            edges[source].append((weight, size + target))
+            edges[size + target].append((weight, source))
+    lightest = (sorted(each)[:_CANDIDATES] for each in edges)
+    return _per_node(
+        [
+            f"0 {len(each)} " + " ".join(f"{end + 1} {rank}" for rank, (_, end) in enumerate(each))
+            for each in lightest
+        ]
+    )
+
+
+def _per_node(rows: list[str]) -> str:
+    return f"{len(rows)}\n" + "".join(f"{node} {row}\n" for node, row in enumerate(rows, 1)) + "-1\nEOF\n"
+
+
+def _parameters(seconds: float, aided: bool) -> str:
+    # Weights are multiplied by PRECISION in 32 bits, and ours reach 2e7.
+    aids = f"CANDIDATE_FILE = {_CANDIDATE_FILE}\nPI_FILE = {_PENALTY_FILE}\nMAX_CANDIDATES = {_CANDIDATES}\n"
     return (
-        f"PROBLEM_FILE = :stdin:\nRUNS = 5\nSEED = 1\nPRECISION = 10\nSUBGRADIENT = {tuned}\n"
-        f"TOTAL_TIME_LIMIT = {seconds:.3f}\nOUTPUT_TOUR_FILE = {_BEST_FILE}\n"
+        "PROBLEM_FILE = :stdin:\nRUNS = 5\nSEED = 1\nPRECISION = 10\n"
+        f"TOTAL_TIME_LIMIT = {seconds:.3f}\nOUTPUT_TOUR_FILE = {_BEST_FILE}\n{aids if aided else ''}"
     )
