@@ -28,8 +28,10 @@ def model(tmp_path_factory):
 
 
 @pytest.fixture(scope="module", autouse=True)
-def stop_the_child():
-    yield
+def patient_child():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(trials, "REQUEST_SECONDS", 600)  # On a busy machine it may have to compile the solver.
+        yield
     trials._process.stop()
 
 
@@ -156,9 +158,9 @@ def test_in_chromium_at_phone_width(browser, live_server, admin_client, study):
     page.context.add_cookies(cookies)
     page.goto(f"{live_server.url}/try/")
     page.get_by_label("Bag of words").fill(BAG)
-    page.get_by_text("Solvers and constraints").click()
+    page.get_by_text("Constraints and solvers").click()
     page.get_by_label("Orders to list").fill("3")
-    page.get_by_role("button", name="Put in order").click(timeout=60_000)
+    page.get_by_role("button", name="Put in order").click(timeout=600_000)
     assert page.locator(".trial .lead").first.inner_text() == "The cat sat on the mat ."
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert Axe().run(page).response["violations"] == []

@@ -52,7 +52,7 @@ def serve() -> None:
 
 
 if __name__ == "__main__":
-    os.nice(10)  # Judges come first.
+    os.nice(5)  # Judges come first.
     tempfile.tempdir = sys.argv[1]
     try:
         serve()
