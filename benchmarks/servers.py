@@ -148,7 +148,9 @@ class PostgreSQL(Server):
 
     def is_ready(self) -> bool:
         with suppress(psycopg.OperationalError):
-            return super().is_ready() and psycopg.connect(self.url).close() is None
+            if super().is_ready():
+                psycopg.connect(self.url).close()
+                return True
         return False
 
     def kill(self) -> None:

@@ -69,13 +69,13 @@ class Site:
         made = self.run("study", "create", self.folder / "study.toml", "--json", *["--launch"] * launch)
         return str(json.loads(made)["judge_path"])
 
-    def launch(self, sentences: int, **config: Any) -> str:
+    def launch(self, count: int, **config: Any) -> str:
         """A study of three systems' made-up outputs, so three pairs a sentence. Unscreened unless told."""
         names = ["a", "b", "c"]
-        files = {f"{name}.txt": made_up_sentences(sentences, seed) for seed, name in enumerate(names)}
+        files = {f"{name}.txt": made_up_sentences(count, seed) for seed, name in enumerate(names)}
         defaults = {
             "slug": "load",
             "systems": [{"name": name, "file": f"{name}.txt"} for name in names],
             "screening": {"quiz": 0, "gold_rate": 0},
         }
-        return self.create(defaults | config, files | {"originals.txt": made_up_sentences(sentences, 9)})
+        return self.create(defaults | config, files | {"originals.txt": made_up_sentences(count, 9)})

@@ -1,4 +1,4 @@
-"""Runs the manual's examples: each page's Python blocks and `$ regen` lines, in order, in a scratch folder."""
+"""Runs the manual's examples: each page's Python blocks and `$ regen` lines, in a scratch folder."""
 
 import os
 import re

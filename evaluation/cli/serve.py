@@ -16,6 +16,7 @@ def command(host: str, port: int, processes: int | None) -> None:
     """Serve the site. Updates the database first, and runs a worker if the broker is the embedded one."""
     listener = server.listen(host, port)
     url = server.address(listener)
+    server.allow_host(host)
     migrate()
     with server.embedded_worker() as worker:
         server.serve(

@@ -33,8 +33,8 @@ def load_outputs(study: Study, names: set[str]) -> Outputs:
     """Output ids and texts by system and item, checked to be all there."""
     outputs: Outputs = defaultdict(dict)
     rows = Output.objects.filter(system__study=study, item__sampled=True)
-    for system, item, output, text in rows.values_list("system", "item", "id", "text").iterator(10_000):
-        outputs[system][item] = (output, text.strip())
+    for maker, item, output, text in rows.values_list("system", "item", "id", "text").iterator(10_000):
+        outputs[maker][item] = (output, text.strip())
     sentences = study.items.filter(sampled=True).count()
     for system in study.systems.filter(name__in=names):
         if missing := sentences - len(outputs[system.id]):

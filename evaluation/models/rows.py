@@ -3,7 +3,6 @@
 Composing those with the ORM took nine tenths of the request. Everything else should use the ORM.
 """
 
-from collections.abc import Callable
 from datetime import datetime
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
@@ -17,7 +16,7 @@ M = TypeVar("M", bound=Model)
 class Reader(NamedTuple):
     select: str
     names: list[str]
-    converters: list[tuple[int, Callable[[Any], Any]]]
+    converters: list[tuple[int, partial[Any]]]
 
 
 def execute(sql: str, *values: Any) -> list[tuple[Any, ...]]:

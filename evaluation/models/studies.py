@@ -65,7 +65,9 @@ class StudyFile(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="files")
     name = models.CharField(max_length=255)
-    kind = models.CharField(max_length=20, default="text", help_text="text, model, corpus, treebank or trained")
+    kind = models.CharField(
+        max_length=20, default="text", help_text="text, model, corpus, treebank or trained"
+    )
     file = models.FileField(upload_to=stored_path, max_length=255)
     sha256 = models.CharField(max_length=64)
     size = models.BigIntegerField()

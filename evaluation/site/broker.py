@@ -16,7 +16,7 @@ class Channel(filesystem.Channel):
     def get_table(self, exchange: str) -> Any:
         return self.state.exchanges[exchange]["table"]
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         while True:
             try:
                 return super()._get(queue)

@@ -1,6 +1,7 @@
 """The production web server: gunicorn, with threads."""
 
 import os
+import resource
 import socket
 import time
 from collections.abc import Callable
@@ -16,7 +17,7 @@ from evaluation.site.logs import log_events
 from evaluation.site.worker import CompanionWorker, close_connections
 from regen_core.errors import InputError
 
-THREADS = 8
+THREADS, CONNECTIONS = 8, 4000
 # The processes of a killed server let go of its port within a second or two.
 PORT_WAIT_SECONDS = 4
 
@@ -49,6 +50,12 @@ def address(listener: socket.socket) -> str:
     )
 
 
+def allow_host(host: str) -> None:
+    """Whoever serves beyond loopback means to be reached there, so this machine's own names will do."""
+    if host not in ("127.0.0.1", "::1", "localhost"):
+        settings.ALLOWED_HOSTS += [bracketed(host), socket.gethostname().lower()]
+
+
 def embedded_worker() -> AbstractContextManager[CompanionWorker | None]:
     """With a real broker, workers are run on their own."""
     return CompanionWorker() if settings.REGEN_EMBEDDED_BROKER else nullcontext()
@@ -66,9 +73,11 @@ class Site(BaseApplication):
 
     def load(self) -> Any:
         from evaluation.site.wsgi import application
+        from evaluation.views.reports.results import warm_up
 
-        # Importing the views before the fork spares each process's first visitor the wait.
+        # Importing these before the fork spares each process's first visitor the wait.
         get_resolver().url_patterns  # noqa: B018
+        warm_up()
         return application
 
 
@@ -85,11 +94,18 @@ def serve(
 
     close_connections()
     log_events()
+    # Each judge's browser keeps a connection open, and the usual soft limit is 1,024 files.
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    files = CONNECTIONS + 500
+    resource.setrlimit(
+        resource.RLIMIT_NOFILE, (min(files, most_files) if most_files > 0 else files, most_files)
+    )
     options = {
         "bind": f"fd://{listener.detach()}",
         "workers": processes,
         "worker_class": "gthread",
         "threads": THREADS,
+        "worker_connections": CONNECTIONS,
         "preload_app": True,
         "keepalive": 30,
         "timeout": 120,
