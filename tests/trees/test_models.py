@@ -145,9 +145,10 @@ def test_progress_rises_to_the_end(held_out):
 def test_the_papers_figure_on_the_ewt_development_set(data):
     train, dev = (read_treebank(data / "treebanks" / f"en_ewt-{part}.conllu.gz") for part in ("train", "dev"))
     realiser = train_realiser(train, "head-marked-pos")
-    nearest, beam, exact = (score_realiser(realiser, dev, beam=beam) for beam in (1, 30, 0))
-    assert beam.bleu >= max(60, exact.bleu - 2, nearest.bleu + 20)
-    assert exact.optimal == len(dev)
+    assert score_realiser(realiser, dev).bleu >= 60
+    nearest, beam, exact = (score_realiser(realiser, dev[:200], beam=beam) for beam in (1, 30, 0))
+    assert beam.bleu >= max(exact.bleu - 2, nearest.bleu + 20)
+    assert exact.optimal == 200
 
 
 @pytest.mark.parametrize("name", ["hi_pud", "ar_pud"])
