@@ -10,6 +10,7 @@ urlpatterns = [
     path("", include("evaluation.views.crowd")),
     path("", include("evaluation.views.reports")),
     path("", include("evaluation.views.studies")),
+    path("", include("evaluation.views.tokens")),
     path("try/", include("evaluation.views.tryit")),
     path("api/", include("evaluation.api")),
     path("admin/", admin.site.urls),
