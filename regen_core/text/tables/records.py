@@ -2,7 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 from regen_core.errors import InputError
@@ -12,40 +14,44 @@ from regen_core.text.tables.table import Row, TableStream, fold
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
 _SPACE = re.compile(r"[\s\ufeff]*")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_SHORT_CELL = 32
 _SHAPE = 'Write a list of objects, such as [{"id": "1", "text": "…"}], or one object a line.'
 
 Record = tuple[int, Any]
+Cells = tuple[str, ...]
+#: A record's line, its keys and its cells.
+Flat = tuple[int, Cells, Cells]
 
 
 def read_records(text: str, name: str, limits: Limits) -> TableStream:
     try:
-        records = _find_records(text, name, limits)
-        flat = [(line, dict(_flatten(record, "", name, line))) for line, record in records]
+        flat = deque(_pack(_find_records(text, name, limits), name))
     except json.JSONDecodeError as error:
         cause = f"This is not valid JSON: {error.msg.removesuffix(' at').lower()} at column {error.colno}."
         mend = "Look there for a missing quote or bracket, a comment or a spare comma."
         raise InputError(cause, mend, name, error.lineno) from None
     except RecursionError:
         raise InputError("The JSON is nested too deeply to be a table.", _SHAPE, name) from None
-    columns = _name_columns([record for _, record in flat], name, limits)
+    columns = _name_columns(dict.fromkeys(keys for _, keys, _ in flat), name, limits)
     header = list(dict.fromkeys(columns.values()))
     return TableStream(name=name, header=header, rows=_rows(flat, columns, header))
 
 
-def _find_records(text: str, name: str, limits: Limits) -> list[Record]:
-    records = list(_scan(text, 0, name, limits))
+def _find_records(text: str, name: str, limits: Limits) -> Iterable[Record]:
+    scan = _scan(text, 0, name, limits)
+    records = list(islice(scan, 2))
     if len(records) != 1:
-        return records
+        return chain(records, scan)
     line, value = records[0]
     if isinstance(value, list):
-        return list(_scan(text, text.index("[") + 1, name, limits, in_list=True))
+        return _scan(text, text.index("[") + 1, name, limits, in_list=True)
     if not isinstance(value, dict):
         raise InputError("The JSON holds a single value, not a table.", _SHAPE, name, line)
     lists = [
         key for key, each in value.items() if isinstance(each, list) and each and isinstance(each[0], dict)
     ]
     if len(lists) == 1 and (opening := re.search(rf'"{re.escape(lists[0])}"\s*:\s*\[', text)):
-        return list(_scan(text, opening.end(), name, limits, in_list=True))
+        return _scan(text, opening.end(), name, limits, in_list=True)
     return [(line, record) for record in _unpack_object(value, name)]
 
 
@@ -85,6 +91,19 @@ def _unpack_object(value: dict[str, Any], name: str) -> list[dict[str, Any]]:
     return [value]
 
 
+def _pack(records: Iterable[Record], name: str) -> Iterator[Flat]:
+    """Records share their keys and their short cells, so a large table takes little more than its text."""
+    shapes: dict[Cells, Cells] = {}
+    short: dict[str, str] = {}
+    for line, record in records:
+        flat = dict(_flatten(record, "", name, line))
+        cells = tuple(
+            [short.setdefault(cell, cell) if len(cell) < _SHORT_CELL else cell for cell in flat.values()]
+        )
+        keys = tuple(flat)
+        yield line, shapes.setdefault(keys, keys), cells
+
+
 def _flatten(value: Any, path: str, name: str, line: int) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
         for key, inner in value.items():
@@ -100,9 +119,8 @@ def _flatten(value: Any, path: str, name: str, line: int) -> Iterator[tuple[str,
         yield path or "text", cell.replace("\r\n", "\n")
 
 
-def _name_columns(records: list[dict[str, str]], name: str, limits: Limits) -> dict[str, str]:
+def _name_columns(shapes: Collection[Cells], name: str, limits: Limits) -> dict[str, str]:
     """Each key's column. Spellings of a key share one, unless some record uses both."""
-    shapes = dict.fromkeys(tuple(record) for record in records)
     keys = dict.fromkeys(key for shape in shapes for key in shape)
     if not keys:
         raise InputError("The table is empty.", "Check that this is the right file.", name)
@@ -115,13 +133,12 @@ def _name_columns(records: list[dict[str, str]], name: str, limits: Limits) -> d
     return {key: first.setdefault(folded[key], key) for key in keys}
 
 
-def _rows(
-    flat: list[tuple[int, dict[str, str]]], columns: dict[str, str], header: list[str]
-) -> Iterator[Row]:
+def _rows(flat: deque[Flat], columns: dict[str, str], header: list[str]) -> Iterator[Row]:
     place = {key: header.index(column) for key, column in columns.items()}
-    for line, record in flat:
+    while flat:
+        line, keys, values = flat.popleft()
         cells = [""] * len(header)
-        for key, cell in record.items():
+        for key, cell in zip(keys, values, strict=True):
             cells[place[key]] = cell
         if any(cells):
             yield line, cells
