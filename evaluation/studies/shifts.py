@@ -11,7 +11,7 @@ CHARACTERS = 200
 SETS_KEPT = 4000
 # A probe votes only if one line is this much more alike than the other, in Jaccard's index.
 MARGIN = 0.1
-LEAST_VOTES = 4
+LEAST_VOTES = 5
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ def _find_slip(
             if gain > MARGIN:
                 runs[offset] = votes + 1, start if votes else at
                 best = max(best, (votes + 1, offset, runs[offset][1]), key=lambda run: run[0])
-            elif gain < -MARGIN / 2:
-                runs[offset] = max(votes - 2, 0), start
+            elif own:  # Neighbours can be alike by chance, but after a slip nearly all of them are.
+                runs[offset] = max(votes - (2 if gain < 0 else 1), 0), start
     return best[1:] if best[1] else None
 
 

@@ -1,7 +1,6 @@
 """A new admin's whole job, in Chromium."""
 
 import csv
-import time
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -92,7 +91,6 @@ def judge_carefully(judge, references):
         second_is_sound = "".join(filter(str.isalnum, texts[1].lower())) in known
         choice = "tie" if texts[0] == texts[1] else "2" if second_is_sound else "1"
         turn = judge.input_value(".choices [name=turn]")
-        time.sleep(0.4)  # A quicker press is taken for a double click.
         judge.click(f"[name=choice][value='{choice}']")
         judge.wait_for_selector(f".choices [name=turn][value='{turn}']", state="detached")
         answers += 1

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -86,3 +87,8 @@ def test_a_slip_in_real_outputs_is_found_and_none_is_imagined(data, folder):
     (shift,) = find_shifts(columns | {name: slipped(columns[name], 250)})
     assert (shift.name, shift.offset) == (name, 1)
     assert 245 <= shift.start <= 255
+
+
+def test_answers_to_one_prompt_on_neighbouring_lines_are_no_slip(data):
+    rows = [json.loads(line) for line in (data / "outputs" / "llm-answers.jsonl").read_bytes().splitlines()]
+    assert list(find_shifts({side: [row[f"result_{side}"] for row in rows] for side in "xy"})) == []
