@@ -2,10 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import click
 
+from evaluation.cli.saving import output_option, save_output
 from regen_core.errors import InputError
 
 ROWS_SHOWN = 10
@@ -21,7 +22,7 @@ ROWS_SHOWN = 10
     metavar="NAME",
     help="text, json, markdown, latex, html, or a plot: bars, ranking or matrix with -svg or -pdf.",
 )
-@click.option("-o", "--output", type=click.File("wb", lazy=True), default="-", help="Write to this file.")
+@output_option
 @click.option("--alpha", type=float, help="The significance level.  [default: 0.05]")
 @click.option("--expected-order", metavar="A,B,...", help="Systems, worst first, as declared before judging.")
 @click.option("--layout", "format", metavar="NAME", help="regen, wmt, arena, mturk, crowdflower or table.")
@@ -38,7 +39,7 @@ def command(
     judgements: Path,
     as_json: bool,
     output_format: str,
-    output: IO[bytes],
+    output: Path,
     alpha: float | None,
     expected_order: str | None,
     **options: Any,
@@ -54,6 +55,7 @@ def command(
     from regen_core.stats.importing import ImportOptions, analyse_file
     from regen_core.text.files import Upload
 
+    output_format = "json" if as_json else output_format
     if output_format not in FORMATS:
         raise InputError(f"There is no format “{output_format}”.", f"Use one of: {', '.join(FORMATS)}.")
     options |= {
@@ -69,7 +71,8 @@ def command(
     )
     if "source" in results:
         _warn_of_invalid_rows(results["source"])
-    output.write(render(results, "json" if as_json else output_format))
+    kind = FORMATS[output_format]
+    save_output([render(results, output_format)], output, kind.suffix, binary=kind.binary)
 
 
 def _split(flag: str, value: str, parts: tuple[str, str, str]) -> tuple[str, str]:

@@ -1,12 +1,11 @@
 """`regen study results` and `regen study export`."""
 
 import json
-import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
+from evaluation.cli.saving import output_option, save_output
 from evaluation.models import Study
 from evaluation.reports.exports import EXPORTS, export_study
 from evaluation.site.database import migrate
@@ -31,26 +30,16 @@ def results(slug: str, as_json: bool) -> None:
 @click.option(
     "--format", type=click.Choice(list(EXPORTS), case_sensitive=False), default="csv", show_default=True
 )
-@click.option("-o", "--output", type=click.Path(allow_dash=True, path_type=Path), help="A file or a folder.")
+@output_option
 @click.option("--identities", is_flag=True, help="Add judges' external ids and intake answers.")
-def export(slug: str, format: str, output: Path | None, identities: bool) -> None:
+def export(slug: str, format: str, output: Path, identities: bool) -> None:
     """Write a study's judgements, tables, plots, report or archive to standard output or a file.
 
     csv, jsonl and xlsx hold every stored answer, counted or not. archive holds all that is needed to
     reproduce the results.
     """
-    study = _find_study(slug)
-    to_stdout = output is None or str(output) == "-"
-    if to_stdout and EXPORTS[format].binary and sys.stdout.isatty():
-        raise InputError(f"The {format} format is not text.", "Give --output FILE, or redirect the output.")
-    file = export_study(study, format, identities=identities)
-    if output is None or to_stdout:
-        sys.stdout.buffer.writelines(file.chunks)
-        sys.stdout.buffer.flush()
-    else:
-        path = output / file.filename if output.is_dir() else output
-        _save(file.chunks, path)
-        click.echo(f"Wrote {path}", err=True)
+    file = export_study(_find_study(slug), format, identities=identities)
+    save_output(file.chunks, output, file.filename, binary=EXPORTS[format].binary)
 
 
 def _find_study(slug: str) -> Study:
@@ -61,19 +50,3 @@ def _find_study(slug: str) -> Study:
         mend = f"The studies are: {known}." if known else "There are no studies here; check REGEN_HOME."
         raise InputError(f"There is no study “{slug}”.", mend)
     return study
-
-
-def _save(chunks: Iterator[bytes], path: Path) -> None:
-    """An export that fails halfway leaves an earlier file of the same name as it was."""
-    replaceable = not path.is_symlink() and (path.is_file() or not path.exists())
-    partial = path.with_name(f".{path.name}.partial") if replaceable else path
-    try:
-        with partial.open("wb") as file:
-            file.writelines(chunks)
-        if replaceable:
-            partial.replace(path)
-    except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
-        raise InputError(f"It cannot be written: {error.strerror}.", "Choose another path.", path) from None
-    finally:
-        if replaceable and partial.exists():
-            partial.unlink()

@@ -50,7 +50,7 @@ def describe_finding(results: Results, *, mark: Mark = str) -> str:
     elif any(map(winner_and_loser, pairs)):
         sentence = _some_differences(results, judges, mark)
     else:
-        sentence = _no_differences(pairs, judges)
+        sentence = _by_ranking(results, judges, mark) or _no_differences(pairs, judges)
     return (
         f"So far, {sentence}." if results["status"] == "running" else f"{sentence[0].upper()}{sentence[1:]}."
     )
@@ -114,6 +114,19 @@ def _some_differences(results: Results, judges: str, mark: Mark) -> str:
     rivals = [mark(other) for other in rest if (best, other) not in beats]
     rivalry = f"is not shown to beat {listed(rivals, most=2, last='or')}"
     return f"{judges} ranked {mark(best)} first of {len(names)} systems, though it {rivalry}; {tally}"
+
+
+def _by_ranking(results: Results, judges: str, mark: Mark) -> str:
+    """An arena's pairs are each too thin for a verdict, while the ranking, which pools them, can say much."""
+    ranked = results["ranking"]["systems"]
+    if len(ranked) <= LONGEST_CHAIN or len(results["ranking"]["groups"]) > 1:
+        return ""
+    if (lowest := ranked[0]["rank_range"][1]) == len(ranked):
+        return ""
+    return (
+        f"{judges} ranked {mark(ranked[0]['name'])} first of {len(ranked)} systems (rank range 1–{lowest}), "
+        "though no pair differs significantly on its own judgements"
+    )
 
 
 def _no_differences(pairs: list[Results], judges: str) -> str:

@@ -67,3 +67,9 @@ def test_the_interval_belongs_to_the_system_named(results_of):
     results = results_of({("a", "b"): CLEAR[::-1]})
     low, high = results["pairs"][0]["b_preference_interval"]
     assert f"95% interval {100 - 100 * high:.0f}–{100 - 100 * low:.0f}%" in describe_finding(results)
+
+
+def test_thin_pairs_leave_the_finding_to_the_ranking(results_of):
+    results = results_of(dict.fromkeys(combinations("abcdefghijkl", 2), (2, 2, 16)), judges=20)
+    assert not any(pair["verdict"].endswith("_better") for pair in results["pairs"])
+    assert describe_finding(results).startswith("Judges ranked l first of 12 systems (rank range 1–")

@@ -36,6 +36,7 @@ def test_a_format_goes_to_a_file(regen, tmp_path):
         (["absent.csv"], "absent.csv"),
         (["-", "--column", "x"], "equals sign"),
         (["-", "--alpha", "5"], "level"),
+        (["-", "-o", "absent/results.txt"], "cannot be written"),
     ],
 )
 def test_bad_input_exits_2(regen, arguments, message):

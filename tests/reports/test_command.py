@@ -1,0 +1,14 @@
+"""`regen study results` and `regen study export`, from a pilot to its archive."""
+
+import json
+
+
+def test_the_archive_gives_what_the_study_gives(regen, tmp_path, pytestconfig):
+    regen("study", "create", pytestconfig.rootpath / "fixtures/example/study.toml")
+    slug = json.loads(regen("simulate", "example", "--judges", "perfect=2", "--json").stdout)["slug"]
+    regen("study", "export", slug, "--format", "archive", "-o", tmp_path)
+    results = json.loads(regen("study", "results", slug, "--json").stdout)
+    assert results["judgements"] == 40
+    assert json.loads(regen("analyse", tmp_path / f"{slug}-archive.zip", "--json").stdout) == results
+    refused = regen("study", "export", slug, "-o", tmp_path / "absent" / "votes.csv")
+    assert (refused.returncode, "cannot be written" in refused.stderr) == (2, True)
