@@ -162,12 +162,15 @@ def test_every_export_of_a_simulated_study_says_so(study):
 
 def test_the_methods_and_datasheet_tell_what_happened(study):
     exclude_judge(study.judges.first(), "asleep")
+    study.systems.get(name="alpha").outputs.update(details={"optimal": True})
+    study.systems.get(name="bravo").outputs.update(details={"optimal": False})
     files = unpacked(study)
     for fact in (
         "3 systems (alpha, bravo and charlie) on 4 sentences",
         "compare the fluency of sentence 1",
         "Of 2 judges who started, 1 had their answers excluded by hand",
         "rests on 12 judgements by 1 judge",
+        "8 outputs made by ordering a bag of words, 4 were proved",
         "still running",
         "not declared in advance",
     ):

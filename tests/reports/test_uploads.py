@@ -111,3 +111,12 @@ def test_files_go_when_removed_or_a_day_old(researcher, folder):
     os.utime(left, (0, 0))
     assert researcher.get(old).status_code == researcher.get(removed).status_code == 404
     assert not left.exists()
+
+
+def test_a_column_of_long_texts_is_not_offered_as_answers(researcher):
+    path = send(researcher, b"left,right,winner\nx,y,x\nx,y," + b"word " * 1000).url
+    assert [field.label for field in researcher.get(path).context["form"].answers] == ["“x”"]
+
+
+def test_a_header_alone_has_empty_results(researcher):
+    assert "No judgements count." in researcher.get(send(researcher, b"left,right,winner\n").url).text

@@ -1,7 +1,9 @@
 """The form that says how to read a file of judgements: the options of `regen analyse`, as fields."""
 
 import shlex
+from itertools import accumulate
 from typing import Any
+from urllib.parse import quote_plus
 
 from django import forms
 from django.http import QueryDict
@@ -30,6 +32,7 @@ MORE_COLUMNS = {
 # A header's cells are stripped, so no column has this name.
 NO_COLUMN = " none"
 ANSWER = "answer:"
+ROOM_FOR_ANSWERS = 2000
 MEANINGS = [
     ("", "Work it out"),
     ("1", "The first won"),
@@ -54,6 +57,12 @@ class Lines(forms.CharField):
         return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
 
 
+def _fitting(answers: list[str]) -> list[str]:
+    """The form travels in the address, whose length is limited. A column of long texts would overrun it."""
+    totals = accumulate(len(quote_plus(answer)) for answer in answers)
+    return [answer for answer, total in zip(answers, totals, strict=True) if total <= ROOM_FOR_ANSWERS]
+
+
 class MappingForm(forms.Form):
     systems = Lines("Fixed systems", "If no column names them: the first, then the second, one a line.")
     where = Lines("Keep only rows where", "column=value or column!=value, one a line.")
@@ -76,7 +85,7 @@ class MappingForm(forms.Form):
         self.columns, self.more_columns = ([self[name] for name in each] for each in (COLUMNS, MORE_COLUMNS))
         meant = [name.removeprefix(ANSWER) for name in query if name.startswith(ANSWER) and query[name]]
         self.answers = []
-        for at, answer in enumerate(dict.fromkeys(each[:200] for each in [*preview.answers, *meant])):
+        for at, answer in enumerate(dict.fromkeys([*_fitting(preview.answers), *meant])):
             widget = forms.Select({"id": f"answer-{at}"})
             self.fields[ANSWER + answer] = forms.ChoiceField(
                 label=f"“{answer}”", choices=MEANINGS, required=False, widget=widget
