@@ -1,9 +1,11 @@
 """`regen order`"""
 
 import json
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -80,7 +82,7 @@ def command(
         next(iter_bytes(source), None)  # A mistyped name should not wait for a large model to load.
     model, second = open_model(model_path), open_model(second_path) if second_path else None
     name, bags = name_of(source), read_bags(source, model, tokenised=search.tokenised)
-    bags = _constrain(bags, model, search, options["phrases"], options["first"], options["last"])
+    _constrain(bags, model, search, options["phrases"], options["first"], options["last"])
     for number, bag in enumerate(bags, 1):
         with at_line(name, number):
             search.pose(bag, model)
@@ -115,7 +117,7 @@ def at_line(name: str, number: int) -> Iterator[None]:
 
 def _constrain(
     bags: list[Bag], model: "LanguageModel", search: Search, phrases: Sequence[str], first: str, last: str
-) -> list[Bag]:
+) -> None:
     split = split_spaces if search.tokenised else model.tokenise
     constraints = [("phrase", phrase) for phrase in phrases] + [("first", first), ("last", last)]
     for flag, text in constraints:
@@ -126,15 +128,9 @@ def _constrain(
             raise InputError(f"No bag has {text!r}, which --{flag} names.", "Check its spelling.")
         if not all(held):
             click.echo(f"--{flag} {text!r} applies to {sum(held):,} of {len(bags):,} bags.", err=True)
-        bags = [
-            bag
-            if not holds
-            else bag.with_phrase(words)
-            if flag == "phrase"
-            else bag.with_ends(**{flag: words})
-            for bag, holds in zip(bags, held, strict=True)
-        ]
-    return bags
+        for index in compress(range(len(bags)), held):
+            bag = bags[index]
+            bags[index] = bag.with_phrase(words) if flag == "phrase" else bag.with_ends(**{flag: words})
 
 
 def _warn_of_unknown_words(bags: list[Bag], model: "LanguageModel", search: Search) -> None:
@@ -152,7 +148,7 @@ def _print(bar: Any, number: int, bag: Bag, ordering: Ordering, listed: bool, as
         text = "\n".join(f"{number}\t{c.log10prob:.4f}\t{bag.show(c.words)}" for c in ordering.nbest)
     else:
         text = bag.show(ordering.words)
-    if click.get_text_stream("stdout").isatty():
+    if sys.stdout.isatty():
         bar.clear()
     if ordering.note:
         click.echo(f"Warning: line {number}: {ordering.note}", err=True)

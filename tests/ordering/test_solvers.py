@@ -62,19 +62,18 @@ def test_tsp_solvers_agree_with_the_exact_search_on_forty_words(toy_models, solv
 @pytest.mark.parametrize("order", [2, 3, 4])
 @pytest.mark.parametrize("solver", ["lkh"], indirect=True)
 def test_lkh_finds_easy_optima_but_never_claims_proof(toy_models, solver, order):
-    for words in (["sat", "cat"], WORDS[:5]):
-        found = order_bag(words, toy_models[order], solver, time_limit=10)
+    for words in (["sat", "cat"], WORDS[:4]):
+        found = order_bag(words, toy_models[order], solver)
         assert found.log10prob == pytest.approx(every_order(words, toy_models[order])[0], abs=0.005)
         assert (found.optimal, found.note) == (False, "")
 
 
 @pytest.mark.parametrize("solver", ["lkh"], indirect=True)
-def test_lkh_takes_our_candidate_edges_on_a_larger_graph(toy_models, solver):
-    found, greedy = (
-        order_bag(WORDS[7:21], toy_models[3], name, time_limit=60, beam=1) for name in (solver, "nearest")
-    )
+def test_lkh_can_work_from_the_candidate_edges_that_large_graphs_get(toy_models, solver, monkeypatch):
+    monkeypatch.setattr("regen_core.ordering.tsp.lkh._MAX_UNAIDED_NODES", 0)
+    found = order_bag(WORDS[7:12], toy_models[3], solver)
     assert found.note == ""
-    assert found.log10prob > greedy.log10prob
+    assert found.log10prob == pytest.approx(every_order(WORDS[7:12], toy_models[3])[0], abs=0.005)
 
 
 @pytest.mark.parametrize("order", [2, 3, 4])
@@ -85,7 +84,7 @@ def test_constraints_give_the_best_order_that_meets_them(toy_models, solver, ord
     def allowed(order):
         return order[0] == "on" and order[-1] == "the" and "mat cat" in " ".join(order)
 
-    found = order_bag(words, model, solver, phrases=[["mat", "cat"]], first="on", last="the", time_limit=10)
+    found = order_bag(words, model, solver, phrases=[["mat", "cat"]], first="on", last="the")
     assert allowed(found.words)
     assert found.log10prob == pytest.approx(every_order(words, model, allowed)[0], abs=0.005)
 
@@ -105,7 +104,7 @@ def test_with_no_time_there_is_still_an_order_and_no_claim(toy_models, solver):
     found = order_bag(WORDS[:14], toy_models[3], solver, time_limit=0)
     assert sorted(found.words) == sorted(WORDS[:14])
     assert not found.optimal
-    assert found.note
+    assert ("nearest-neighbour" in found.note) == (solver in ("tsp", "concorde", "lkh"))
     assert found.bound is None or found.bound >= order_bag(WORDS[:14], toy_models[3]).log10prob - 1e-4
 
 

@@ -87,7 +87,11 @@ def reduce_graph(graph: Graph, reduction: str, *, symmetric: bool) -> Instance:
     instance = _round_weights(graph, min(heaviest // 3, _MAX_LENGTH // (nodes + graph.districts)))
     if generalised:
         instance = _dimitrijevic_saric(instance) if reduction == PAPER else _noon_bean(instance)
-    return _jonker_volgenant(instance) if symmetric else instance
+    if not symmetric:
+        return instance
+    # Forbidden edges that are only just too dear get into Concorde's first tour, and make it much slower.
+    instance = _jonker_volgenant(instance)
+    return replace(instance, forbidden=min(10 * instance.forbidden, heaviest))
 
 
 def _round_weights(graph: Graph, ceiling: int) -> Instance:
