@@ -20,7 +20,7 @@ from evaluation.studies.creation import create_study
 from evaluation.studies.deletion import delete_study
 from evaluation.studies.launch import launch_study
 from evaluation.studies.loading import Files, require_files
-from evaluation.studies.overview import Overview, recruiting_path, study_overview
+from evaluation.studies.overview import Overview, recruiting_link, study_overview
 from evaluation.studies.review import Review, review_study
 from evaluation.studies.uploads import as_upload, open_sent_study
 from evaluation.views.reports.downloads import as_download
@@ -149,7 +149,7 @@ def _create(request: HttpRequest, config: StudyConfig, files: Files, launch: boo
 
 
 def _describe(request: HttpRequest, study: Study) -> StudyOut:
-    admin, site = request.user.is_staff, request.build_absolute_uri("/").rstrip("/")
+    admin = request.user.is_staff
     return StudyOut(
         slug=study.slug,
         title=study.title,
@@ -159,5 +159,5 @@ def _describe(request: HttpRequest, study: Study) -> StudyOut:
         created_at=study.created_at,
         launched_at=study.launched_at,
         judge_path=study.judge_path if admin else None,
-        judge_url=site + recruiting_path(study) if admin else None,
+        judge_url=recruiting_link(study, request) if admin else None,
     )

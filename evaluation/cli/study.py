@@ -56,8 +56,6 @@ def create(path: Path, launch: bool, slug: str | None, as_json: bool) -> None:
             config = parse_config({**config.to_dict(), "slug": slug})
         migrate()
         study = create_study(config, files, ACTOR)
-    for warning in check_outputs(study, parse_config(study.config)):
-        click.echo(f"Warning: {warning.message}", err=True)
     if launch:
         try:
             launch_study(study, ACTOR)
@@ -70,6 +68,7 @@ def create(path: Path, launch: bool, slug: str | None, as_json: bool) -> None:
                 f"\nThe study is kept as a draft: see `regen study retry --help` and `delete {study.slug}`."
             )
             raise InputError(str(error), mend) from None
+    _warn(study)
     _announce(study, as_json)
 
 
@@ -81,6 +80,7 @@ def launch_draft(slug: str, as_json: bool) -> None:
     study = _find(slug)
     launch_study(study, ACTOR)
     wait_with_bar(study)
+    _warn(study)
     _announce(study, as_json)
 
 
@@ -262,6 +262,11 @@ def _find(slug: str) -> Study:
     slugs = list(Study.objects.values_list("slug", flat=True))
     mend = suggest(slug, slugs) if slugs else "Make one with `regen study create`."
     raise InputError(f"There is no study “{slug}”.", mend)
+
+
+def _warn(study: Study) -> None:
+    for warning in check_outputs(study, parse_config(study.config)):
+        click.echo(f"Warning: {warning.message}", err=True)
 
 
 def _announce(study: Study, as_json: bool) -> None:

@@ -1,5 +1,6 @@
 """How far a study's generation has got."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -60,7 +61,7 @@ def _only_item(job: Job) -> int | None:
     return items[0] if len(items) == 1 else None
 
 
-def _overall(groups: set[tuple[str, str, int | None]]) -> str:
+def _overall(groups: Set[tuple[str, str, int | None]]) -> str:
     stopped = {group for group in groups if group[1] in (Job.State.FAILED, Job.State.CANCELLED)}
     without_model = {system for kind, _, system in stopped if kind == Job.Kind.PREPARE}
     for kind, _, system in groups - stopped:

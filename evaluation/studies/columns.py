@@ -8,7 +8,7 @@ from evaluation.studies import limits
 from evaluation.studies.config import StudyConfig, Texts
 from evaluation.studies.drafts import Revision
 from evaluation.studies.materials import ORIGINAL_COLUMNS, SOURCE_COLUMNS, TAG_COLUMNS, count_words
-from evaluation.studies.texts import ID_COLUMNS, Reader
+from evaluation.studies.texts import ID_COLUMNS, Reader, spelling
 from regen_core.errors import InputError
 from regen_core.text.tables import Table, fold
 
@@ -149,7 +149,7 @@ def _system_names(revision: Revision, where: Texts, single: dict[Role, str], out
     for line, cells in table.rows:
         if not cells[index]:
             raise InputError("The row names no system.", "Fill it in, or remove the row.", where.file, line)
-        names.setdefault(cells[index].casefold(), cells[index])
+        names.setdefault(spelling(cells[index]), cells[index])
     if len(names) > limits.SYSTEMS:
         cause = f"“{single[Role.SYSTEM]}” names {len(names):,} systems, and the limit is {limits.SYSTEMS}."
         raise InputError(cause, "Check that it is the right column.", where.file)

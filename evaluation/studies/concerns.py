@@ -32,18 +32,22 @@ def check_outputs(study: Study, config: StudyConfig) -> list[Concern]:
     """Uploads are checked as whole files, and habits on the sampled outputs, generated ones included."""
     with open_files(study) as files:
         materials = read_materials(config, files)
-    systems = list(study.systems.all())
     made = {
         system.name: list(system.outputs.order_by("item").values_list("text", flat=True)[:OUTPUTS_READ])
-        for system in systems
+        for system in study.systems.all()
     }
     return [
         *_shifted(materials),
         *_repeated(materials),
         *_empty(study),
         *_recognisable(made),
-        *(Concern("model", f"“{each.name}”: {warning}") for each in systems for warning in each.warnings),
+        *model_warnings(study),
     ]
+
+
+def model_warnings(study: Study) -> list[Concern]:
+    systems = study.systems.all()
+    return [Concern("model", f"“{each.name}”: {warning}") for each in systems for warning in each.warnings]
 
 
 def check_design(config: StudyConfig, rules: Rules, judges: int) -> Iterator[Concern]:

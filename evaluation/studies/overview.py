@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from django.conf import settings
+from django.http import HttpRequest
+
 from evaluation.generation.status import GenerationStatus, generation_status
 from evaluation.judging.progress import Progress, study_progress
 from evaluation.judging.prolific import ENTRY_QUERY
@@ -28,9 +31,10 @@ def recruiting_mode(study: Study) -> str:
     return str((study.rules or study.config).get("recruiting", {}).get("mode", "open"))
 
 
-def recruiting_path(study: Study) -> str:
-    """The link to hand out. Prolific fills in its own parameters."""
-    return study.judge_path + (ENTRY_QUERY if recruiting_mode(study) == "prolific" else "")
+def recruiting_link(study: Study, request: HttpRequest) -> str:
+    """The link to hand out, at the site's public address if it has one. Prolific fills in its parameters."""
+    site = settings.REGEN_URL or request.build_absolute_uri("/")
+    return site.rstrip("/") + study.judge_path + (ENTRY_QUERY if recruiting_mode(study) == "prolific" else "")
 
 
 def describe_duration(seconds: float) -> str:

@@ -8,6 +8,7 @@ def describe_design(config: StudyConfig) -> dict[str, str]:
     question = config.question.worded()
     asked = [question.text, "Ties are allowed." if question.ties else "Judges must choose one."]
     design = {
+        "Systems": "\n".join(f"{system.name}: {describe_system(system)}" for system in config.systems),
         "Question": " ".join(filter(None, [*asked, "The source is shown." * question.show_source])),
         "Pairs": _describe_pairs(config),
         "Sentences": _describe_sample(config),

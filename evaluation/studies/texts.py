@@ -1,5 +1,6 @@
 """One text for each sentence, from a line-aligned file or from a column of a wide or long table."""
 
+import unicodedata
 from dataclasses import dataclass, replace
 
 from evaluation.studies import limits
@@ -129,10 +130,15 @@ def _guess_column(table: Table, names: tuple[str, ...], key_index: int | None) -
     return index
 
 
+def spelling(name: str) -> str:
+    """What two ways of writing one system's name have in common. Unlike `fold`, it keeps a-1 from a1."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 def _rows_of_system(table: Table, column: str, value: str) -> list[Row]:
     index = table.require(column)
     names = dict.fromkeys(cells[index] for _, cells in table.rows)
-    spellings = {name for name in names if name.casefold() == value.casefold()}
+    spellings = {name for name in names if spelling(name) == spelling(value)}
     spellings = spellings or {name for name in names if fold(name) == fold(value)}
     if not spellings:
         raise InputError(

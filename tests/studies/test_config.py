@@ -1,8 +1,10 @@
 import io
+import re
+from pathlib import Path
 
 import pytest
 
-from evaluation.studies.config import parse_config
+from evaluation.studies.config import StudyConfig, parse_config
 from evaluation.studies.loading import read_config
 from regen_core.errors import InputError
 from regen_core.text.files import Upload
@@ -76,3 +78,31 @@ def test_which_pairs_are_compared(keys, pairs):
 def test_stopping_shortens_a_judges_batch_unless_it_is_given():
     assert read(TOML + "[stopping]\nenabled = true").pairs_per_judge == 12
     assert read("pairs_per_judge = 50\n" + TOML + "[stopping]\nenabled = true").pairs_per_judge == 50
+
+
+def test_an_adequacy_question_shows_the_source_unless_told_not_to():
+    adequacy = TOML + '[question]\npreset = "adequacy"\n'
+    assert read(adequacy).question.show_source
+    assert not read(adequacy + "show_source = false").question.show_source
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ('lm = "m"\nlong_words = 9', "does nothing by itself"),
+        ('lm = "m"\nlong_order = 2', "does nothing for a system with lm"),
+        ('lm = "m"\nbeam = 0', "for tree systems"),
+        ('corpus = "c"\nlong_order = 2\nlong_lm = "m"', "Both long_lm and long_order"),
+        ('treebank = "t"\nmodel = "head-marked"', "Did you mean “head-marked-pos”"),
+    ],
+)
+def test_a_generators_keys_must_make_sense_together(keys, words):
+    with pytest.raises(InputError, match=words):
+        read(TOML.replace('lm = "b.arpa"', keys))
+
+
+def test_the_manual_lists_every_key():
+    page = (Path(__file__).parents[2] / "docs" / "configuration.md").read_text()
+    schema = StudyConfig.model_json_schema()
+    keys = {key for section in (schema, *schema["$defs"].values()) for key in section["properties"]}
+    assert keys - set(re.findall(r"(\w+)]*`", page)) == set()

@@ -83,7 +83,14 @@ def test_walking_the_steps_leaves_a_full_configuration_as_it_was(admin):
         TWO | {"c.txt": "c\nd\n", "r.txt": "r one\nr two\n", "g.csv": gold},
         title="T",
         systems=[{"name": name, "file": f"{name}.txt"} for name in "abc"],
-        sentences={"file": "r.txt", "source_file": "c.txt", "sample": 2, "max_words": 9, "tokenised": True},
+        sentences={
+            "file": "r.txt",
+            "source_file": "c.txt",
+            "sample": 2,
+            "max_words": 9,
+            "leave_out": ["2"],
+            "tokenised": True,
+        },
         pairs=[["a", "c"]],
         expected_order=["c", "a"],
         identical="show",
@@ -206,6 +213,12 @@ def test_columns_can_be_chosen_and_duplicate_ids_are_refused(admin):
     admin.press("Use these columns", role_0="unused").step("review")
     assert outputs_of(admin.study)["3"] == ["a three", "b three"]
     assert Item.objects.get(key="3").text == "x y"
+
+
+def test_a_systems_name_may_be_written_in_more_than_one_way(admin):
+    rows = "id,system,text\n1,Café,a one\n1,b,b one\n2, cafe\u0301,a two\n2,B,b two\n"
+    admin.start({"t.csv": rows}).press("Use these columns").step("review")
+    assert outputs_of(admin.study) == {"1": ["a one", "b one"], "2": ["a two", "b two"]}
 
 
 def test_another_sheet_and_a_table_without_a_header(admin):

@@ -1,6 +1,7 @@
 """A study's overview: its link, its progress as it happens, and what an admin can do to it."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
@@ -14,9 +15,10 @@ from evaluation.models import Judgement, Study
 from evaluation.reports.exports import Export
 from evaluation.site.access import reads_study
 from evaluation.studies.bundle import export_bundle, study_toml
+from evaluation.studies.concerns import model_warnings
 from evaluation.studies.config import parse_config
 from evaluation.studies.creation import free_slug
-from evaluation.studies.overview import describe_duration, recruiting_mode, recruiting_path, study_overview
+from evaluation.studies.overview import describe_duration, recruiting_link, recruiting_mode, study_overview
 from evaluation.studies.summary import describe_design
 from evaluation.views.reports.downloads import as_download
 
@@ -32,14 +34,15 @@ def overview_page(request: HttpRequest, study: Study) -> HttpResponse:
 
 def show_overview(request: HttpRequest, study: Study, errors: dict[str, str] | None = None) -> HttpResponse:
     """`errors` has a refusal under the name of the action that met it."""
-    config = parse_config(study.config)
+    config, link = parse_config(study.config), recruiting_link(study, request)
     context = live_context(study) | {
         "tab": "overview",
         "config": config,
         "design": describe_design(config),
         "mode": recruiting_mode(study),
-        "link": request.build_absolute_uri("/").rstrip("/") + recruiting_path(study),
-        "is_local": request.get_host().startswith(("127.0.0.1", "localhost", "[::1]")),
+        "link": link,
+        "is_local": urlsplit(link).hostname in ("127.0.0.1", "localhost", "::1"),
+        "model_warnings": model_warnings(study),
         "events": Paginator(study.events.order_by("-pk"), EVENTS_A_PAGE).get_page(request.GET.get("page")),
         "errors": errors,
     }

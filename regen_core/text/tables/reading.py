@@ -36,7 +36,9 @@ def read_table(
     With `header=False` the first row is data, and the columns are `column 1`, `column 2` and so on.
     """
     stream = open_table(source, expect=expect, sheet=sheet, header=header, limits=limits)
-    return Table(**vars(stream) | {"rows": list(stream.rows)})
+    parts = vars(stream).copy()
+    parts["rows"] = list(stream.rows)
+    return Table(**parts)
 
 
 def open_table(

@@ -14,6 +14,7 @@ from evaluation.views.studies.forms.fields import (
     Paragraphs,
     StepForm,
     as_choices,
+    as_lines,
     line,
     menu,
     number,
@@ -62,6 +63,7 @@ class ComparisonForm(StepForm):
     min_words = number("Fewest words", blank="No limit")
     max_words = number("Most words", least=1, blank="No limit")
     seed = number("Seed", "The same seed draws the same sample.")
+    leave_out = Paragraphs("Sentences to leave out", "Their ids or line numbers, one a line.", rows=2)
     show_identical = tick(
         "Show pairs whose two outputs are identical", "Otherwise they are counted and skipped."
     )
@@ -82,6 +84,7 @@ class ComparisonForm(StepForm):
             "design": "chosen" if config.pairs else "baseline" if config.baseline else "all",
             "baseline": config.baseline,
             "pairs": ["\t".join(pair) for pair in config.system_pairs() if config.pairs],
+            "leave_out": "\n".join(config.sentences.leave_out),
             "show_identical": config.identical == "show",
         }
         # The preset that supplies whatever an own question leaves empty.
@@ -106,6 +109,7 @@ class ComparisonForm(StepForm):
         data["expected_order"] = [typed[field.name] for field in self.ranks if typed[field.name]]
         if len(data["expected_order"]) == 1:
             raise ConfigError.at("rank_0", "An order needs two systems or more.", "Add one, or clear it.")
+        data["sentences"]["leave_out"] = as_lines(typed["leave_out"])
         data["identical"] = "show" if typed["show_identical"] else "skip"
         usual = self.config.pairs_per_judge == StudyConfig.model_fields["pairs_per_judge"].default
         if usual and typed["enabled"] and not self.config.stopping.enabled:

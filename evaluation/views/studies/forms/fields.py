@@ -81,6 +81,10 @@ def radios(label: str, choices: Iterable[tuple[str, str]], help_text: str = "") 
     )
 
 
+def as_lines(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, text.split("\n"))))
+
+
 def as_choices(names: Iterable[str]) -> list[tuple[str, str]]:
     return [(name, name) for name in names]
 
@@ -90,12 +94,14 @@ class _Renderer(TemplatesSetting):
 
     def get_template(self, template_name: str) -> Any:
         """Django's own widgets are not among the site's templates."""
-        source = super() if template_name == self.field_template_name else get_default_renderer()
-        return source.get_template(template_name)
+        if template_name == self.field_template_name:
+            return super().get_template(template_name)
+        return get_default_renderer().get_template(template_name)
 
 
 class Form(forms.Form):
     default_renderer = _Renderer
+    initial: dict[str, Any]
 
     def refuse(self, error: InputError) -> None:
         """Shows the error beside the field that it is about, or else at the top."""

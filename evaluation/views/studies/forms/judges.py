@@ -12,6 +12,7 @@ from evaluation.views.studies.forms.fields import (
     OneFile,
     Paragraphs,
     StepForm,
+    as_lines,
     line,
     menu,
     number,
@@ -95,7 +96,7 @@ class ScreeningForm(StepForm):
             question = {part: typed[field.name] for part, field in fields.items()}
             if question["text"]:
                 for part in ("options", "accept"):
-                    question[part] = [each.strip() for each in question[part].split("\n") if each.strip()]
+                    question[part] = as_lines(question[part])
                 name = "_".join(question["name"].split()) or f"question_{index}"
                 screening["intake"].append(question | {"name": name})
 
@@ -124,7 +125,7 @@ class RecruitingForm(StepForm):
         super().__init__(study, *sent)
         for ending in get_args(EndingName):
             self.fields[ending] = line(Judge.Ending(ending).label, placeholder="Made at launch")
-        self.initial |= self.config.recruiting.completion_codes
+        self.initial.update(self.config.recruiting.completion_codes.items())
 
     @property
     def codes(self) -> list[forms.BoundField]:

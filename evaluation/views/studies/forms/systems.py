@@ -110,7 +110,7 @@ class UploadedForm(SystemForm):
     def origin(self, add_file: AddFile) -> dict[str, Any]:
         file, typed = self.pick("file", "text", add_file), self.cleaned_data
         same = self.before if file == self.before.get("file") else {}
-        layout = {key: same[key] for key in ("id_column", "sheet", "header") if key in same}
+        layout: dict[str, Any] = {key: same[key] for key in ("id_column", "sheet", "header") if key in same}
         return {
             "name": typed["system_value"] or typed["column"] or name_systems([file])[0],
             "file": file,
