@@ -1,6 +1,7 @@
 """`regen order`"""
 
 import json
+import os
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -78,7 +79,7 @@ def command(
         tokenised=options["tokenised"],
     )
     source = source_of(bags_path)
-    if bags_path != "-" and not bags_path.startswith("/dev/"):
+    if bags_path != "-" and not os.path.exists(bags_path):  # noqa: PTH110 - Path raises on a long name
         next(iter_bytes(source), None)  # A mistyped name should not wait for a large model to load.
     model, second = open_model(model_path), open_model(second_path) if second_path else None
     name, bags = name_of(source), read_bags(source, model, tokenised=search.tokenised)

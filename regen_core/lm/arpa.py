@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from regen_core.errors import InputError
-from regen_core.text.files import Source, iter_bytes, iter_lines, name_of
+from regen_core.text.files import Source, Upload, iter_bytes, iter_lines, name_of
 
 __all__ = ["MAX_NGRAMS", "MAX_ORDER", "MOSES", "SPACES", "ArpaHeader", "read_header"]
 
@@ -51,6 +51,10 @@ def read_header(source: Source, *, max_ngrams: int = MAX_NGRAMS) -> ArpaHeader:
 def open_arpa(source: Source, max_ngrams: int) -> tuple[ArpaHeader, Lines]:
     """The header, and the numbered lines that follow the title of the unigrams."""
     name = name_of(source)
+    with suppress(OSError):  # The reader explains a name that cannot be opened.
+        if not isinstance(source, Upload) and Path(source).is_fifo():
+            cause = "A model is read more than once, so it cannot come from a pipe."
+            raise InputError(cause, "Give its file, compressed or not.", name)
     if next(iter_bytes(source), b"").startswith(b"mmap lm "):
         cause = "This is a KenLM binary, which cannot be checked."
         raise InputError(cause, "Give the ARPA file that it was built from.", name)

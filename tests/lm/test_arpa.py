@@ -1,6 +1,7 @@
 import gc
 import gzip
 import io
+import os
 import random
 import re
 
@@ -164,3 +165,9 @@ def test_the_copy_of_an_upload_goes_with_its_model():
     del model
     gc.collect()
     assert not copy.exists()
+
+
+def test_a_pipe_is_refused_as_a_pipe(tmp_path):
+    os.mkfifo(tmp_path / "m.arpa")
+    with pytest.raises(InputError, match="cannot come from a pipe"):
+        load_model(tmp_path / "m.arpa")
