@@ -11,18 +11,6 @@ from regen_core.ordering.exact.kernel import kernel
 from regen_core.ordering.exact.ngrams import ROOT, Ngrams
 
 
-class _Contexts(NamedTuple):
-    """`Ngrams` as arrays."""
-
-    is_state: np.ndarray
-    parent: np.ndarray
-    backoff: np.ndarray
-    first: np.ndarray
-    word: np.ndarray
-    score: np.ndarray
-    child: np.ndarray
-
-
 class Automaton(NamedTuple):
     """`score[state, word]` and `target[state, word]`, with </s> as the last word.
 
@@ -38,11 +26,8 @@ class Automaton(NamedTuple):
     @classmethod
     def of(cls, ngrams: Ngrams) -> "Automaton":
         """Makes a state of each context that lists a word of the bag, and of each single word."""
-        parent, first, word, child = (
-            np.array(column, np.int64) for column in (ngrams.parent, ngrams.first, ngrams.word, ngrams.child)
-        )
-        columns = ngrams.first[1]
-        is_state = first[1:] > first[:-1]
+        columns = int(ngrams.first[1])
+        is_state = ngrams.first[1:] > ngrams.first[:-1]
         is_state[: columns + 1] = True
         shape = np.count_nonzero(is_state), columns
         automaton = cls(
@@ -52,11 +37,8 @@ class Automaton(NamedTuple):
             np.empty(shape[0], np.int64),
             np.empty(shape[0]),
         )
-        backoff, score = np.array(ngrams.backoff), np.array(ngrams.score)
-        contexts = _Contexts(is_state, parent, backoff, first, word, score, child)
-        _tabulate(
-            automaton, contexts, np.empty_like(parent), np.empty_like(backoff), np.empty(columns, np.int64)
-        )
+        scratch = np.empty(len(is_state), np.int64), np.empty(len(is_state)), np.empty(columns, np.int64)
+        _tabulate(automaton, ngrams, is_state, *scratch)
         return automaton
 
     def read(self, words: Unit) -> tuple[int, float]:
@@ -84,20 +66,26 @@ class Automaton(NamedTuple):
             parent=np.empty(size, np.int64),
             backoff=self.backoff[states],
             final=np.empty(size),
-            layers=np.full((steps + 1, 2), (0, size), np.int64),
+            layers=np.zeros((steps + 1, 2), np.int64),
             stride=size,
             start=int(node_of[start]),
         )
+        graph.layers[:, 1] = size
         _compose(self, spelling, bounds, states, node_of, opening_score, graph)
         return graph
 
 
 @kernel
 def _tabulate(
-    automaton: Automaton, contexts: _Contexts, state_of: np.ndarray, toll: np.ndarray, leads_to: np.ndarray
+    automaton: Automaton,
+    ngrams: Ngrams,
+    is_state: np.ndarray,
+    state_of: np.ndarray,
+    toll: np.ndarray,
+    leads_to: np.ndarray,
 ) -> None:
     """Fills the tables. A context that lists nothing is sure to back off, so it pays on the way in."""
-    is_state, parent, backoff, first, word, score, child = contexts
+    parent, backoff, first, word, score, child = ngrams
     states = 0
     for context in range(len(parent)):
         if is_state[context]:

@@ -1,7 +1,7 @@
 """A problem restated in numbers, with units that score alike counted as one."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 
@@ -23,9 +23,6 @@ class Puzzle:
     opening: Unit = ()
     closing: Unit = ()
 
-    def join(self, order: Iterable[int]) -> Unit:
-        return tuple(word for unit in order for word in self.units[unit])
-
     def any_order(self) -> list[int]:
         return [unit for unit, count in enumerate(self.counts) for _ in range(count)]
 
@@ -40,7 +37,7 @@ class Bag:
         self.problem = problem
         index: dict[str, int] = {}
         units = [
-            tuple(index.setdefault(word if word in known else "<unk>", len(index)) for word in unit)
+            tuple([index.setdefault(word if word in known else "<unk>", len(index)) for word in unit])
             for unit in problem.units
         ]
         self.vocabulary = list(index)
@@ -52,6 +49,9 @@ class Bag:
             if place not in (problem.first, problem.last):
                 members[unit].append(place)
         self._members = list(members.values())
+        self._mixed = [
+            unit for unit, row in enumerate(self._members) if problem.units[row[0]] != problem.units[row[-1]]
+        ]
         self._head = [] if problem.first is None else [problem.first]
         self._tail = [] if problem.last in (None, problem.first) else [problem.last]
         opening, closing = (units[end[0]] if end else () for end in (self._head, self._tail))
@@ -59,10 +59,12 @@ class Bag:
 
     def expand(self, order: Order, limit: int) -> Iterator[list[int]]:
         """Up to `limit` orders of the problem's units, differing in which unknown word goes where."""
-        options = (islice(self._arrangements(members), limit) for members in self._members)
+        options = (islice(self._arrangements(self._members[unit]), limit) for unit in self._mixed)
         for arrangement in islice(product(*options), limit):
-            queues = [iter(members) for members in arrangement]
-            yield [*self._head, *(next(queues[unit]) for unit in order), *self._tail]
+            queues = list(map(iter, self._members))
+            for unit, members in zip(self._mixed, arrangement, strict=True):
+                queues[unit] = iter(members)
+            yield [*self._head, *[next(queues[unit]) for unit in order], *self._tail]
 
     def _arrangements(self, members: list[int]) -> Iterator[tuple[int, ...]]:
         """The permutations of some sorted units that are spelled differently, in alphabetical order."""

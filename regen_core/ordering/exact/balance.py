@@ -13,23 +13,22 @@ import numpy as np
 from regen_core.ordering.exact.graph import Graph
 from regen_core.ordering.exact.kernel import is_past, kernel, subkernel
 
-# Any colder, and the cancelling arcs below would lose all their digits.
+# Any colder, and taking away the hidden arcs would lose all the digits.
 _TEMPERATURES = (0.6, 0.3, 0.15, 0.08)
 _TINY = 1e-250
-_SWEEPS = 8
 
 
 class _Weights(NamedTuple):
     """The weights of the arcs, and of backing off and ending at each node.
 
-    A node has all its parent's arcs times `backoff`. So each listed arc comes with a second one, of
-    negative weight, that cancels the arc that it overrides.
+    A node has all its parent's arcs times `backoff`. So a listed arc adds its own weight, and takes
+    away that of the `hidden` arc that it overrides.
     """
 
     source: np.ndarray
-    unit: np.ndarray
-    target: np.ndarray
+    hidden_target: np.ndarray
     arc: np.ndarray
+    hidden: np.ndarray
     backoff: np.ndarray
     final: np.ndarray
 
@@ -44,20 +43,29 @@ class _Flow(NamedTuple):
     uses: np.ndarray
 
 
-def estimate_prices(graph: Graph, counts: np.ndarray, deadline: float) -> np.ndarray:
+def estimate_prices(graph: Graph, counts: np.ndarray, sweeps: int, deadline: float) -> np.ndarray:
     """Prices for the automaton's graph. Any prices give a valid bound, so rounding here does no harm."""
-    nodes, arcs = graph.stride, 2 * int(graph.listed.first[-1]) - len(counts)
-    source, unit, target = np.empty((3, arcs), np.uint32)
-    weights = _Weights(source, unit, target, np.empty(arcs), np.empty(nodes), np.empty(nodes))
-    flow = _Flow(*np.ones((3, nodes)), *np.ones((2, len(counts))))
-    prices = graph.arcs.score[: len(counts)].copy()  # Each unit's score with no context.
-    _balance(graph, counts, weights, flow, prices, deadline)
+    nodes, arcs, units = graph.stride, int(graph.listed.first[-1]), len(counts)
+    source, hidden_target = np.empty(arcs, np.uint32), np.zeros(arcs, np.uint32)
+    weights = _Weights(
+        source, hidden_target, np.empty(arcs), np.zeros(arcs), np.empty(nodes), np.empty(nodes)
+    )
+    by_node, by_unit = np.ones((3, nodes)), np.ones((2, units))
+    flow = _Flow(by_node[0], by_node[1], by_node[2], by_unit[0], by_unit[1])
+    prices = graph.arcs.score[:units].copy()  # Each unit's score with no context.
+    _balance(graph, counts, weights, flow, prices, sweeps, deadline)
     return prices
 
 
 @kernel
 def _balance(
-    graph: Graph, counts: np.ndarray, weights: _Weights, flow: _Flow, prices: np.ndarray, deadline: float
+    graph: Graph,
+    counts: np.ndarray,
+    weights: _Weights,
+    flow: _Flow,
+    prices: np.ndarray,
+    sweeps: int,
+    deadline: float,
 ) -> None:
     ending, warmer = 1.0, _TEMPERATURES[0]
     for temperature in _TEMPERATURES:
@@ -66,11 +74,11 @@ def _balance(
         for node in range(graph.stride):
             flow.inward[node] **= warmer / temperature
             flow.outward[node] **= warmer / temperature
-        for _ in range(_SWEEPS):
+        for _ in range(sweeps):
             _sweep_back(graph, weights, flow, ending)
-            _rescale(weights, flow, counts)
+            _rescale(graph, weights, flow, counts)
             ending = _sweep_on(graph, weights, flow)
-            _rescale(weights, flow, counts)
+            _rescale(graph, weights, flow, counts)
         for unit in range(len(prices)):
             if not 0.0 < flow.scale[unit] < inf:
                 return
@@ -88,31 +96,31 @@ def _weigh(graph: Graph, prices: np.ndarray, sharpness: float, weights: _Weights
     best_final = -inf
     for node in range(graph.stride):
         best_final = max(best_final, graph.final[node])
-    made = 0
     for node in range(graph.stride):
         weights.backoff[node] = np.exp(sharpness * graph.backoff[node])
         weights.final[node] = np.exp(sharpness * (graph.final[node] - best_final))
         for arc in range(first[node], first[node + 1]):
-            weights.source[made], weights.unit[made], weights.target[made] = node, unit[arc], target[arc]
-            weights.arc[made] = np.exp(sharpness * (score[arc] - prices[unit[arc]]))
-            made += 1
+            weights.source[arc], weights.arc[arc] = node, np.exp(sharpness * (score[arc] - prices[unit[arc]]))
             if node:
                 hidden = graph.parent[node] * len(prices) + unit[arc]
                 gain = graph.backoff[node] + graph.arcs.score[hidden] - prices[unit[arc]]
-                weights.source[made], weights.unit[made] = node, unit[arc]
-                weights.target[made], weights.arc[made] = graph.arcs.target[hidden], -np.exp(sharpness * gain)
-                made += 1
+                weights.hidden_target[arc], weights.hidden[arc] = (
+                    graph.arcs.target[hidden],
+                    np.exp(sharpness * gain),
+                )
 
 
 @subkernel
 def _sweep_back(graph: Graph, weights: _Weights, flow: _Flow, ending: float) -> None:
     """Lengthens the walks out of each node by a step. `ending` scales the weight of stopping."""
-    source, unit, target, weight, backoff, final = weights
+    source, hidden_target, weight, hidden, backoff, final = weights
+    _, unit, _, target = graph.listed
     _, outward, sums, scale, _ = flow
     for node in range(len(sums)):
         sums[node] = 0.0
     for arc in range(len(weight)):
-        sums[source[arc]] += weight[arc] * scale[unit[arc]] * outward[target[arc]]
+        onward = weight[arc] * outward[target[arc]] - hidden[arc] * outward[hidden_target[arc]]
+        sums[source[arc]] += scale[unit[arc]] * onward
     for node in range(1, len(sums)):
         sums[node] = max(sums[node] + backoff[node] * sums[graph.parent[node]], 0.0)
     for node in range(len(sums)):
@@ -122,12 +130,15 @@ def _sweep_back(graph: Graph, weights: _Weights, flow: _Flow, ending: float) -> 
 @subkernel
 def _sweep_on(graph: Graph, weights: _Weights, flow: _Flow) -> float:
     """Lengthens the walks into each node by a step. Returns the scale at which exactly one walk stops."""
-    source, unit, target, weight, backoff, final = weights
+    source, hidden_target, weight, hidden, backoff, final = weights
+    _, unit, _, target = graph.listed
     inward, outward, sums, scale, _ = flow
     for node in range(len(sums)):
         sums[node] = 0.0
     for arc in range(len(weight)):
-        sums[target[arc]] += inward[source[arc]] * weight[arc] * scale[unit[arc]]
+        arriving = inward[source[arc]] * scale[unit[arc]]
+        sums[target[arc]] += arriving * weight[arc]
+        sums[hidden_target[arc]] -= arriving * hidden[arc]
     sums[graph.start] += 1.0 / outward[graph.start]
     stopping = 0.0
     for node in range(len(sums)):
@@ -139,14 +150,16 @@ def _sweep_on(graph: Graph, weights: _Weights, flow: _Flow) -> float:
 
 
 @subkernel
-def _rescale(weights: _Weights, flow: _Flow, counts: np.ndarray) -> None:
+def _rescale(graph: Graph, weights: _Weights, flow: _Flow, counts: np.ndarray) -> None:
     """Scales each unit so that its flow equals its count."""
-    source, unit, target, weight, _, _ = weights
+    source, hidden_target, weight, hidden, _, _ = weights
+    _, unit, _, target = graph.listed
     inward, outward, _, scale, uses = flow
     for index in range(len(uses)):
         uses[index] = 0.0
     for arc in range(len(weight)):
-        uses[unit[arc]] += inward[source[arc]] * weight[arc] * outward[target[arc]]
+        onward = weight[arc] * outward[target[arc]] - hidden[arc] * outward[hidden_target[arc]]
+        uses[unit[arc]] += inward[source[arc]] * onward
     for index in range(len(uses)):
         if uses[index] > 0:
             scale[index] = counts[index] / uses[index]

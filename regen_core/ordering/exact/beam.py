@@ -9,6 +9,7 @@ from math import inf
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from regen_core.ordering.exact.graph import TOLERANCE, Graph
 from regen_core.ordering.exact.kernel import MIX, int64, is_past, kernel, subkernel, uint32, uint64
@@ -24,12 +25,14 @@ class Tally(NamedTuple):
     """The bag's counts, packed as bit fields in the 64-bit limbs of `full`.
 
     Unit u has the bits `field[u]` of limb `limb[u]`, of which `one[u]` is the lowest.
+    `owner` gives the unit of each bit in use, in turn.
     """
 
     full: np.ndarray
     limb: np.ndarray
     field: np.ndarray
     one: np.ndarray
+    owner: np.ndarray
 
     @classmethod
     def of(cls, counts: tuple[int, ...]) -> "Tally":
@@ -44,7 +47,8 @@ class Tally(NamedTuple):
             field.append((1 << bits) - 1 << shift)
             one.append(1 << shift)
             shift += bits
-        return cls(*(np.array(column, np.uint64) for column in (full, limb, field, one)))
+        owner = [unit for unit, count in enumerate(counts) for _ in range(count.bit_length())]
+        return cls(*(np.array(column, np.uint64) for column in (full, limb, field, one, owner)))
 
 
 class Trail(NamedTuple):
@@ -92,8 +96,8 @@ class Pass(NamedTuple):
         while queue:
             cost, move, ending = heapq.heappop(queue)
             moves = [move]
-            while previous(moves[-1]) != _NONE:
-                moves.append(previous(moves[-1]))
+            while (earlier := previous(moves[-1])) != _NONE:
+                moves.append(earlier)
             backwards = (*ending, *map(unit, moves[:-1]))
             yield list(reversed(backwards)), -cost
             # Only the first of these can be a rival itself, and its chain is already in the queue.
@@ -190,19 +194,31 @@ def _expand(
     first, unit, score, target = graph.arcs
     limb, field, left = tally.limb, tally.field, layer.left
     sources, arcs, promises, _ = moves
-    width, count, cut = len(layer.node), int64(0), floor
+    width, count, cut = uint64(len(layer.node)), uint64(0), floor
     for source in range(size):
         if source & 1023 == 15 and is_past(deadline):
             return 0, inf
         node, value = layer.node[source], trail.value[layer.move[source]]
-        for arc in range(first[node], first[node + 1]):
-            promise = value + score[arc] - prices[unit[arc]] + ahead[target[arc]]
-            # Always writing, and counting only the keepers, avoids a branch that cannot be predicted.
-            sources[count], arcs[count], promises[count] = source, arc, promise
-            count += (promise > cut) & (left[source, limb[unit[arc]]] & field[unit[arc]] != 0)
-        if count >= 2 * width or (count > width and source == size - 1):
-            cut, count = _keep_best(moves, count, width), width
-    return count, cut
+        held = left[source]
+        if graph.stride and len(held) == 1:
+            # Here a node has an arc for each unit in turn, so only the units that are left need be tried.
+            bits, row = held[0], first[node]
+            while bits:
+                tried = tally.owner[trailing_zeros(bits)]
+                bits &= ~field[tried]
+                arc = uint32(row + tried)
+                promise = value + score[arc] - prices[tried] + ahead[target[arc]]
+                sources[count], arcs[count], promises[count] = source, arc, promise
+                count += uint64(promise > cut)
+        else:
+            for arc in range(first[node], first[node + 1]):
+                promise = value + score[arc] - prices[unit[arc]] + ahead[target[arc]]
+                # Always writing, and counting only the keepers, avoids a branch that cannot be predicted.
+                sources[count], arcs[count], promises[count] = source, arc, promise
+                count += uint64((promise > cut) & (held[limb[unit[arc]]] & field[unit[arc]] != 0))
+        if count >= width + width or (count > width and source == size - 1):
+            cut, count = _keep_best(moves, int64(count), int64(width)), width
+    return int64(count), cut
 
 
 @subkernel
@@ -215,36 +231,34 @@ def _keep_best(moves: _Moves, count: int, width: int) -> float:
     ties = width
     for move in range(count):
         ties -= promises[move] > cut
-    kept = 0
+    kept = uint64(0)
     for move in range(count):
         promise = promises[move]
         sources[kept], arcs[kept], promises[kept] = sources[move], arcs[move], promise
-        if promise == cut and ties:
-            ties -= 1
-            kept += 1
-        kept += promise > cut
+        is_tied = promise == cut and ties > 0
+        ties -= is_tied
+        kept += uint64((promise > cut) | is_tied)
     return cut
 
 
 @subkernel
 def _select(values: np.ndarray, count: int, rank: int) -> float:
-    """The value at `rank` in falling order, by Hoare's method: np.partition takes seconds to compile."""
-    low, high = 0, count - 1
-    while low < high:
-        pivot, i, j = values[rank], low, high
-        while i <= j:
-            while values[i] > pivot:
-                i += 1
-            while values[j] < pivot:
-                j -= 1
-            if i <= j:
-                values[i], values[j] = values[j], values[i]
-                i, j = i + 1, j - 1
-        if j < rank:
-            low = i
-        if rank < i:
-            high = j
-    return values[rank]
+    """The value at `rank` in falling order, by a quickselect with few branches to mispredict."""
+    size, wanted = uint64(count), uint64(rank)
+    while True:
+        pivot, above, below, kept = values[size >> uint64(1)], uint64(0), uint64(0), uint64(0)
+        for place in range(size):
+            above += uint64(values[place] > pivot)
+            below += uint64(values[place] < pivot)
+        if above <= wanted < size - below:
+            return pivot
+        side = 1.0 if wanted < above else -1.0
+        for place in range(size):
+            values[kept] = value = values[place]
+            kept += uint64(side * value > side * pivot)
+        if side < 0:
+            wanted -= size - below
+        size = kept
 
 
 @subkernel

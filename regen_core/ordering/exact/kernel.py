@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
+from numba.extending import overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -68,7 +69,8 @@ def _is_private(folder: Path) -> bool:
 
 # Kernels are handed all their arrays, so they need no reference counts. Leaving those out, and the
 # wrappers that nothing calls, shortens compiling and speeds up every call from one kernel to another.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_njit: Any = numba.njit
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
@@ -78,18 +80,18 @@ def kernel(function: Function) -> Function:
     # numba reads this setting when it decorates. Putting it back leaves other users of numba alone.
     previous, config.CACHE_DIR = config.CACHE_DIR, str(folder / _fingerprint()) if folder else ""
     try:
-        return cast(Function, numba.njit(cache=folder is not None, nogil=True, **_OPTIONS)(function))
+        return cast(Function, _njit(cache=folder is not None, nogil=True, **OPTIONS)(function))
     finally:
         config.CACHE_DIR = previous
 
 
 def subkernel(function: Function) -> Function:
     """Like `kernel`, for a function that only kernels call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, _njit(no_cpython_wrapper=True, **OPTIONS)(function))
 
 
 _MONOTONIC = time.CLOCK_MONOTONIC
-_clock_gettime = numba.types.ExternalFunction(
+_clock_gettime: Any = numba.types.ExternalFunction(
     "clock_gettime", numba.types.intc(numba.types.intc, numba.types.voidptr)
 )
 
@@ -99,9 +101,16 @@ def now() -> float:
     return time.clock_gettime(_MONOTONIC)
 
 
-@functools.partial(numba.njit, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=True)
 def is_past(deadline: float) -> bool:
-    """`now() > deadline`, for kernels."""
-    timespec = np.empty(2, np.int64)
-    _clock_gettime(_MONOTONIC, timespec.ctypes)
-    return timespec[0] + 1e-9 * timespec[1] > deadline
+    """`now() > deadline`, in Python or in a kernel."""
+    return now() > deadline
+
+
+@overload(is_past, strict=False, jit_options={"_nrt": True, "no_cfunc_wrapper": True})
+def _is_past_compiled(deadline: Any) -> Any:
+    def read_clock(deadline: float) -> bool:
+        timespec = np.empty(2, np.int64)
+        _clock_gettime(_MONOTONIC, timespec.ctypes)
+        return timespec[0] + 1e-9 * timespec[1] > deadline
+
+    return read_clock

@@ -1,6 +1,7 @@
 """Closing the gap between the best orders found and the bound on all the others."""
 
 from math import inf
+from operator import attrgetter
 
 import numpy as np
 
@@ -15,12 +16,15 @@ from regen_core.ordering.exact.shortlist import Shortlist
 
 # These settings change how long a proof takes, and never what it proves.
 FIRST_WIDTH = 12
-WIDER = (200, 2000)
+WIDER, WIDEST = 200, 3000
 LATTICE_WIDTH = 500
-STRIDE = 0.75
-"""How far, in log10, one lattice tries to lower a bound that is too high to close at once."""
+STRIDE = 1.0
+"""How far, in log10, the first lattice tries to lower a bound that is too high to close at once."""
 
-_WORTH_ANNEALING = 0.6
+SHORTEST_ANNEALED = 26
+
+_WORTH_ANNEALING, _WORTH_REPRICING = 0.6, 1.5
+_SWEEPS = 7
 _ROUNDS = 20
 
 
@@ -33,8 +37,7 @@ class Proof:
     def __init__(self, graph: Graph, counts: tuple[int, ...], shortlist: Shortlist, deadline: float) -> None:
         self.graph, self.shortlist, self.deadline = graph, shortlist, deadline
         self.tally, self.counts = Tally.of(counts), np.array(counts, np.float64)
-        prices = estimate_prices(graph, self.counts, deadline)
-        self.relaxation = relax(graph, self.counts, prices, -inf, 0, deadline)
+        self.relaxation = self._price(_SWEEPS)
         self.bound = self.relaxation.bound
         # This search is too quick to need the clock, and so there is an answer however short the time.
         self._search(graph, self.relaxation, FIRST_WIDTH, inf)
@@ -45,23 +48,34 @@ class Proof:
 
     def run(self) -> None:
         """Widens the beam, which settles most bags. Then takes turns at the order and at the bound."""
-        for width in WIDER:
-            if self._is_open():
-                self._search(self.graph, self.relaxation, width + 2 * self.shortlist.size, self.deadline)
-        stride, moves = STRIDE, int(300 * self.graph.steps**2 * min(2.0, max(self._gap(), 0.0)))
-        if self._is_open() and self._gap() > _WORTH_ANNEALING:
-            self.improve(moves // 10)  # A short run first, in case there is no time for a long one to cool.
+        spare = 2 * self.shortlist.size
+        if self._is_open():
+            self._search(self.graph, self.relaxation, WIDER + spare, self.deadline)
+        if self._is_open() and self._gap() > _WORTH_REPRICING:
+            # Balancing is slow to settle on long bags, and now and then goes astray on a short one.
+            self.relaxation = min(self.relaxation, self._price(4 * _SWEEPS), key=attrgetter("bound"))
+            self.bound = min(self.bound, self.relaxation.bound)
+        if self._is_open():
+            self._search(self.graph, self.relaxation, WIDEST + spare, self.deadline)
+        if self._is_open():
+            self._take_turns()
+
+    def _take_turns(self) -> None:
+        """Anneals for about as long as the last lattices took, and then lowers the bound by a stride."""
+        stride, moves = STRIDE, int(120 * self.graph.steps**2 * min(2.0, self._gap()))
+        if self._is_worth_annealing():
+            self.improve(moves // 8)  # A short run first, in case there is no time for a long one to cool.
         while self._is_open():
-            if self._gap() > _WORTH_ANNEALING:
+            if self._is_worth_annealing():
                 self.improve(moves)
             floor = self.shortlist.floor
-            aim = floor if self.bound - floor < 2 * stride else self.bound - stride
-            moves = max(2 * moves, self.tighten(aim))
-            if self._is_open(aim):
-                stride = (self.bound - aim) / 3  # The lattice outgrew its memory.
+            aim = floor if floor == -inf or self.bound - floor < 2 * stride else self.bound - stride
+            work = self.tighten(aim)
+            moves = max(moves + 1, work)
+            if self._is_open(aim):  # The lattice outgrew its memory.
+                stride, moves = min(stride, self.bound - aim) / 3, min(2 * moves, 10**9)
 
     def improve(self, moves: int) -> None:
-        moves = min(moves, 2**60)
         self.shortlist.offer([anneal(self.graph, self.relaxation, self.shortlist.best, moves, self.deadline)])
 
     def tighten(self, aim: float) -> int:
@@ -87,6 +101,13 @@ class Proof:
             unit = int(np.where(uncounted, tuned.misuse, -1.0).argmax())
             count, rounds, uncounted[unit] = int(self.counts[unit]), _ROUNDS, False
         return work
+
+    def _price(self, sweeps: int) -> Relaxation:
+        prices = estimate_prices(self.graph, self.counts, sweeps, self.deadline)
+        return relax(self.graph, self.counts, prices, -inf, 0, self.deadline)
+
+    def _is_worth_annealing(self) -> bool:
+        return self.graph.steps >= SHORTEST_ANNEALED and self._gap() > _WORTH_ANNEALING
 
     def _gap(self) -> float:
         return self.bound - self.shortlist.top

@@ -8,7 +8,7 @@ from regen_core.ordering.exact.automaton import Automaton
 from regen_core.ordering.exact.bag import Bag
 from regen_core.ordering.exact.kernel import now
 from regen_core.ordering.exact.lattice import refine
-from regen_core.ordering.exact.ngrams import Ngrams, find_ngrams
+from regen_core.ordering.exact.ngrams import compile_walk, find_ngrams
 from regen_core.ordering.exact.proof import Proof
 from regen_core.ordering.exact.shortlist import Shortlist
 from regen_core.ordering.problem import Problem, Solution
@@ -36,10 +36,12 @@ def solve(problem: Problem, model: "LanguageModel") -> Solution:
         return Solution(
             orders=orders, optimal=True, bound=model.score(problem.spell(orders[0]), tokenised=True)
         )
-    ngrams = find_ngrams(bag.vocabulary, bag.counts, model.kenlm, started + 0.6 * problem.time_limit)
+    ngrams, is_complete = find_ngrams(
+        bag.vocabulary, bag.counts, model.kenlm, started + 0.6 * problem.time_limit
+    )
     proof = Proof(Automaton.of(ngrams).graph(bag.puzzle), bag.puzzle.counts, shortlist, deadline)
     proof.run()
-    if not ngrams.is_complete:
+    if not is_complete:
         # All that is known of the missing n-grams is that no probability exceeds 1.
         return Solution(orders=shortlist.orders(), optimal=False, bound=0.0, note=_INCOMPLETE)
     # A limit of 0 asks for no proof, even where the first quick search stumbles on one.
@@ -55,7 +57,7 @@ def prepare(model: "LanguageModel") -> None:
 @functools.cache
 def warm_up() -> None:
     """Compiles the kernels, or loads them from the cache, by ordering two words."""
-    unigrams = Ngrams([-1, 0, 0, 0], [0.0] * 4, [0, 3, 3, 3, 3], [0, 1, 2], [-1.0] * 3, [1, 2, -1])
+    unigrams = compile_walk()
     bag = Bag(Problem(units=(("a",), ("b",)), time_limit=inf), {"a", "b"})
     proof = Proof(Automaton.of(unigrams).graph(bag.puzzle), bag.puzzle.counts, Shortlist(bag), inf)
     proof.improve(1)
