@@ -158,9 +158,14 @@ def _import_system(system: System, config: StudyConfig, materials: Materials, si
 def _insert(study: Study, model: type[Model], columns: dict[str, Iterable[Any]]) -> None:
     """Plain SQL, which takes a fifth of the time of `bulk_create` and holds the write lock for less."""
     names = ", ".join(map(connection.ops.quote_name, columns))
-    statement = f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({', '.join(['%s'] * len(columns))})"
+    table, places = f"{model._meta.db_table} ({names})", ", ".join(["%s"] * len(columns))
     rows = zip(*columns.values(), strict=False)
     while batch := list(islice(rows, BATCH)):
         with brief_transaction(), connection.cursor() as cursor:
-            cursor.executemany(statement, batch)
+            if connection.vendor == "postgresql":
+                with connection.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                    for row in batch:
+                        copy.write_row(row)
+            else:
+                cursor.executemany(f"INSERT INTO {table} VALUES ({places})", batch)
             Study.objects.filter(pk=study.pk).update(busy_until=timezone.now() + HOLD)

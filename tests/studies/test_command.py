@@ -86,3 +86,11 @@ def test_an_unknown_slug_gets_a_suggestion(study):
     study("create", EXAMPLE / "study.toml")
     with pytest.raises(InputError, match="Did you mean “example”"):
         study("pause", "exampel")
+
+
+def test_create_warns_on_stderr_and_still_makes_the_study(transactional_db, tmp_path):
+    folder = shutil.copytree(EXAMPLE, tmp_path / "example")
+    shutil.copy(folder / "fluent.txt", folder / "literal.txt")
+    done = CliRunner().invoke(command, ["create", str(folder / "study.toml"), "--json"])
+    assert "Was one file uploaded twice?" in done.stderr
+    assert json.loads(done.stdout)["state"] == "draft"

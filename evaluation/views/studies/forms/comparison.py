@@ -91,8 +91,7 @@ class ComparisonForm(StepForm):
         self.fallback = "preference"
         if any(self.initial[key] for key in WORDING):
             self.fallback, self.initial["preset"] = config.question.preset, "own"
-        for key, wording in zip(WORDING, PRESETS[self.fallback], strict=True):
-            self.fields[key].widget.attrs["placeholder"] = wording
+        self.hint(**dict(zip(WORDING, PRESETS[self.fallback], strict=True)))
 
     @property
     def ranks(self) -> list[forms.BoundField]:

@@ -56,11 +56,16 @@ def line(label: str, help_text: str = "", placeholder: str = "") -> forms.CharFi
     return forms.CharField(label=label, help_text=help_text, required=False, widget=widget)
 
 
+class _Fraction(forms.FloatField):
+    def prepare_value(self, value: Any) -> Any:
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def number(
     label: str, help_text: str = "", *, least: int = 0, blank: str = "", whole: bool = True
 ) -> forms.IntegerField:
     """With `blank`, it may be left empty, and that says what happens then."""
-    field = (forms.IntegerField if whole else forms.FloatField)(
+    field = (forms.IntegerField if whole else _Fraction)(
         label=label, help_text=help_text, min_value=least, required=not blank
     )
     field.widget.attrs["placeholder"] = blank
@@ -107,6 +112,10 @@ class Form(forms.Form):
         """Shows the error beside the field that it is about, or else at the top."""
         key = error.place[-1] if isinstance(error, ConfigError) and error.place else None
         self.add_error(key if isinstance(key, str) and key in self.fields else None, str(error))
+
+    def hint(self, **placeholders: str) -> None:
+        for name, placeholder in placeholders.items():
+            self.fields[name].widget.attrs["placeholder"] = placeholder
 
     def offer(self, name: str, choices: Iterable[tuple[str, str]]) -> None:
         field = self.fields[name]

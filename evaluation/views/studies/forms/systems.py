@@ -123,7 +123,7 @@ class OrderingForm(SystemForm):
 
     trained = radios("Language model", [("yes", "Train one on a corpus"), ("no", "Use an ARPA file")])
     corpus = forms.MultipleChoiceField(
-        label="Train on these files of the study", required=False, widget=forms.CheckboxSelectMultiple
+        label="Or use files that the study has", required=False, widget=forms.CheckboxSelectMultiple
     )
     corpus_upload = ManyFiles("Upload a corpus", "A sentence a line, or a treebank. It may be compressed.")
     order = menu("Order", [(order, f"{order}-gram") for order in range(2, 7)])
@@ -142,12 +142,13 @@ class OrderingForm(SystemForm):
     long_lm_upload = OneFile("Or upload that model")
 
     def __init__(self, study: Study, system: SystemConfig | None, *sent: Any) -> None:
-        from regen_core.ordering import SOLVERS  # NumPy is slow to import.
+        from regen_core.ordering import DEFAULT_BEAM, DEFAULT_TIME_LIMIT, SOLVERS  # NumPy is slow to import.
 
         super().__init__(study, system, *sent)
         solvers = [(name, f"{name}: {info.description}") for name, info in SOLVERS.items()]
         corpora = self.stored("corpus", "treebank")
         corpora += as_choices(name for name in self.before.get("corpus", []) if (name, name) not in corpora)
+        self.hint(time_limit=f"{DEFAULT_TIME_LIMIT:g}", beam=str(DEFAULT_BEAM))
         self.offer("solver", solvers)
         self.offer("long_solver", [("", "The same"), *solvers])
         self.offer("corpus", corpora)
@@ -164,7 +165,7 @@ class OrderingForm(SystemForm):
             backs_off = typed["long_lm"] or typed["long_lm_upload"]
             long_lm = self.pick("long_lm", "model", add_file) if backs_off else None
             return {"name": name_systems([lm])[0], "lm": lm, "long_lm": long_lm}
-        corpus = typed["corpus"] + [add_file(upload, "corpus", None) for upload in typed["corpus_upload"]]
+        corpus = [add_file(upload, "corpus", None) for upload in typed["corpus_upload"]] or typed["corpus"]
         if not corpus:
             raise InputError("No corpus is chosen.", "Upload one.")
         order = typed["order"] or DEFAULT_ORDER
@@ -184,9 +185,10 @@ class TreesForm(SystemForm):
     beam = number("Beam", "0 finds the exact optimum.", blank="Default")
 
     def __init__(self, study: Study, system: SystemConfig | None, *sent: Any) -> None:
-        from regen_core.trees import MODELS  # NumPy is slow to import.
+        from regen_core.trees import DEFAULT_BEAM, MODELS  # NumPy is slow to import.
 
         super().__init__(study, system, *sent)
+        self.hint(beam=str(DEFAULT_BEAM))
         self.offer("model", as_choices(MODELS))
         sentences = study.config["sentences"].get("file")
         files = [name for name, _ in self.stored("treebank", "corpus") if kind_of(name) == "treebank"]
