@@ -1,6 +1,6 @@
 """Time and memory of `regen analyse` on made-up exports, with every column filled.
 
-python -m benchmarks.analyse [--rows 1500 100000 1000000]
+python -m benchmarks.analyse [--rows 100000 1000000] [--systems 3 100] [--format csv]
 """
 
 import argparse
@@ -11,20 +11,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 from random import Random
 
-HEADER = "judge,item,system_1,system_2,choice,winner,text_1,text_2,"
-HEADER += "kind,counted,excluded_reason,answered_at,seconds"
-IN_PROCESS = """
-import sys, time
-from regen_core.stats import analyse
-from regen_core.stats.importing import read_judgements
-table = read_judgements(sys.argv[1]).judgements
-start = time.perf_counter()
-analyse(table)
-print(time.perf_counter() - start)
-"""
+from regen_core.report.rows import COLUMNS, write_jsonl
+from regen_core.report.workbook import write_xlsx
 
 
 def write_export(path: Path, rows: int, systems: int) -> None:
@@ -33,7 +25,7 @@ def write_export(path: Path, rows: int, systems: int) -> None:
     texts = ["the quick brown fox, " * random.randint(2, 6) + "jumps." for _ in range(1000)]
     with path.open("w", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(HEADER.split(","))
+        writer.writerow(COLUMNS)
         for row in range(rows):
             judge, (one, two) = row // 50, random.sample(range(systems), 2)
             choice = (
@@ -52,9 +44,17 @@ def write_export(path: Path, rows: int, systems: int) -> None:
             writer.writerow([*shown, *random.choices(texts, k=2), "regular", *standing, *timing])
 
 
+def convert(export: Path, suffix: str) -> Path:
+    write = {"jsonl": write_jsonl, "xlsx": write_xlsx}[suffix]
+    with export.open(newline="") as source, (path := export.with_suffix(f".{suffix}")).open("wb") as file:
+        rows = csv.reader(source)
+        file.writelines(write(next(rows), rows))
+    return path
+
+
 def measure(path: Path) -> str:
     start = time.perf_counter()
-    with path.with_suffix(".json").open("w+") as output:
+    with tempfile.TemporaryFile("w+") as output:
         child = subprocess.Popen(
             [Path(sys.executable).with_name("regen"), "analyse", path, "--json"], stdout=output
         )
@@ -63,16 +63,18 @@ def measure(path: Path) -> str:
         output.seek(0)
         if status or not json.load(output)["judgements"]:
             raise SystemExit("regen analyse failed")
-    alone = float(subprocess.check_output([sys.executable, "-c", IN_PROCESS, path]))
-    return f"{seconds:.1f} s | {usage.ru_maxrss / 1024:.0f} MB | {alone:.2f} s"
+    return f"{seconds:.1f} s | {usage.ru_maxrss / 1024:.0f} MB"
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, nargs="+", default=[1500, 100_000, 1_000_000])
-    print("| Judgements | Systems | Whole command | Peak memory | `analyse()` alone |\n|---|---|---|---|---|")
+    parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
+    parser.add_argument("--systems", type=int, nargs="+", default=[3, 100])
+    parser.add_argument("--format", choices=["csv", "jsonl", "xlsx"], default="csv")
+    options = parser.parse_args()
+    print("| Format | Judgements | Systems | Whole command | Peak memory |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        for count in parser.parse_args().rows:
-            for size in (3, 100) if count > 1500 else (3,):
-                write_export(export := Path(folder) / "judgements.csv", count, size)
-                print(f"| {count:,} | {size} | {measure(export)} |", flush=True)
+        for count, size in product(options.rows, options.systems):
+            write_export(export := Path(folder) / "judgements.csv", count, size)
+            file = export if options.format == "csv" else convert(export, options.format)
+            print(f"| {options.format} | {count:,} | {size} | {measure(file)} |", flush=True)

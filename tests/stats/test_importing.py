@@ -164,3 +164,9 @@ def test_mistaken_options_are_explained(options, message):
 
 def test_a_header_alone_is_no_data():
     assert read(OURS)["judgements"] == 0
+
+
+def test_an_unreadable_time_is_counted_and_its_answer_kept():
+    document = read(f"{OURS},seconds", "j,s1,x,y,1,4", "j,s2,x,y,1,n/a", "j,s3,x,y,1,")
+    assert (document["judgements"], document["judges"][0]["median_seconds"]) == (3, 4)
+    assert document["source"]["notes"] == ["Times that are not a number of seconds are taken as unknown: 1."]

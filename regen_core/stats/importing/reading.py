@@ -138,6 +138,8 @@ def _remarks(reader: RowReader, table: Judgements) -> Iterator[str]:
             f"Each {column} is taken as a sentence. If a sentence is in several, map the item to its id, or "
             "the ranking's intervals may be too narrow."
         )
+    if reader.unreadable_times:
+        yield f"Times that are not a number of seconds are taken as unknown: {reader.unreadable_times:,}."
     spellings = Counter(name.casefold() for name in names)
     if alike := [name for name in names if spellings[name.casefold()] > 1]:
         yield f"These names differ only in case, and are taken as different systems: {name_some(alike)}."

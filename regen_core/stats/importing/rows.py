@@ -32,7 +32,7 @@ class RowReader:
         unescape: Callable[[str], str] | None,
     ) -> None:
         self.table, self.layout, self.options, self.unescape = table, layout, options, unescape
-        self.rows = self.invalid = 0
+        self.rows = self.invalid = self.unreadable_times = 0
         self.invalid_rows: list[Row] = []
         self.filtered: Counter[str] = Counter()
         self.unknown_answers: Counter[str] = Counter()
@@ -100,6 +100,7 @@ class RowReader:
             self.languages.add(f"{source}-{target}")
             item = f"{source}-{target}:{item}"
         time = read_number(seconds) if seconds else None
+        self.unreadable_times += bool(seconds) and time is None
         rest = (text_1, text_2, kind, counted, reason or cause, time, tag)
         if self.layout.rankings:
             return [Judgement(judge, item, a, b, won, *rest) for a, b, won in self._ranked(cells, one, two)]
