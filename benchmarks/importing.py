@@ -1,6 +1,6 @@
 """Imports 100,000 sentences by 3 systems while a judge answers in another study.
 
-Run as `python -m benchmarks.importing`. It uses a scratch site, on DATABASE_URL if that is set.
+Run as `python -m benchmarks.importing`. It uses a scratch site, on TEST_DATABASE_URL if that is set.
 """
 
 import argparse
@@ -89,6 +89,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ.update(REGEN_HOME=name, DJANGO_SETTINGS_MODULE="evaluation.site.settings")
+        # A real site's database, broker and files are never touched.
+        os.environ.update(
+            DATABASE_URL=os.environ.get("TEST_DATABASE_URL", ""), CELERY_BROKER_URL="", REGEN_FILES=""
+        )
         regen("create", write_study(folder, "other", 2000), "--launch").wait()
         large = write_study(folder, "large", sentences)
         django.setup()
