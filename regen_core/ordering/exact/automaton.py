@@ -56,9 +56,8 @@ class Automaton(NamedTuple):
         units = (*puzzle.units, (*puzzle.closing, self.score.shape[1] - 1))
         spelling = np.array([word for unit in units for word in unit], np.int64)
         bounds = np.array([0, *accumulate(map(len, units))], np.int64)
-        seen = np.zeros(len(self.parent), np.bool_)
-        _mark_reachable(self, spelling, bounds, start, seen, np.empty_like(self.parent))
-        states, node_of = seen.nonzero()[0], seen.cumsum() - 1
+        node_of, states = np.zeros(len(self.parent), np.int64), np.empty(len(self.parent), np.int64)
+        states = states[: _number_reachable(self, spelling, bounds, start, node_of, states)]
         size, steps = len(states), sum(puzzle.counts)
         graph = Graph(
             arcs=Arcs.empty(size, size * len(puzzle.units)),
@@ -119,15 +118,18 @@ def _tabulate(
 
 
 @kernel
-def _mark_reachable(
+def _number_reachable(
     automaton: Automaton,
     spelling: np.ndarray,
     bounds: np.ndarray,
     start: int,
     seen: np.ndarray,
     queue: np.ndarray,
-) -> None:
-    """Marks the states that can stand between two units, and those that they back off to."""
+) -> int:
+    """Finds the states that can stand between two units, and those that they back off to. Returns how many.
+
+    It leaves them at the front of `queue`, in order, and each one's place there in `seen`.
+    """
     seen[start], queue[0], waiting = True, start, 1
     while waiting:
         waiting -= 1
@@ -144,6 +146,12 @@ def _mark_reachable(
                 if not seen[after]:
                     seen[after], queue[waiting] = True, after
                     waiting += 1
+    size = 0
+    for state in range(len(seen)):
+        if seen[state]:
+            seen[state], queue[size] = size, state
+            size += 1
+    return size
 
 
 @kernel

@@ -13,8 +13,9 @@ import numpy as np
 from regen_core.ordering.exact.graph import Graph
 from regen_core.ordering.exact.kernel import is_past, kernel, subkernel
 
-# Any colder, and taking away the hidden arcs would lose all the digits.
-_TEMPERATURES = (0.6, 0.3, 0.15, 0.08)
+# Each is half the last, which squares every weight. Any colder, and taking
+# away the hidden arcs would lose all the digits.
+_TEMPERATURES = (0.6, 0.3, 0.15, 0.075)
 _TINY = 1e-250
 
 
@@ -50,8 +51,7 @@ def estimate_prices(graph: Graph, counts: np.ndarray, sweeps: int, deadline: flo
     weights = _Weights(
         source, hidden_target, np.empty(arcs), np.zeros(arcs), np.empty(nodes), np.empty(nodes)
     )
-    by_node, by_unit = np.ones((3, nodes)), np.ones((2, units))
-    flow = _Flow(by_node[0], by_node[1], by_node[2], by_unit[0], by_unit[1])
+    flow = _Flow(np.empty(nodes), np.empty(nodes), np.empty(nodes), np.empty(units), np.empty(units))
     prices = graph.arcs.score[:units].copy()  # Each unit's score with no context.
     _balance(graph, counts, weights, flow, prices, sweeps, deadline)
     return prices
@@ -67,13 +67,17 @@ def _balance(
     sweeps: int,
     deadline: float,
 ) -> None:
-    ending, warmer = 1.0, _TEMPERATURES[0]
+    ending = 1.0
+    for node in range(graph.stride):
+        flow.inward[node] = flow.outward[node] = 1.0
     for temperature in _TEMPERATURES:
         _weigh(graph, prices, np.log(10.0) / temperature, weights)
-        ending **= warmer / temperature
+        ending *= ending
         for node in range(graph.stride):
-            flow.inward[node] **= warmer / temperature
-            flow.outward[node] **= warmer / temperature
+            flow.inward[node] *= flow.inward[node]
+            flow.outward[node] *= flow.outward[node]
+        for unit in range(len(prices)):
+            flow.scale[unit] = 1.0
         for _ in range(sweeps):
             _sweep_back(graph, weights, flow, ending)
             _rescale(graph, weights, flow, counts)
@@ -84,15 +88,13 @@ def _balance(
                 return
         for unit in range(len(prices)):
             prices[unit] -= temperature * np.log10(flow.scale[unit])
-            flow.scale[unit] = 1.0
         if is_past(deadline):
             return
-        warmer = temperature
 
 
 @subkernel
 def _weigh(graph: Graph, prices: np.ndarray, sharpness: float, weights: _Weights) -> None:
-    first, unit, score, target = graph.listed
+    first, unit, score, _ = graph.listed
     best_final = -inf
     for node in range(graph.stride):
         best_final = max(best_final, graph.final[node])

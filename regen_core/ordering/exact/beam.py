@@ -9,10 +9,18 @@ from math import inf
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from regen_core.ordering.exact.graph import TOLERANCE, Graph
-from regen_core.ordering.exact.kernel import MIX, int64, is_past, kernel, subkernel, uint32, uint64
+from regen_core.ordering.exact.kernel import (
+    MIX,
+    int64,
+    is_past,
+    kernel,
+    subkernel,
+    trailing_zeros,
+    uint32,
+    uint64,
+)
 from regen_core.ordering.exact.prices import Relaxation
 
 MAX_MOVES = 8_000_000
@@ -36,8 +44,8 @@ class Tally(NamedTuple):
 
     @classmethod
     def of(cls, counts: tuple[int, ...]) -> "Tally":
-        full, limb, field, one, shift = [0], [], [], [], 0
-        for count in counts:
+        full, limb, field, one, owner, shift = [0], [], [], [], [], 0
+        for unit, count in enumerate(counts):
             bits = count.bit_length()
             if shift + bits > 64:
                 full.append(0)
@@ -46,8 +54,8 @@ class Tally(NamedTuple):
             limb.append(len(full) - 1)
             field.append((1 << bits) - 1 << shift)
             one.append(1 << shift)
+            owner += [unit] * bits
             shift += bits
-        owner = [unit for unit, count in enumerate(counts) for _ in range(count.bit_length())]
         return cls(*(np.array(column, np.uint64) for column in (full, limb, field, one, owner)))
 
 
@@ -69,6 +77,10 @@ class _Layer(NamedTuple):
     node: np.ndarray
     left: np.ndarray
     move: np.ndarray
+
+    @classmethod
+    def empty(cls, width: int, limbs: int) -> "_Layer":
+        return cls(np.empty(width, np.uint32), np.empty((width, limbs), np.uint64), np.empty(width, np.int32))
 
 
 class _Moves(NamedTuple):
@@ -118,19 +130,12 @@ def search(
     trail = Trail(
         np.empty(size, np.uint16), np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size)
     )
-    layer, spare = (
-        _Layer(
-            np.empty(width, np.uint32),
-            np.empty((width, len(tally.full)), np.uint64),
-            np.empty(width, np.int32),
-        )
-        for _ in range(2)
-    )
+    layer, spare = _Layer.empty(width, len(tally.full)), _Layer.empty(width, len(tally.full))
     room = 2 * width + len(tally.one)
     moves = _Moves(np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room), np.empty(room))
     layer.node[0], layer.left[0], layer.move[0] = graph.start, tally.full, 0
     # Values start with the price of the whole bag, so that they end as true scores.
-    trail.value[0] = relaxation.bound - relaxation.future[graph.start]
+    trail.value[0] = relaxation.total
     trail.previous[0] = trail.rival[0] = _NONE
     winner, missed = _search(
         graph,
@@ -196,7 +201,7 @@ def _expand(
     sources, arcs, promises, _ = moves
     width, count, cut = uint64(len(layer.node)), uint64(0), floor
     for source in range(size):
-        if source & 1023 == 15 and is_past(deadline):
+        if source & 1023 == 31 and is_past(deadline):
             return 0, inf
         node, value = layer.node[source], trail.value[layer.move[source]]
         held = left[source]

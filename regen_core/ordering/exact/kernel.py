@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
+from numba.cpython.unsafe import numbers
 from numba.extending import overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -20,6 +21,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 int64 = cast(Callable[[Any], int], np.int64)
 uint32 = cast(Callable[[Any], int], np.uint32)
 uint64 = cast(Callable[[Any], int], np.uint64)
+trailing_zeros = cast(Callable[[Any], int], numbers.trailing_zeros)
 
 MIX = uint64(0x9E3779B97F4A7C15)
 """2 ** 64 over the golden ratio: multiplying by it spreads a number's bits."""
@@ -70,7 +72,7 @@ def _is_private(folder: Path) -> bool:
 # Kernels are handed all their arrays, so they need no reference counts. Leaving those out, and the
 # wrappers that nothing calls, shortens compiling and speeds up every call from one kernel to another.
 _njit: Any = numba.njit
-OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+OPTIONS: Any = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
@@ -106,7 +108,7 @@ def is_past(deadline: float) -> bool:
     return now() > deadline
 
 
-@overload(is_past, strict=False, jit_options={"_nrt": True, "no_cfunc_wrapper": True})
+@overload(is_past, strict=False, jit_options=OPTIONS | {"_nrt": True})
 def _is_past_compiled(deadline: Any) -> Any:
     def read_clock(deadline: float) -> bool:
         timespec = np.empty(2, np.int64)

@@ -40,7 +40,7 @@ def refine(
     widest = int(np.diff(graph.layers).max()) * (count + 1)
     final, node_of = np.empty(widest), np.full(widest, -1, np.int64)
     scratch = _Scratch(np.empty((2, widest), np.int64), np.empty((2, widest)), node_of)
-    margin = floor + TOLERANCE - (relaxation.bound - relaxation.future[graph.start])
+    margin = floor + TOLERANCE - relaxation.total
     made = _refine(
         graph,
         relaxation.prices,

@@ -113,8 +113,7 @@ def _ask_directly(lookup: Any, context: Any, word: Any, out: Any) -> Any:
     return call
 
 
-@intrinsic
-def _call_full_score(
+def _type_full_score(
     typing: Any, method: Any, reply: Any, model: Any, before: Any, word: Any, after: Any
 ) -> Any:
     """Calls BaseFullScore, which writes a float and then a byte, the n-gram's length, to `reply`."""
@@ -127,3 +126,6 @@ def _call_full_score(
         return builder.load(length)
 
     return types.uint8(method, reply, model, before, word, after), generate
+
+
+_call_full_score: Any = intrinsic(_type_full_score)

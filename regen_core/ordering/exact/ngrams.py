@@ -59,7 +59,7 @@ def find_ngrams(
     """
     words, supply = [*vocabulary, "</s>"], np.array([*counts, 1])
     limits = scorer.order, MAX_CELLS // (len(counts) + sum(counts)), deadline
-    capacity, contexts = 4 * len(words) ** 2, _OVERFLOW
+    capacity, contexts = len(words) * (len(words) + 4), _OVERFLOW
     while contexts == _OVERFLOW:
         capacity *= 4
         ngrams, histories = _make_room(capacity)
@@ -67,7 +67,7 @@ def find_ngrams(
             contexts, done = _walk(Direct.of(scorer, words, capacity), ngrams, histories, supply, *limits)
         else:
             # The same walk, uncompiled. Python reads a memoryview several times as fast as an array.
-            views = [*map(memoryview, ngrams)], [*map(memoryview, histories)], supply.data
+            views = [row.data for row in ngrams], [row.data for row in histories], supply.data
             contexts, done = inspect.unwrap(_walk)(Binding.of(scorer, words), *views, *limits)
     parent, backoff, first, *listed = ngrams
     return Ngrams(parent[:contexts], backoff[:contexts], first[: contexts + 1], *listed), done == contexts

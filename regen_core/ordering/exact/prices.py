@@ -12,17 +12,22 @@ import numpy as np
 from regen_core.ordering.exact.graph import TOLERANCE, Graph
 from regen_core.ordering.exact.kernel import int64, is_past, kernel, subkernel, uint32, uint64
 
+_ALWAYS_FINISHED = 500
+"""With so few nodes to a layer, a pass is too quick to need the clock."""
+
 
 class Relaxation(NamedTuple):
     """Prices, the bound that they give, and the best score after charges from each node onwards.
 
-    `misuse` is how far each unit's count was from the bag's in the best walks, on average.
+    `misuse` is how far each unit's count was from the bag's in the best walks, on average. `total` is the
+    price of the whole bag. If the deadline passed during tuning, `future` is of no use.
     """
 
     prices: np.ndarray
     bound: float
     future: np.ndarray
     misuse: np.ndarray
+    total: float
 
 
 class _Scratch(NamedTuple):
@@ -43,7 +48,7 @@ def relax(
         np.empty(len(future), np.uint16), prices.copy(), np.empty(len(counts)), np.zeros(len(counts))
     )
     bound = _tune(graph, counts, prices, future, misuse, scratch, target, rounds, deadline)
-    return Relaxation(prices, bound, future, misuse)
+    return Relaxation(prices, bound, future, misuse, float(counts.dot(prices)))
 
 
 @kernel
@@ -63,9 +68,9 @@ def _tune(
     choice, trial, excess, direction = scratch
     best, stalled, pace = inf, 0, 0.3
     for turn in range(rounds + 1):
-        bound = _look_ahead(graph, trial, future, choice)
-        if bound == -inf:
-            return bound
+        bound = _look_ahead(graph, trial, future, choice, deadline)
+        if abs(bound) == inf:
+            return min(best, bound)
         _count_uses(graph, choice, excess)
         norm = errors = 0.0
         for unit in range(units):
@@ -88,13 +93,18 @@ def _tune(
         for unit in range(units):
             trial[unit] += step * direction[unit]
     if bound > best:
-        _look_ahead(graph, prices, future, choice)
+        _look_ahead(graph, prices, future, choice, deadline)
     return best
 
 
 @subkernel
-def _look_ahead(graph: Graph, prices: np.ndarray, future: np.ndarray, choice: np.ndarray) -> float:
-    """Fills in each node's best score to the end and the unit that it starts with. Returns the start's."""
+def _look_ahead(
+    graph: Graph, prices: np.ndarray, future: np.ndarray, choice: np.ndarray, deadline: float
+) -> float:
+    """Fills in each node's best score to the end and the unit that it starts with.
+
+    Returns the start's score. A large graph gives up at the deadline, and returns inf.
+    """
     first, unit, score, target = graph.listed
     all_scores, all_targets = graph.arcs.score, graph.arcs.target
     parent, backoff, layers, stride = graph.parent, graph.backoff, graph.layers, graph.stride
@@ -102,6 +112,8 @@ def _look_ahead(graph: Graph, prices: np.ndarray, future: np.ndarray, choice: np
     for node in range(layers[steps, 0], layers[steps, 1]):
         future[steps * stride + node] = graph.final[node - layers[steps, 0]]
     for step in range(steps - 1, -1, -1):
+        if layers[step, 1] - layers[step, 0] > _ALWAYS_FINISHED and is_past(deadline):
+            return inf
         here, ahead, chosen = future[step * stride :], future[(step + 1) * stride :], choice[step * stride :]
         for node in range(uint64(layers[step, 0]), uint64(layers[step, 1])):
             best, pick = -inf, uint32(0)

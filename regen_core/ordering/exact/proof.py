@@ -24,6 +24,7 @@ STRIDE = 1.0
 SHORTEST_ANNEALED = 26
 
 _WORTH_ANNEALING, _WORTH_REPRICING = 0.6, 1.5
+_LONGEST_FOR_WIDEST = 60
 _SWEEPS = 7
 _ROUNDS = 20
 
@@ -39,8 +40,13 @@ class Proof:
         self.tally, self.counts = Tally.of(counts), np.array(counts, np.float64)
         self.relaxation = self._price(_SWEEPS)
         self.bound = self.relaxation.bound
-        # This search is too quick to need the clock, and so there is an answer however short the time.
-        self._search(graph, self.relaxation, FIRST_WIDTH, inf)
+        # The first search is too quick to need the clock, and so there is an answer however short the time.
+        if self.bound < inf:
+            self._search(graph, self.relaxation, FIRST_WIDTH, inf)
+        else:
+            # There was no time to look ahead, so the prices alone guide it, and it proves nothing.
+            blind = self.relaxation._replace(future=np.zeros(graph.table_size))
+            shortlist.offer(search(graph, self.tally, blind, -inf, FIRST_WIDTH, inf).orders(), deadline)
 
     @property
     def is_complete(self) -> bool:
@@ -51,20 +57,20 @@ class Proof:
         spare = 2 * self.shortlist.size
         if self._is_open():
             self._search(self.graph, self.relaxation, WIDER + spare, self.deadline)
+        if self._is_open() and self._is_worth_annealing():
+            self.improve(self._moves() // 8)  # A short run, in case there is no time for a long one to cool.
         if self._is_open() and self._gap() > _WORTH_REPRICING:
             # Balancing is slow to settle on long bags, and now and then goes astray on a short one.
             self.relaxation = min(self.relaxation, self._price(4 * _SWEEPS), key=attrgetter("bound"))
             self.bound = min(self.bound, self.relaxation.bound)
-        if self._is_open():
+        if self._is_open() and self.graph.steps <= _LONGEST_FOR_WIDEST:
             self._search(self.graph, self.relaxation, WIDEST + spare, self.deadline)
         if self._is_open():
             self._take_turns()
 
     def _take_turns(self) -> None:
         """Anneals for about as long as the last lattices took, and then lowers the bound by a stride."""
-        stride, moves = STRIDE, int(120 * self.graph.steps**2 * min(2.0, self._gap()))
-        if self._is_worth_annealing():
-            self.improve(moves // 8)  # A short run first, in case there is no time for a long one to cool.
+        stride, moves = STRIDE, self._moves()
         while self._is_open():
             if self._is_worth_annealing():
                 self.improve(moves)
@@ -108,6 +114,9 @@ class Proof:
 
     def _is_worth_annealing(self) -> bool:
         return self.graph.steps >= SHORTEST_ANNEALED and self._gap() > _WORTH_ANNEALING
+
+    def _moves(self) -> int:
+        return int(120 * self.graph.steps**2 * min(2.0, self._gap()))
 
     def _gap(self) -> float:
         return self.bound - self.shortlist.top

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from regen_core.lm import LanguageModel
 
 _INCOMPLETE = (
-    "There was not time or memory to look up all the n-grams of this bag, so there is no useful bound."
+    "There was not time or memory to weigh all the n-grams of this bag, so there is no useful bound."
 )
 
 
@@ -37,12 +37,12 @@ def solve(problem: Problem, model: "LanguageModel") -> Solution:
             orders=orders, optimal=True, bound=model.score(problem.spell(orders[0]), tokenised=True)
         )
     ngrams, is_complete = find_ngrams(
-        bag.vocabulary, bag.counts, model.kenlm, started + 0.6 * problem.time_limit
+        bag.vocabulary, bag.counts, model.kenlm, started + 0.5 * problem.time_limit
     )
     proof = Proof(Automaton.of(ngrams).graph(bag.puzzle), bag.puzzle.counts, shortlist, deadline)
     proof.run()
-    if not is_complete:
-        # All that is known of the missing n-grams is that no probability exceeds 1.
+    if not is_complete or proof.bound == inf:
+        # All that is known is that no probability exceeds 1.
         return Solution(orders=shortlist.orders(), optimal=False, bound=0.0, note=_INCOMPLETE)
     # A limit of 0 asks for no proof, even where the first quick search stumbles on one.
     optimal = proof.is_complete and problem.time_limit > 0

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from regen_core.ordering import Bag, Search
-from regen_core.ordering.exact import lattice, ngrams, proof, shortlist
+from regen_core.ordering.exact import lattice, ngrams, prices, proof, shortlist
 from regen_core.ordering.exact.automaton import Automaton
 from regen_core.ordering.exact.bag import Bag as NumberedBag
 from tests.ordering.exact.oracles import LETTERS, close_to, solve
@@ -79,6 +79,15 @@ def test_lattices_that_outgrow_memory_leave_a_true_bound(dense_models, counted, 
     found = solve(WORDS, dense_models[4], time_limit=1)
     assert not found.optimal
     assert optimum < found.bound <= unaided
+
+
+def test_with_no_time_to_look_ahead_the_prices_alone_give_an_order(dense_models):
+    model, words = dense_models[6], Random(0).choices(LETTERS, k=60)
+    late = start_proof(words, model, deadline=0.0)
+    late.run()
+    assert late.graph.stride > prices._ALWAYS_FINISHED
+    assert late.bound == inf and not late.is_complete
+    assert model.score(sorted(words)[place] for place in late.shortlist.orders()[0]) > model.score(words) + 10
 
 
 def test_a_bag_with_too_many_ngrams_is_ordered_by_the_shorter_ones(dense_models, monkeypatch):
