@@ -148,7 +148,7 @@ def search(
         layer,
         spare,
         moves,
-        np.empty(4 * width, np.int32),
+        np.empty(8 * width, np.int32),
     )
     return Pass(trail, winner, missed)
 
@@ -200,16 +200,16 @@ def _expand(
     limb, field, left = tally.limb, tally.field, layer.left
     sources, arcs, promises, _ = moves
     width, count, cut = uint64(len(layer.node)), uint64(0), floor
-    for source in range(size):
+    for source in range(uint32(size)):
         if source & 1023 == 31 and is_past(deadline):
             return 0, inf
-        node, value = layer.node[source], trail.value[layer.move[source]]
+        node, value = layer.node[source], trail.value[uint32(layer.move[source])]
         held = left[source]
         if graph.stride and len(held) == 1:
             # Here a node has an arc for each unit in turn, so only the units that are left need be tried.
             bits, row = held[0], first[node]
             while bits:
-                tried = tally.owner[trailing_zeros(bits)]
+                tried = tally.owner[uint64(trailing_zeros(bits))]
                 bits &= ~field[tried]
                 arc = uint32(row + tried)
                 promise = value + score[arc] - prices[tried] + ahead[target[arc]]
@@ -230,14 +230,14 @@ def _expand(
 def _keep_best(moves: _Moves, count: int, width: int) -> float:
     """Shrinks the list to its `width` best moves, in their order. Returns the best promise dropped."""
     sources, arcs, promises, scratch = moves
-    for move in range(count):
+    for move in range(uint64(count)):
         scratch[move] = promises[move]
     cut = _select(scratch, count, width)
     ties = width
-    for move in range(count):
+    for move in range(uint64(count)):
         ties -= promises[move] > cut
     kept = uint64(0)
-    for move in range(count):
+    for move in range(uint64(count)):
         promise = promises[move]
         sources[kept], arcs[kept], promises[kept] = sources[move], arcs[move], promise
         is_tied = promise == cut and ties > 0
@@ -282,14 +282,15 @@ def _merge(
 ) -> int:
     """Records the moves and makes the next layer of them, one hypothesis per key. Returns its size."""
     mask = 1
-    while mask + 1 < 2 * count:
+    while mask + 1 < 4 * count:
         mask += mask + 1
     for slot in range(mask + 1):
         slots[slot] = _NONE
-    limbs, size = len(tally.full), 0
-    for index in range(count):
-        source, arc, move = moves.source[index], moves.arc[index], recorded + index
-        unit, node, value = graph.arcs.unit[arc], graph.arcs.target[arc], moves.promise[index]
+    units, targets, old_left, left = graph.arcs.unit, graph.arcs.target, old.left, new.left
+    limbs, size = uint64(len(tally.full)), uint64(0)
+    for index in range(uint64(count)):
+        source, arc, move = moves.source[index], moves.arc[index], uint64(recorded) + index
+        unit, node, value = units[arc], targets[arc], moves.promise[index]
         if is_last:
             node = uint32(0)  # Whole orders all compete, whichever node they end in.
         else:
@@ -298,27 +299,28 @@ def _merge(
 
         key = uint64(node) * MIX
         for limb in range(limbs):
-            new.left[size, limb] = old.left[source, limb]
-        new.left[size, tally.limb[unit]] -= tally.one[unit]
-        for limb in range(limbs):
-            key = (key ^ new.left[size, limb]) * MIX
+            left[size, limb] = bits = old_left[source, limb] - tally.one[unit] * uint64(
+                limb == tally.limb[unit]
+            )
+            key = (key ^ bits) * MIX
             key ^= key >> uint64(32)
-        slot = int64(key * MIX >> uint64(32)) & mask
+        slot = key * MIX >> uint64(32) & uint64(mask)
         while slots[slot] != _NONE:
-            same = new.node[slots[slot]] == node
+            held = uint32(slots[slot])
+            same = new.node[held] == node
             for limb in range(limbs):
-                same &= new.left[slots[slot], limb] == new.left[size, limb]
+                same &= left[held, limb] == left[size, limb]
             if same:
                 break
-            slot = (slot + 1) & mask
+            slot = slot + uint64(1) & uint64(mask)
 
         if slots[slot] == _NONE:
             slots[slot], new.node[size], new.move[size], trail.rival[move] = size, node, move, _NONE
-            size += 1
+            size += uint64(1)
             continue
-        best = new.move[slots[slot]]
+        best = uint32(new.move[uint32(slots[slot])])
         if value > trail.value[best]:
-            trail.rival[move], new.move[slots[slot]] = best, move
+            trail.rival[move], new.move[uint32(slots[slot])] = best, move
         else:
             trail.rival[move], trail.rival[best] = trail.rival[best], move
-    return size
+    return int64(size)

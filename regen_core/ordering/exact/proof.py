@@ -69,7 +69,7 @@ class Proof:
             self._take_turns()
 
     def _take_turns(self) -> None:
-        """Anneals for about as long as the last lattices took, and then lowers the bound by a stride."""
+        """Anneals in proportion to the work of the last lattices, and lowers the bound by a stride."""
         stride, moves = STRIDE, self._moves()
         while self._is_open():
             if self._is_worth_annealing():
@@ -77,7 +77,8 @@ class Proof:
             floor = self.shortlist.floor
             aim = floor if floor == -inf or self.bound - floor < 2 * stride else self.bound - stride
             work = self.tighten(aim)
-            moves = max(moves + 1, work)
+            # The longer the bag, the less likely a proof, and the more the order itself deserves the time.
+            moves = max(moves + 1, work * self.graph.steps**2 // 40**2)
             if self._is_open(aim):  # The lattice outgrew its memory.
                 stride, moves = min(stride, self.bound - aim) / 3, min(2 * moves, 10**9)
 
@@ -90,11 +91,11 @@ class Proof:
         Returns the number of arcs that they had in all, as a measure of the work done.
         """
         graph, relaxation, width, work = self.graph, self.relaxation, LATTICE_WIDTH, 0
-        unit, count, rounds = -1, 0, 2 * _ROUNDS
+        unit, count = -1, 0
         uncounted = np.ones(len(self.counts), np.bool_)
         while self._is_open(aim) and (finer := self._refine(graph, relaxation, aim, unit, count)):
             graph, work = finer, work + finer.size
-            relaxation = tuned = self._tune(graph, relaxation, aim, rounds)
+            relaxation = tuned = self._tune(graph, relaxation, aim, _ROUNDS)
             # The new prices rule out more arcs, which are best dropped before the next count copies them.
             if not self._is_open(aim) or not (finer := self._refine(graph, relaxation, aim)):
                 break
@@ -105,7 +106,7 @@ class Proof:
             if self._gap() <= TOLERANCE:
                 width *= 2  # The best order is proved, and only a wider beam can finish the list.
             unit = int(np.where(uncounted, tuned.misuse, -1.0).argmax())
-            count, rounds, uncounted[unit] = int(self.counts[unit]), _ROUNDS, False
+            count, uncounted[unit] = int(self.counts[unit]), False
         return work
 
     def _price(self, sweeps: int) -> Relaxation:

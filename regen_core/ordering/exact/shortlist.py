@@ -38,6 +38,8 @@ class Shortlist:
             if now() > deadline:
                 unread = score
                 break
+        if not fresh:
+            return unread
         ranking = sorted((fresh | self._entries).items(), key=lambda entry: (-entry[1][0], entry[0]))
         self._entries = dict(ranking[: self.size])
         if len(ranking) >= self.size:
