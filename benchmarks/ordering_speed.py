@@ -3,6 +3,7 @@
 Run as `python -m benchmarks.ordering_speed`. A time is that of the whole call, with the small 4-gram.
 """
 
+import sys
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -12,6 +13,7 @@ from typing import TypeVar
 from benchmarks.beam_baseline import beam_search
 from benchmarks.ordering_data import load_4gram, make_parser, read_sentences
 from benchmarks.tsp_solvers import installed
+from regen_core.errors import InputError
 from regen_core.lm import LanguageModel
 from regen_core.ordering import Ordering, order_bag
 
@@ -70,18 +72,26 @@ def beside_beam(bags: Bags, model: LanguageModel) -> bool:
 
 
 def beside_tsp(bags: Bags, model: LanguageModel, solver: str, limit: float) -> bool:
-    """A bag that the TSP solver does not prove counts for the time it was given, which flatters it."""
+    """A bag that the TSP solver fails to prove counts only for the time it spent, which flatters it."""
+
+    def prove(bag: list[str]) -> float | None:
+        try:
+            tour = order_bag(bag, model, solver, time_limit=limit, tokenised=True)
+        except InputError as error:
+            print(error, file=sys.stderr)
+            return None
+        return tour.log10prob if tour.optimal else None
+
     found, ours = timed(partial(order_bag, model=model, tokenised=True), bags)
-    tours, theirs = timed(
-        partial(order_bag, model=model, solver=solver, time_limit=limit, tokenised=True), bags
-    )
-    for best, tour in zip(found, tours, strict=True):
-        if tour.optimal and abs(best.log10prob - tour.log10prob) > TOLERANCE:
+    optima, theirs = timed(prove, bags)
+    proved = [(best, optimum) for best, optimum in zip(found, optima, strict=True) if optimum is not None]
+    for best, optimum in proved:
+        if abs(best.log10prob - optimum) > TOLERANCE:
             raise SystemExit(f"{solver} and the exact search disagree on {best.words}.")
     ratio = sum(theirs) / sum(ours)
     print(
         f"10 words, {len(bags)} bags: exact {1e3 * mean(ours):.2f} ms, {solver} {mean(theirs):.2f} s"
-        f" (median {median(theirs):.2f} s, {sum(tour.optimal for tour in tours)} proved), {ratio:,.0f} times"
+        f" (median {median(theirs):.2f} s, {len(proved)} proved), {ratio:,.0f} times"
     )
     return ratio >= TIMES_TSP
 

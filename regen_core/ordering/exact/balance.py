@@ -13,8 +13,7 @@ import numpy as np
 from regen_core.ordering.exact.graph import Graph
 from regen_core.ordering.exact.kernel import is_past, kernel, subkernel
 
-# Each is half the last, which squares every weight. Any colder, and taking
-# away the hidden arcs would lose all the digits.
+# Each is half the last. Any colder, and taking away the hidden arcs would lose all the digits.
 _TEMPERATURES = (0.6, 0.3, 0.15, 0.075)
 _TINY = 1e-250
 
@@ -70,12 +69,8 @@ def _balance(
     ending = 1.0
     for node in range(graph.stride):
         flow.inward[node] = flow.outward[node] = 1.0
+    _weigh(graph, prices, np.log(10.0) / _TEMPERATURES[0], weights)
     for temperature in _TEMPERATURES:
-        _weigh(graph, prices, np.log(10.0) / temperature, weights)
-        ending *= ending
-        for node in range(graph.stride):
-            flow.inward[node] *= flow.inward[node]
-            flow.outward[node] *= flow.outward[node]
         for unit in range(len(prices)):
             flow.scale[unit] = 1.0
         for _ in range(sweeps):
@@ -90,6 +85,20 @@ def _balance(
             prices[unit] -= temperature * np.log10(flow.scale[unit])
         if is_past(deadline):
             return
+        _halve_temperature(graph, weights, flow)
+        ending *= ending
+
+
+@subkernel
+def _halve_temperature(graph: Graph, weights: _Weights, flow: _Flow) -> None:
+    """Moves the units' scales into the weights, and squares everything."""
+    for arc in range(len(weights.arc)):
+        scale = flow.scale[graph.listed.unit[arc]]
+        own, hidden = weights.arc[arc] * scale, weights.hidden[arc] * scale
+        weights.arc[arc], weights.hidden[arc] = own * own, hidden * hidden
+    for column in (weights.backoff, weights.final, flow.inward, flow.outward):
+        for node in range(graph.stride):
+            column[node] *= column[node]
 
 
 @subkernel

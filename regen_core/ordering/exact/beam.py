@@ -56,7 +56,7 @@ class Tally(NamedTuple):
             one.append(1 << shift)
             owner += [unit] * bits
             shift += bits
-        return cls(*(np.array(column, np.uint64) for column in (full, limb, field, one, owner)))
+        return cls(*[np.array(column, np.uint64) for column in (full, limb, field, one, owner)])
 
 
 class Trail(NamedTuple):

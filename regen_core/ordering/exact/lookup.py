@@ -62,10 +62,11 @@ class Direct(NamedTuple):
         """Only for a scorer that `is_direct`. It must outlive the result."""
         states, empty, state = np.empty((contexts, _STATE_WORDS), np.uint32), kenlm.State(), kenlm.State()
         contents = (ctypes.c_uint32 * _STATE_WORDS).from_address(id(state) + _HEAD)
+        row = np.frombuffer(contents, np.uint32)
         scorer.NullContextWrite(state)
-        states[0] = contents
+        states[0] = row
         scorer.BeginSentenceWrite(state)
-        states[len(words)] = contents
+        states[len(words)] = row
         scorer.NullContextWrite(empty)
         numbers = []
         for word in words:
