@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from evaluation.judging.deck import gold_is_due, is_in_doubt, next_card
+from evaluation.judging.locking import is_sharing, require_whole_study
 from evaluation.judging.rules import Rules
 from evaluation.judging.seats import expire_leases, is_swapped, lease_end, retake_seat, take_seat
 from evaluation.judging.standing import end_visit
@@ -91,8 +92,12 @@ def hand_to(judge: Judge, assignment: Assignment) -> Assignment:
 def pick_comparison(judge: Judge) -> Comparison | None:
     """The least judged comparison, on a sentence that is new to the judge if there is one."""
     for clauses in (NEXT_SENTENCE, NEXT_PAIR):
-        if found := rows.select(Comparison, clauses, judge.study_id, judge.pk):
+        # Beside other judges, pass over the comparisons that they are taking at this moment.
+        untaken = f"{clauses} FOR NO KEY UPDATE SKIP LOCKED" if is_sharing() else clauses
+        if found := rows.select(Comparison, untaken, judge.study_id, judge.pk):
             return found[0]
+        if is_sharing() and rows.select(Comparison, clauses, judge.study_id, judge.pk):
+            require_whole_study()
     return None
 
 

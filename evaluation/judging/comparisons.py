@@ -6,15 +6,16 @@ from itertools import islice
 from random import Random
 from typing import NamedTuple
 
-from django.db import connection, transaction
+from django.db import connection
 
 from evaluation.judging.rules import Configuration
 from evaluation.judging.seats import SHUFFLE_MODULUS
-from evaluation.models import Comparison, Matchup, Output, Study
+from evaluation.models import Matchup, Output, Study
+from evaluation.studies.batches import brief_transaction
 from regen_core.errors import InputError
 
 # Small enough that judges in other studies never wait long for SQLite's one write lock.
-ROWS_A_TRANSACTION = 2000
+ROWS_A_TRANSACTION = 1000
 
 Outputs = dict[int, dict[int, tuple[int, str]]]
 
@@ -79,14 +80,25 @@ def plan(matchups: list[Matchup], outputs: Outputs, config: Configuration) -> It
 
 def store(study: Study, planned: Iterator[Planned], quota: int) -> None:
     """Plain SQL, since building 300,000 model instances takes ten times as long as inserting them."""
-    columns = ["study_id", "quota", "filled", "active", *Planned._fields]
-    statement = (
-        f"INSERT INTO {Comparison._meta.db_table} ({', '.join(columns)}) "
-        f"VALUES ({', '.join(['%s'] * len(columns))}) ON CONFLICT DO NOTHING"
+    into = (
+        f"INSERT INTO evaluation_comparison (study_id, quota, filled, active, {', '.join(Planned._fields)})"
     )
-    while rows := [(study.id, quota, 0, True, *row) for row in islice(planned, ROWS_A_TRANSACTION)]:
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.executemany(statement, rows)
+    shared = f"{study.pk:d}, {quota:d}, 0, true"
+    arrays = [f"%s::{'boolean' if kind is bool else 'bigint'}[]" for kind in Planned.__annotations__.values()]
+    while rows := list(islice(planned, ROWS_A_TRANSACTION)):
+        with brief_transaction(), connection.cursor() as cursor:
+            if connection.vendor == "postgresql":
+                columns = ["{" + ",".join(map(str, column)) + "}" for column in zip(*rows, strict=True)]
+                select = f"SELECT {shared}, * FROM unnest({', '.join(arrays)})"
+                cursor.execute(f"{into} {select} ON CONFLICT DO NOTHING", columns)
+            else:
+                cursor.executemany(
+                    f"{into} VALUES ({shared}{', %s' * len(arrays)}) ON CONFLICT DO NOTHING", rows
+                )
+    if connection.vendor == "postgresql":
+        # Until it knows of the new rows, the planner may sort them all for each judge.
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE evaluation_comparison")
 
 
 def build_comparisons(study: Study, config: Configuration) -> None:

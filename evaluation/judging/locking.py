@@ -1,46 +1,94 @@
-"""One lock for each study. Whatever moves a seat or changes a judge's standing holds it."""
+"""One lock for each study. Whatever frees a seat or changes a judge's standing holds it alone.
+
+On PostgreSQL, ordinary answers share it: each locks only its judge and the comparison that it takes.
+On SQLite every transaction has the whole database to itself.
+"""
 
 import fcntl
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
 
 from django.conf import settings
 from django.db import connection, transaction
 
 from evaluation.models import Judge, Study, rows
 
+T = TypeVar("T")
+
 FIXED = {"id", "study", "token", "pseudonym", "external_id", "entry", "seed"}
 CHANGING = [field.name for field in Judge._meta.concrete_fields if field.name not in FIXED]
+
+# PostgreSQL's advisory locks queue fairly, so sharers cannot starve a writer as they can on a row.
+STUDY_LOCKS = 0x7265_6765
+LOCK_STUDY = f"SELECT pg_advisory_xact_lock({STUDY_LOCKS}, %s::int)"
+LOCK_OWNER = (
+    f"SELECT pg_advisory_xact_lock({STUDY_LOCKS}, study_id::int) FROM evaluation_judge WHERE token = %s"
+)
+# A statement that was prepared while a table was tiny would go on scanning it as a crowd fills it.
+SHARE_OWNER = f"""
+    SELECT pg_advisory_xact_lock_shared({STUDY_LOCKS}, study_id::int),
+           set_config('enable_seqscan', 'off', true)
+    FROM evaluation_judge WHERE token = %s"""
+
+_sharing = ContextVar("sharing", default=False)
+
+
+class NeedsWholeStudy(Exception):
+    """Undoes a step that shared the study's lock, so that it can be taken again alone."""
+
+
+def is_sharing() -> bool:
+    return _sharing.get()
+
+
+def require_whole_study() -> None:
+    if is_sharing():
+        raise NeedsWholeStudy
 
 
 @contextmanager
 def locked_study(study: Study) -> Iterator[Study]:
     """The study as it now stands."""
     with in_turn(), transaction.atomic():
+        if connection.vendor == "postgresql":
+            rows.execute(LOCK_STUDY, study.pk)
         yield Study.objects.select_for_update(no_key=True).get(pk=study.pk)
 
 
 @contextmanager
 def locked_judge(token: str) -> Iterator[Judge]:
     """The judge as they now stand, saved afterwards. Raises `Judge.DoesNotExist`."""
-    lock = "FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""
-    owner = f"WHERE id = (SELECT study_id FROM evaluation_judge WHERE token = %s) {lock}"
     with in_turn(), transaction.atomic():
-        studies = rows.select(Study, owner, token, defer="config")
-        if not (judges := rows.select(Judge, "WHERE token = %s", token)):
+        if connection.vendor == "postgresql":
+            rows.execute(SHARE_OWNER if is_sharing() else LOCK_OWNER, token)
+        if not (found := rows.select(Judge, f"WHERE token = %s {'FOR NO KEY UPDATE' * is_sharing()}", token)):
             raise Judge.DoesNotExist
-        [judge], [judge.study] = judges, studies
+        [judge] = found
+        [judge.study] = rows.select(Study, "WHERE id = %s", judge.study_id, defer="config")
         yield judge
         if judge.pk:
             rows.update(judge, *CHANGING)
 
 
+def as_judge(token: str, step: Callable[[Judge], T]) -> T:
+    """Takes a judge's own step beside other judges' steps, or alone if it turns out to need that."""
+    sharing = _sharing.set(connection.vendor == "postgresql")
+    try:
+        with locked_judge(token) as judge:
+            return step(judge)
+    except NeedsWholeStudy:
+        _sharing.set(False)
+        with locked_judge(token) as judge:
+            return step(judge)
+    finally:
+        _sharing.reset(sharing)
+
+
 @contextmanager
 def in_turn() -> Iterator[None]:
-    """On SQLite the transaction itself is the lock, but its waiters sleep and poll, and some starve.
-
-    So judges queue on a file first, where the kernel wakes the next one at once.
-    """
+    """SQLite's waiters sleep and poll, and some starve. On a file, the kernel wakes the next one at once."""
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         yield
         return

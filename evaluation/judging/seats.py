@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from evaluation.judging.locking import require_whole_study
 from evaluation.judging.rules import Rules
 from evaluation.models import Assignment, Comparison, Study, rows
 
@@ -38,6 +39,7 @@ def take_seat(comparison: Comparison, swapped: bool | None = None) -> int | None
 
 def retake_seat(assignment: Assignment) -> bool:
     """Seats an assignment that lost its seat, if one is free on the side that its judge saw."""
+    require_whole_study()
     comparison = Comparison.objects.get(assignments=assignment)
     if comparison.active:
         assignment.seat = take_seat(comparison, assignment.swapped)
@@ -56,6 +58,7 @@ def surplus() -> QuerySet[Assignment]:
 def release_seats(assignments: Iterable[Assignment]) -> None:
     """Each seat goes to a surplus answer on the same side if there is one, and back to the queue if not."""
     for assignment in list(assignments):
+        require_whole_study()
         Assignment.objects.filter(pk=assignment.pk).update(seat=None, expires_at=None)
         rivals = surplus().filter(comparison=assignment.comparison_id, swapped=assignment.swapped)
         if heir := rivals.exclude(pk=assignment.pk).first():

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from evaluation.judging.locking import locked_judge
+from evaluation.judging.locking import locked_judge, require_whole_study
 from evaluation.judging.seats import release_seats, retake_seat, surplus
 from evaluation.judging.stopping import settle_matchups
 from evaluation.models import Assignment, Judge, Study
@@ -39,6 +39,7 @@ def qualify(judge: Judge) -> None:
 
 def end_visit(judge: Judge, ending: Ending) -> None:
     """Frees every seat that will not become a counted answer. A judge's first ending stands."""
+    require_whole_study()
     if not judge.ending:
         judge.ending, judge.ended_at = ending, timezone.now()
         logger.info("%s: %s ended (%s) after %s pairs", judge.study, judge, ending, judge.regular_answers)

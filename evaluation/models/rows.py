@@ -8,6 +8,8 @@ from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.utils import CursorWrapper
 from django.db.models import Field, Model
 
 M = TypeVar("M", bound=Model)
@@ -22,9 +24,22 @@ class Reader(NamedTuple):
 def execute(sql: str, *values: Any) -> list[tuple[Any, ...]]:
     database = connections[DEFAULT_DB_ALIAS]
     adapt = database.ops.adapt_datetimefield_value
-    with database.cursor() as cursor:
+    with cursor_of(database) as cursor:
         cursor.execute(sql, [adapt(value) if isinstance(value, datetime) else value for value in values])
-        return cursor.fetchall() if cursor.description else []
+        return [] if sql.startswith("UPDATE") else cursor.fetchall()
+
+
+def cursor_of(database: BaseDatabaseWrapper) -> CursorWrapper:
+    """Django's own cursor has PostgreSQL plan every statement afresh, which takes longer than running it."""
+    if database.vendor != "postgresql":
+        return database.cursor()
+    import psycopg
+
+    database.close_if_health_check_failed()
+    database.ensure_connection()
+    wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
+    with database.wrap_database_errors:
+        return wrap(psycopg.Cursor(database.connection))  # type: ignore[arg-type]
 
 
 def select(model: type[M], clauses: str, *values: Any, defer: str = "") -> list[M]:

@@ -113,7 +113,7 @@ def postgresql(given: dict[str, Any]) -> dict[str, Any]:
     size = number("REGEN_DATABASE_POOL", 10, least=2)
     # The pool's own retries back off for minutes. Once it gives up, the next request tries afresh.
     pool = {"min_size": 1, "max_size": size, "timeout": 10, "reconnect_timeout": 4}
-    options = {"pool": pool, "connect_timeout": 5, **given.get("OPTIONS", {})}
+    options = {"pool": pool, "connect_timeout": 5, "prepare_threshold": 2, **given.get("OPTIONS", {})}
     return {**given, "OPTIONS": options, "CONN_HEALTH_CHECKS": True}
 
 

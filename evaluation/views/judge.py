@@ -10,7 +10,7 @@ from django.urls import re_path
 from django.views.decorators.csrf import csrf_exempt
 
 from evaluation.judging.entry import admit_judge, prolific_entry
-from evaluation.judging.locking import locked_judge
+from evaluation.judging.locking import as_judge
 from evaluation.judging.pages import WAIT_SECONDS, Page, current_page, ending_page, instructions_page
 from evaluation.judging.rules import Rules
 from evaluation.judging.steps import take_step
@@ -44,17 +44,20 @@ def see_other(path: str) -> HttpResponse:
 def judge(request: HttpRequest, token: str) -> HttpResponse:
     # Read before the lock is taken, so that a slow sender holds up nobody.
     form = fields(request.POST)
+
+    def step(visitor: Judge) -> tuple[Page | None, Study]:
+        rules = Rules.of(visitor.study)
+        if request.method == "POST":
+            take_step(visitor, rules, form)
+            if IN_PLACE not in request.META:
+                return None, visitor.study
+        return current_page(visitor, rules), visitor.study
+
     try:
-        with locked_judge(token) as visitor:
-            rules = Rules.of(visitor.study)
-            if request.method == "POST":
-                take_step(visitor, rules, form)
-                if IN_PLACE not in request.META:
-                    return see_other(request.path)
-            page = current_page(visitor, rules)
+        page, study = as_judge(token, step)
     except Judge.DoesNotExist:
         raise Http404 from None
-    return respond(page, visitor.study)
+    return respond(page, study) if page else see_other(request.path)
 
 
 @csrf_exempt

@@ -130,4 +130,5 @@ def test_an_answer_and_the_next_pair_cost_one_round_trip_and_a_fixed_number_of_q
     with CaptureQueriesContext(connection) as queries:
         response = visitor.client.post(visitor.path, fields, headers={"X-Regen-In-Place": "1"})
     assert response.status_code == 200 and b'name="turn" value="3.0"' in response.content
-    assert len([query for query in queries if "SAVEPOINT" not in query["sql"]]) == 12
+    statements = [query for query in queries if "SAVEPOINT" not in str(query["sql"])]
+    assert len(statements) == {"sqlite": 12, "postgresql": 13}[connection.vendor]
