@@ -54,9 +54,8 @@ class Proof:
 
     def run(self) -> None:
         """Widens the beam, which settles most bags. Then takes turns at the order and at the bound."""
-        spare = 2 * self.shortlist.size
         if self._is_open():
-            self._search(self.graph, self.relaxation, WIDER + spare, self.deadline)
+            self._search(self.graph, self.relaxation, WIDER + self.shortlist.size + 1, self.deadline)
         if self._is_open() and self._is_worth_annealing():
             self.improve(self._moves() // 8)  # A short run, in case there is no time for a long one to cool.
         if self._is_open() and self._gap() > _WORTH_REPRICING:
@@ -64,7 +63,7 @@ class Proof:
             self.relaxation = min(self.relaxation, self._price(4 * _SWEEPS), key=attrgetter("bound"))
             self.bound = min(self.bound, self.relaxation.bound)
         if self._is_open() and self.graph.steps <= _LONGEST_FOR_WIDEST:
-            self._search(self.graph, self.relaxation, WIDEST + spare, self.deadline)
+            self._search(self.graph, self.relaxation, self._room(WIDEST), self.deadline)
         if self._is_open():
             self._take_turns()
 
@@ -90,7 +89,7 @@ class Proof:
 
         Returns the number of arcs that they had in all, as a measure of the work done.
         """
-        graph, relaxation, width, work = self.graph, self.relaxation, LATTICE_WIDTH, 0
+        graph, relaxation, width, work = self.graph, self.relaxation, self._room(LATTICE_WIDTH), 0
         unit, count = -1, 0
         uncounted = np.ones(len(self.counts), np.bool_)
         while self._is_open(aim) and (finer := self._refine(graph, relaxation, aim, unit, count)):
@@ -101,8 +100,7 @@ class Proof:
                 break
             graph, relaxation = finer, self._tune(finer, relaxation, aim, 0)
             if self._is_open(aim):
-                room = max(width, graph.size // 100) + 2 * self.shortlist.size
-                self._search(graph, relaxation, room, self.deadline, aim)
+                self._search(graph, relaxation, max(width, graph.size // 100), self.deadline, aim)
             if self._gap() <= TOLERANCE:
                 width *= 2  # The best order is proved, and only a wider beam can finish the list.
             unit = int(np.where(uncounted, tuned.misuse, -1.0).argmax())
@@ -115,6 +113,10 @@ class Proof:
 
     def _is_worth_annealing(self) -> bool:
         return self.graph.steps >= SHORTEST_ANNEALED and self._gap() > _WORTH_ANNEALING
+
+    def _room(self, width: int) -> int:
+        """A list needs a wider beam, since far more prefixes can beat its last sentence than its first."""
+        return width + 2 + width // 100 * (self.shortlist.size - 1)
 
     def _moves(self) -> int:
         return int(120 * self.graph.steps**2 * min(2.0, self._gap()))
