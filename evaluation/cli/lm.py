@@ -59,7 +59,7 @@ def command() -> None:
     """Train and inspect n-gram language models."""
 
 
-@command.command()
+@command.command(short_help="Train a modified Kneser-Ney model on text.")
 @click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True)
 @click.option("--order", type=int, required=True, help="The length of the longest n-grams, from 2 to 6.")
 @click.option("--output", "-o", required=True, help="The ARPA file to write; gzipped if it ends in .gz.")

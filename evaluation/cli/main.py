@@ -15,6 +15,13 @@ from regen_core.errors import InputError
 # Each name is a module of this package that defines `command`.
 LIBRARY_COMMANDS = ["analyse", "bleu", "experiment", "lm", "order", "plan", "realise", "tsp"]
 SITE_COMMANDS = ["backup", "demo", "doctor", "restore", "serve", "simulate", "study", "user", "worker"]
+# The help lists them by task, each task in the order of use.
+SECTIONS = {
+    "Run a study": ["demo", "study", "simulate", "serve"],
+    "Plan and analyse": ["plan", "analyse"],
+    "Generate sentences": ["lm", "order", "realise", "bleu", "experiment", "tsp"],
+    "Look after the site": ["user", "worker", "doctor", "backup", "restore"],
+}
 
 
 class Commands(click.Group):
@@ -28,6 +35,13 @@ class Commands(click.Group):
             os.environ["DJANGO_SETTINGS_MODULE"] = "evaluation.site.settings"
             import_module("django").setup()
         return import_module(f"evaluation.cli.{cmd_name}").command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            rows = [(name, each.get_short_help_str(sys.maxsize)) for name, each in commands.items() if each]
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         name, command, rest = super().resolve_command(ctx, args)
@@ -51,7 +65,10 @@ class Commands(click.Group):
             raise SystemExit(1) from None
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(__version__, prog_name="regen")
 def main() -> None:
-    """Blind pairwise human evaluation of text, with exact word ordering built in."""
+    """Blind pairwise human evaluation of text, with exact word ordering built in.
+
+    Start with `regen demo`. Set REGEN_HOME to choose the folder that holds the site's data.
+    """

@@ -5,7 +5,14 @@ import click
 from evaluation.site import server
 from evaluation.site.database import migrate
 
-port_option = click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
+port_option = click.option(
+    "--port",
+    default=8000,
+    show_default=True,
+    type=click.IntRange(0, 65535),
+    metavar="PORT",
+    help="The port to listen on.",
+)
 
 
 @click.command("serve")

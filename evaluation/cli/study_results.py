@@ -21,11 +21,13 @@ def results(slug: str, as_json: bool) -> None:
     from regen_core.report.text import render_text
 
     study = _find_study(slug)
+    if not study.launched_at and not as_json:
+        raise InputError(f"{slug} is a draft, so it has no results.", f"Run `regen study launch {slug}`.")
     document = study_results(study)
     click.echo(json.dumps(document, allow_nan=False) if as_json else render_text(document, title=study.title))
 
 
-@click.command("export")
+@click.command("export", short_help="Write a study's judgements, tables, plots, report or archive.")
 @click.argument("slug")
 @click.option(
     "--format", type=click.Choice(list(EXPORTS), case_sensitive=False), default="csv", show_default=True

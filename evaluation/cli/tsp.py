@@ -20,7 +20,7 @@ def command() -> None:
     """Horvat and Byrne's graphs, for a TSP solver that you run yourself."""
 
 
-@command.command()
+@command.command(short_help="Write a TSPLIB file for each bag of words.")
 @click.argument("bags_path", metavar="BAGS")
 @model_option
 @click.option(
@@ -82,7 +82,7 @@ def read(bags_path: str, model_path: str, tours: str, tokenised: bool, as_json: 
         click.echo(json.dumps(record) if as_json else record["text"])
 
 
-@command.command()
+@command.command(short_help="Compare our graphs' sizes with the paper's Table 2.")
 @click.argument("lengths", metavar="[WORDS]...", type=click.IntRange(2, 400), nargs=-1)
 def sizes(lengths: tuple[int, ...]) -> None:
     """Print the paper's Table 2, the nodes after its reductions, beside ours."""
