@@ -36,7 +36,10 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 @click.group()
 def command() -> None:
-    """Make, launch, manage and export studies."""
+    """Make, launch, manage and export studies.
+
+    SLUG is a study's short name, as `regen study list` shows it.
+    """
 
 
 command.add_command(study_results.results)
@@ -49,7 +52,7 @@ command.add_command(study_results.export)
 @click.option("--slug", help="Use this slug in place of the file's.")
 @json_option
 def create(path: Path, launch: bool, slug: str | None, as_json: bool) -> None:
-    """Make a study from a study.toml, or from a zip of one with its files."""
+    """Make a study from a study.toml, or a folder or zip with one."""
     with ExitStack() as stack:
         config, files = stack.enter_context(_open_study(path, stack))
         if slug:
@@ -250,6 +253,8 @@ def wait_with_bar(study: Study, *, work: bool = True) -> None:
 
 
 def _open_study(path: Path, stack: ExitStack) -> AbstractContextManager[tuple[StudyConfig, Files]]:
+    if (path / "study.toml").is_file():
+        path /= "study.toml"
     if zipfile.is_zipfile(path):
         return open_bundle(str(path), stack.enter_context(path.open("rb")))
     return nullcontext(load_study(path))

@@ -35,6 +35,18 @@ def test_bad_input_exits_2_with_the_file_and_line(regen, tmp_path):
     assert "Traceback" not in done.stderr
 
 
+def test_a_folder_stands_for_its_study_toml(study, tmp_path):
+    assert "example is a draft" in study("create", EXAMPLE)
+    with pytest.raises(InputError, match="is a folder"):
+        study("create", tmp_path)
+
+
+def test_a_drafts_results_say_to_launch_it(study):
+    study("create", EXAMPLE / "study.toml")
+    with pytest.raises(InputError, match="regen study launch example"):
+        study("results", "example")
+
+
 def test_a_refused_launch_frees_the_slug(study, tmp_path):
     folder = shutil.copytree(EXAMPLE, tmp_path / "example")
     for name in ("literal", "phrasal"):
