@@ -1,4 +1,4 @@
-"""What a release promises, as lines of text. `python -m tests.promises` prints them for fixtures/releases/."""
+"""What a release promises, as lines of text, which `python -m tests.promises` prints."""
 
 import inspect
 import os
