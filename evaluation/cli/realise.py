@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from evaluation.cli.lm import source_of, training_progress
 from regen_core.errors import InputError
+from regen_core.saving import check_output
 from regen_core.text.casing import Casing
 from regen_core.trees import (
     DEFAULT_BEAM,
@@ -28,7 +29,6 @@ from regen_core.trees import (
 )
 from regen_core.trees.figure import BEAMS, check_figure_path, plot_beams
 from regen_core.trees.realiser import TAGS
-from regen_core.trees.saving import check_output
 
 # Options that would do nothing beside another, and are refused so that nobody thinks they did.
 _CLASHES = {"load": ("train", "model", "tags"), "plot": ("beam", "cased"), "score": ("cased",)}

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -20,24 +19,17 @@ from evaluation.operations import archive
 from evaluation.site.database import probe
 from regen_core import __version__
 from regen_core.errors import InputError
+from regen_core.saving import replacing
 
 
 def back_up(path: Path) -> dict[str, Any]:
     """Writes the whole site to `path`, which appears complete or not at all. Returns the manifest."""
-    try:
-        # Only its owner can read a temporary file, and a backup holds judges' links and password hashes.
-        draft = tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False)  # noqa: SIM115
-    except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
-        raise InputError(f"It cannot be written: {error.strerror}.", "Choose another path.", path) from None
-    try:
-        with draft:
-            with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as backup:
-                manifest = write_site(backup)
-            draft.flush()
-            os.fsync(draft.fileno())
-        Path(draft.name).replace(path)
-    finally:
-        Path(draft.name).unlink(missing_ok=True)
+    # A backup holds judges' links and password hashes.
+    with replacing(path, private=True) as file:
+        with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as backup:
+            manifest = write_site(backup)
+        file.flush()
+        os.fsync(file.fileno())
     return manifest
 
 

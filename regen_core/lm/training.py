@@ -1,6 +1,5 @@
 """From corpus files to ARPA files."""
 
-import secrets
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -14,6 +13,7 @@ from regen_core.lm.arpa import MAX_ORDER, MOSES, SPACES
 from regen_core.lm.corpus import Corpus, read_corpus
 from regen_core.lm.kneser_ney import FALLBACK_DISCOUNTS, Discounts, Estimate, Ngrams, count_ngrams, estimate
 from regen_core.lm.writing import write_arpa
+from regen_core.saving import replacing
 from regen_core.text.files import Source, Upload
 
 __all__ = ["Progress", "TrainingReport", "train_model", "train_models"]
@@ -70,7 +70,7 @@ def train_models(
     tokeniser, reports = SPACES if tokenised else MOSES, {}
     with ExitStack() as stack:
         # Opened first, so that a path that cannot be written is found before the work and not after it.
-        files = {order: stack.enter_context(_replacing(path)) for order, path in paths.items()}
+        files = {order: stack.enter_context(_model_file(path)) for order, path in paths.items()}
         corpus, tables = _count(sources, max(paths), tokenised, tell)
         sizes = {order: sum(map(len, tables[:order])) for order in paths}
         done = _COUNTED
@@ -104,8 +104,6 @@ def _check_request(sources: Sequence[Source], paths: Mapping[int, Path]) -> None
             raise InputError(f"A model cannot have order {order}.", f"Choose an order from 2 to {MAX_ORDER}.")
         if path.resolve() in corpora:
             raise InputError("The model would overwrite its corpus.", "Choose another output name.", path)
-        if path.exists() and not path.is_file():
-            raise InputError("This is not an ordinary file.", "Name a file for the model.", path)
 
 
 def _count(
@@ -137,23 +135,10 @@ def _warnings(estimates: Sequence[Estimate]) -> list[str]:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` only if all goes well."""
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        file = partial.open("wb")
-    except OSError as error:
-        raise InputError(
-            f"The model cannot be written: {error.strerror}.", "Choose another place.", path
-        ) from None
-    try:
-        with file:
-            if path.suffix == ".gz":
-                with GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as packed:
-                    yield cast(IO[bytes], packed)
-            else:
-                yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+def _model_file(path: Path) -> Iterator[IO[bytes]]:
+    with replacing(path, make_folder=True) as file:
+        if path.suffix == ".gz":
+            with GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as packed:
+                yield cast(IO[bytes], packed)
+        else:
+            yield file

@@ -1,12 +1,11 @@
 """The paper's Figure 1, BLEU against the beam K, with the time that each K takes beside it."""
 
-import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from regen_core.errors import InputError
-from regen_core.trees.saving import check_output, replace_file
+from regen_core.saving import check_output, replacing
 from regen_core.trees.scoring import Scores
 
 if TYPE_CHECKING:
@@ -38,10 +37,8 @@ def plot_beams(scores: Sequence[Scores], model: str, path: Path) -> None:
     cost.set_ylim(0, 1.1 * max(each.seconds for each in scores))
     quality.legend(loc="lower right", frameon=False)
     figure.suptitle(f"The {model} model on {scores[0].sentences:,} trees")
-    content = io.BytesIO()
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "regen"}):
-        figure.savefig(content, format=path.suffix[1:].lower(), dpi=150)
-    replace_file(path, content.getvalue())
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "regen"}), replacing(path) as file:
+        figure.savefig(file, format=path.suffix[1:].lower(), dpi=150)
 
 
 def _draw(axes: "Axes", values: Sequence[float], label: str) -> None:

@@ -5,7 +5,6 @@ Loading one parses data and runs no code.
 
 import gzip
 import json
-import secrets
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regen_core.errors import InputError
+from regen_core.saving import replacing
 from regen_core.text.files import Source, iter_bytes, name_of
 from regen_core.text.limits import IN_MEMORY
 from regen_core.trees.best.model import COLUMNS, BestModel
@@ -35,7 +35,8 @@ def save_realiser(realiser: Realiser, path: str | Path) -> None:
     header = {"format": _FORMAT, "version": VERSION, "model": realiser.model, "tags": realiser.tags}
     header |= {"columns": realiser.columns, "rows": len(weights), "counts": words.counts}
     content = json.dumps(header).encode() + b"\n" + weights.astype(_HALF).tobytes()
-    replace_file(Path(path), gzip.compress(content, compresslevel=1, mtime=0))
+    with replacing(Path(path), make_folder=True) as file:
+        file.write(gzip.compress(content, compresslevel=1, mtime=0))
 
 
 def load_realiser(source: Source) -> Realiser:
@@ -53,33 +54,6 @@ def load_realiser(source: Source) -> Realiser:
         ) from None
     cause = f"The realiser is saved in version {header['version']} of the format, and Regen reads {VERSION}."
     raise InputError(cause, "Upgrade Regen, or train it again.", name)
-
-
-def check_output(path: Path) -> None:
-    """Finds out before the work, and not after it, that `replace_file` could not write here."""
-    if path.exists() and not path.is_file():
-        raise InputError("This is not an ordinary file.", "Name a file to write.", path)
-    _create_partial(path).unlink()
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    check_output(path)
-    partial = _create_partial(path)
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def _create_partial(path: Path) -> Path:
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.touch()
-    except OSError as error:
-        raise InputError(f"The file cannot be written: {error.strerror}.", "Choose another.", path) from None
-    return partial
 
 
 def _restore(header: dict[str, Any], weights: bytes) -> Realiser:

@@ -12,6 +12,7 @@ from regen_core.ordering.tsp.graph import build_graph
 from regen_core.ordering.tsp.reductions import PAPER, REDUCTIONS, reduce_graph
 from regen_core.ordering.tsp.sizes import check_graph_size
 from regen_core.ordering.tsp.tsplib import format_problem, read_tour
+from regen_core.saving import streaming
 from regen_core.text.files import Source, name_of, read_text
 
 __all__ = ["check_export", "export_tsplib", "read_sentence"]
@@ -40,14 +41,8 @@ def export_tsplib(
     """Writes the bag's graph as a TSPLIB matrix, and returns its number of nodes."""
     problem, _ = check_export(bag, model, tokenised=tokenised)
     instance = reduce_graph(build_graph(problem, model), reduction, symmetric=symmetric)
-    try:
-        file = Path(path).open("w", encoding="ascii")  # noqa: SIM115 - only errors of opening belong here
-    except OSError as error:
-        raise InputError(
-            f"The graph cannot be written: {error.strerror}.", "Choose another place.", path
-        ) from None
-    with file:
-        file.writelines(format_problem(instance))
+    with streaming(Path(path)) as file:
+        file.writelines(line.encode("ascii") for line in format_problem(instance))
     return instance.nodes
 
 
