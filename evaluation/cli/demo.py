@@ -16,7 +16,13 @@ from evaluation.site.database import migrate
 from evaluation.site.worker import CompanionWorker
 from evaluation.studies.launch import launch_study
 
-COMPILE_SOLVER = "from regen_core.ordering.exact import warm_up; warm_up()"
+# Ctrl-C reaches this child too. The signal's default action ends it without a traceback.
+COMPILE_SOLVER = """
+import signal
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+from regen_core.ordering.exact import warm_up
+warm_up()
+"""
 
 
 @click.command("demo")
@@ -40,7 +46,10 @@ def train_and_create() -> Study:
     click.echo("Training 2-, 3- and 4-gram models on the State of the Union addresses", err=True)
     shape = "{desc:<28} {percentage:3.0f}%|{bar}| {elapsed}"
     # The solver compiles on another core meanwhile, so that the workers find it ready.
-    with subprocess.Popen([sys.executable, "-c", COMPILE_SOLVER]), tqdm(total=1, bar_format=shape) as bar:
+    with (
+        subprocess.Popen([sys.executable, "-c", COMPILE_SOLVER]),
+        tqdm(desc="Splitting the speeches", total=1, bar_format=shape) as bar,
+    ):
 
         def show(stage: str, share: float) -> None:
             bar.set_description_str(stage, refresh=False)
