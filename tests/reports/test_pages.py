@@ -46,7 +46,16 @@ def test_an_empty_study_says_what_to_do(admin_client):
     make_study()
     page = admin_client.get("/studies/test/results/").text
     assert "No judgements count yet." in page
+    assert page.index("Get the link for judges") < page.index('id="finding"')
+
+
+def test_a_researcher_is_not_sent_for_a_link_that_only_admins_see(client, django_user_model):
+    reader = django_user_model.objects.create_user("reader")
+    make_study().researchers.add(reader)
+    client.force_login(reader)
+    page = client.get("/studies/test/results/").text
     assert "Results appear here as judges answer" in page
+    assert "link for judges" not in page
 
 
 def test_a_draft_has_empty_results(admin_client):
