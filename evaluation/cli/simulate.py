@@ -17,6 +17,8 @@ from evaluation.studies.changes import clone_study
 from evaluation.studies.launch import launch_study
 from regen_core.errors import InputError
 
+MOST_LATE_JUDGES = 50
+
 
 @click.command("simulate")
 @click.argument("slug")
@@ -42,6 +44,8 @@ def command(slug: str, judges: str | None, preference: float, seed: int, as_json
     crowd = crowd or usual_crowd(copy)
     with tqdm(desc="Simulating", total=sum(crowd.values()), unit=" judges", delay=0.5) as bar:
         simulate_crowd(copy, crowd, preference=preference, seed=seed, on_judge=bar.update)
+    if judges is None:
+        finish(copy, preference, seed)
     progress, outcomes = study_progress(copy), simulated_outcomes(copy)
     if as_json:
         summary = {"counted": progress.counted, "wanted": progress.wanted, "judges": outcomes}
@@ -52,6 +56,14 @@ def command(slug: str, judges: str | None, preference: float, seed: int, as_json
     for kind, row in outcomes.items():
         click.echo(f"{kind:<12} {row['judges']:>7} {row['excluded']:>9} {row['answers']:>8}")
     click.echo(f"\nSee the tables with `regen study results {copy.slug}`.")
+
+
+def finish(study: Study, preference: float, seed: int) -> None:
+    """A judge who is excluded late leaves seats empty, so recruit again, as an admin would."""
+    for extra in range(1, MOST_LATE_JUDGES + 1):
+        if study_progress(study).complete:
+            return
+        simulate_crowd(study, {"careful": 1}, preference=preference, seed=seed + extra)
 
 
 def parse_crowd(text: str) -> dict[str, int]:

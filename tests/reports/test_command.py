@@ -2,6 +2,11 @@
 
 import json
 
+from evaluation.cli.simulate import finish
+from evaluation.judging.progress import study_progress
+from evaluation.judging.simulation import simulate_crowd
+from tests.factories import make_study
+
 
 def test_the_archive_gives_what_the_study_gives(regen, tmp_path, pytestconfig):
     regen("study", "create", pytestconfig.rootpath / "fixtures/example/study.toml")
@@ -12,3 +17,11 @@ def test_the_archive_gives_what_the_study_gives(regen, tmp_path, pytestconfig):
     assert json.loads(regen("analyse", tmp_path / f"{slug}-archive.zip", "--json").stdout) == results
     refused = regen("study", "export", slug, "-o", tmp_path / "absent" / "votes.csv")
     assert (refused.returncode, "cannot be written" in refused.stderr) == (2, True)
+
+
+def test_a_pilot_that_falls_short_is_finished_by_more_judges(db):
+    study = make_study(simulated=True)
+    simulate_crowd(study, {"careful": 1})
+    assert not study_progress(study).complete
+    finish(study, 0.65, seed=1)
+    assert study_progress(study).complete
