@@ -91,3 +91,14 @@ def test_deleting_judgements_takes_the_typed_slug(admin):
     assert "1 judgement, which would be lost" in admin.press("Delete the study").text
     assert admin.press("Delete the study", confirm="t").status == 400
     assert "No studies yet" in admin.press("Delete the study", confirm="s").text
+
+
+@pytest.mark.parametrize(("seconds", "warned"), [(10, True), (60, False)])
+def test_the_review_warns_when_long_texts_would_be_underpaid(seconds, warned):
+    texts = {f"{name}.txt": f"{name * 600}\n" for name in "ab"}
+    make(texts, recruiting={"seconds_per_pair": seconds})
+    assert ("about 60 seconds to read" in Admin().open("/studies/s/setup/review/").text) == warned
+
+
+def test_an_accounts_page_explains_the_roles(admin_client, admin_user):
+    assert "makes it an admin" in admin_client.get(f"/admin/auth/user/{admin_user.pk}/change/").text

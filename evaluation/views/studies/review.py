@@ -4,11 +4,14 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
+from django.db.models import Avg
+from django.db.models.functions import Length
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from evaluation.judging.pages import preview_context
 from evaluation.models import Item, Output, Study
+from evaluation.studies.concerns import Concern
 from evaluation.studies.config import StudyConfig, parse_config
 from evaluation.studies.launch import launch_study
 from evaluation.studies.review import review_study
@@ -19,6 +22,7 @@ from evaluation.views.studies.steps import path_context
 from regen_core.errors import InputError
 
 SENTENCES_A_PAGE = 4
+CHARACTERS_A_SECOND = 20  # About 200 English words a minute.
 
 Sample = tuple[Item, dict[str, str | None]]
 
@@ -33,7 +37,8 @@ def review_page(request: HttpRequest, study: Study) -> HttpResponse:
         except InputError as error:
             context["refusal"] = error
     try:
-        context["review"] = review_study(study)
+        context["review"] = review = review_study(study)
+        context["warnings"] = [*review.warnings, *_check_reading_time(study, config)]
         context |= live_context(study) | _samples(request, study, config)
     except InputError as error:
         context["problem"] = error
@@ -45,6 +50,20 @@ def _launch(request: HttpRequest, study: Study) -> HttpResponse:
     if study.launched_at:
         messages.success(request, "The study is launched.")
     return redirect("study", study.slug)
+
+
+def _check_reading_time(study: Study, config: StudyConfig) -> list[Concern]:
+    """The default time suits single sentences. With long answers it misleads and underpays judges."""
+    outputs = Output.objects.filter(item__study=study, item__sampled=True)
+    characters = outputs.aggregate(mean=Avg(Length("text")))["mean"] or 0
+    reading, allowed = 2 * characters / CHARACTERS_A_SECOND, config.recruiting.seconds_per_pair
+    if reading <= 2 * allowed:
+        return []
+    message = (
+        f"A pair takes about {reading:,.0f} seconds to read, but the pay and the time that judges are told "
+        f"allow {allowed:g}. Raise the seconds a pair."
+    )
+    return [Concern("design", message, "recruiting")]
 
 
 def _samples(request: HttpRequest, study: Study, config: StudyConfig) -> dict[str, Any]:
