@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -56,9 +57,7 @@ class LanguageModel:
 
     def score(self, words: Iterable[str], *, tokenised: bool = False) -> float:
         """The log10 probability of the words as a sentence, with `<s>` and `</s>`."""
-        sentence = " ".join(self.key(word, tokenised=tokenised) for word in words)
-        # KenLM's own total is kept in single precision, which makes equal orders differ.
-        return float(sum(log10prob for log10prob, _, _ in self.kenlm.full_scores(sentence)))
+        return score_keys(self, [self.key(word, tokenised=tokenised) for word in words])
 
     def tokenise(self, text: str) -> list[str]:
         """Splits raw text as the model's corpus was split, keeping the user's case.
@@ -89,6 +88,12 @@ class LanguageModel:
         if self.key(clitic) not in self.kenlm and self.key(host + clitic) in self.kenlm:
             return [host + clitic]
         return [host, clitic]
+
+
+def score_keys(model: LanguageModel, keys: Iterable[str]) -> float:
+    """`model.score`, for words that have been through `model.key`."""
+    # KenLM's own total is kept in single precision, which makes equal orders differ.
+    return float(sum(map(itemgetter(0), model.kenlm.full_scores(" ".join(keys)))))
 
 
 def load_model(path: Source, *, max_ngrams: int = MAX_NGRAMS) -> LanguageModel:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from regen_core.errors import InputError
 from regen_core.lm import LanguageModel
+from regen_core.lm.model import score_keys
 from regen_core.ordering.bags import Bag
 from regen_core.ordering.problem import Problem, Solution, Words
 from regen_core.ordering.solvers import SOLVERS, check_size, check_solver, load_solver
@@ -78,13 +79,12 @@ class Search:
 
         Raises `InputError` if no order can meet the constraints, or the bag is too large for the solver.
         """
-        keyed = sorted(
-            (tuple(model.key(word, tokenised=self.tokenised) for word in unit), unit) for unit in bag.units()
-        )
+        keys = {word: model.key(word, tokenised=self.tokenised) for word in set(bag.words)}
+        keyed = sorted([(tuple(map(keys.__getitem__, unit)), unit) for unit in bag.units()])
         own = [unit for _, unit in keyed]
         first, last = bag.find_ends(own)
         problem = Problem(
-            units=tuple(keys for keys, _ in keyed),
+            units=tuple([unit for unit, _ in keyed]),
             time_limit=min(self.time_limit, MAX_TIME_LIMIT),
             nbest=self.nbest,
             first=first,
@@ -104,7 +104,7 @@ class Search:
             solution = Solution(orders=[range(len(own))], optimal=True)
         seconds = time.perf_counter() - started
         nbest = [
-            Candidate(own_words(order, problem, own), model.score(problem.spell(order), tokenised=True))
+            Candidate(own_words(order, problem, own), score_keys(model, problem.spell(order)))
             for order in solution.orders
         ]
         nbest.sort(key=lambda candidate: -candidate.log10prob)
@@ -117,6 +117,8 @@ class Search:
 
 def own_words(order: Sequence[int], problem: Problem, own: Sequence[Words]) -> list[str]:
     """Where several of the user's words are one word to the model, as The and the are, capitals go first."""
+    if tuple(own) == problem.units:
+        return list(problem.spell(order))
     ends = (problem.first, problem.last)
     forms = defaultdict(list)
     for unit in reversed(range(len(own))):
