@@ -49,8 +49,9 @@ def resume(judge: Judge, rules: Rules) -> Assignment | None:
     for assignment in rows.select(Assignment, OPEN, judge.pk):
         if assignment.kind == Kind.REGULAR and assignment.seat is None:
             assignment.shown_at = timezone.now()
+            unsettled = Comparison.objects.filter(assignments=assignment, active=True).exists()
             # An undone pair comes back even without a seat: undo must look the same on every pair.
-            if not retake_seat(assignment) and not assignment.revision:
+            if not (unsettled and retake_seat(assignment)) and not assignment.revision:
                 assignment.state = State.LAPSED
         if assignment.seat is not None:
             assignment.expires_at = lease_end(rules)

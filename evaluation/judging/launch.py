@@ -6,22 +6,16 @@ from typing import Any
 from django.db.models import F
 from django.utils import timezone
 
-from evaluation.judging.comparisons import build_comparisons, count_comparisons
+from evaluation.judging.comparisons import build_comparisons
 from evaluation.judging.gold import UploadedGold, make_gold
 from evaluation.judging.locking import locked_study
 from evaluation.judging.rules import Configuration, Rules
 from evaluation.judging.seats import retake_seat, surplus
+from evaluation.judging.standing import review_stopping
 from evaluation.models import Gold, Study
 from regen_core.errors import InputError
 
 CHANGES = {Study.State.RUNNING: "resumed", Study.State.PAUSED: "paused", Study.State.CLOSED: "closed"}
-
-
-def make_rules(study: Study, config: Configuration, uploaded_gold: Sequence[UploadedGold] = ()) -> Rules:
-    """The rules that a launch would freeze now. Stores nothing."""
-    return Rules.derive(
-        config, count_comparisons(study, config), len(make_gold(study, config, uploaded_gold))
-    )
 
 
 def open_study(study: Study, config: Configuration, uploaded_gold: Sequence[UploadedGold] = ()) -> None:
@@ -66,6 +60,7 @@ def extend_study(study: Study, config: Configuration) -> None:
         )
         for assignment in surplus().filter(judge__study=study):
             retake_seat(assignment)
+        review_stopping(current)
         current.extended = True
         current.save(update_fields=["extended"])
     study.refresh_from_db()

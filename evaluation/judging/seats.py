@@ -41,9 +41,8 @@ def retake_seat(assignment: Assignment) -> bool:
     """Seats an assignment that lost its seat, if one is free on the side that its judge saw."""
     require_whole_study()
     comparison = Comparison.objects.get(assignments=assignment)
-    if comparison.active:
-        assignment.seat = take_seat(comparison, assignment.swapped)
-        assignment.save(update_fields=["seat"])
+    assignment.seat = take_seat(comparison, assignment.swapped)
+    assignment.save(update_fields=["seat"])
     return assignment.seat is not None
 
 

@@ -4,13 +4,16 @@ import io
 
 import pytest
 
+from evaluation.judging.launch import extend_study
 from evaluation.judging.scripted import run_judge
 from evaluation.judging.standing import exclude_judge, reinstate_judge
+from evaluation.models import Output
 from evaluation.reports.exports import export_study
 from evaluation.reports.results import study_results
+from evaluation.studies.config import parse_config
 from regen_core.stats.importing import analyse_file
 from regen_core.text.files import Upload
-from tests.factories import UNSCREENED, counted, make_study
+from tests.factories import UNSCREENED, Visitor, counted, make_study, walk_away
 
 pytestmark = pytest.mark.django_db
 
@@ -65,3 +68,34 @@ def test_a_pair_reopens_when_its_evidence_is_excluded(study):
     run_judge(study, prefer_charlie)
     assert len(settled(study)) == 2
     assert study.events.filter(action="reopened a pair").count() == 2
+
+
+def test_reinstating_a_judge_gives_back_their_answers_on_settled_pairs(study):
+    # With weaker evidence now enough, the pairs stay settled without this judge.
+    study.rules["stopping"]["alpha"] = 0.5
+    study.save()
+    judge, before = study.judges.first(), counted(study).count()
+    exclude_judge(judge, "a slip of the mouse")
+    assert len(settled(study)) == 2
+    reinstate_judge(judge, "a slip of the mouse")
+    assert counted(study).count() == before
+
+
+def test_a_lapsed_pair_is_not_shown_again_once_it_is_settled():
+    study = make_study(screening=UNSCREENED)
+    visitor = Visitor(study)
+    first = visitor.assignment
+    walk_away(visitor)
+    first.comparison.matchup.comparisons.update(active=False)
+    assert visitor.load().assignment.comparison.matchup != first.comparison.matchup
+
+
+def test_a_pair_reopens_when_added_systems_raise_the_evidence_that_it_needs(study):
+    added = [{"name": f"late {number}", "file": "late.txt"} for number in range(5)]
+    for position, options in enumerate(added, 3):
+        system = study.systems.create(name=options["name"], position=position)
+        items = study.items.filter(sampled=True)
+        Output.objects.bulk_create(Output(system=system, item=item, text=system.name) for item in items)
+    extend_study(study, parse_config(study.config | {"systems": study.config["systems"] + added}))
+    assert not any(pair["sequential"]["settled"] for pair in study_results(study)["pairs"])
+    assert settled(study) == []
