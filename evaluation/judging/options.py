@@ -59,6 +59,10 @@ class Question(Section):
     def asks_fluency(self) -> bool:
         return self.worded().text == PRESETS["fluency"][0]
 
+    @property
+    def is_custom(self) -> bool:
+        return all(self.worded().text != wording[0] for wording in PRESETS.values())
+
     def worded(self) -> "Question":
         """A copy with every piece of wording spelled out."""
         preset = zip(("text", "noun", "first", "second", "tie"), PRESETS[self.preset], strict=True)

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from evaluation.judging.options import Question
 from evaluation.judging.rules import Rules
-from evaluation.models import Study
+from evaluation.models import Gold, Study
 from evaluation.studies.config import StudyConfig
 from evaluation.studies.materials import Materials, read_materials
 from evaluation.studies.shifts import find_shifts
@@ -69,6 +70,22 @@ def check_design(config: StudyConfig, rules: Rules, judges: int) -> Iterator[Con
     if len({system.chop for system in config.systems if system.is_generated}) > 1:
         message = "The generators do not all chop alike, and chopping keeps part of the original order."
         yield Concern("chopping", message)
+
+
+def check_gold(study: Study, question: Question, gold: Sequence[Gold]) -> Iterator[Concern]:
+    sources = question.show_source and study.items.filter(sampled=True).exclude(source="").exists()
+    if sources and (bare := sum(not each.source for each in gold)):
+        message = (
+            f"There is no source text for {bare:,} of {len(gold):,} gold questions, so judges can tell them "
+            "from the other pairs. Give each a source."
+        )
+        yield Concern("gold", message, "screening")
+    if question.is_custom and any(each.automatic for each in gold):
+        message = (
+            "Automatic gold expects judges to choose an original over its scrambled copy. If that is not the "
+            "right answer to your question, honest judges will be excluded: upload gold of your own."
+        )
+        yield Concern("gold", message, "screening")
 
 
 def _shifted(materials: Materials) -> Iterator[Concern]:

@@ -7,7 +7,7 @@ from evaluation.judging.comparisons import count_comparisons
 from evaluation.judging.gold import make_gold
 from evaluation.judging.rules import Rules
 from evaluation.models import Study
-from evaluation.studies.concerns import Concern, check_design, check_outputs
+from evaluation.studies.concerns import Concern, check_design, check_gold, check_outputs
 from evaluation.studies.config import StudyConfig, parse_config
 from evaluation.studies.importing import prepare_study
 from evaluation.studies.launch import require_draft, uploaded_gold
@@ -44,9 +44,11 @@ def review_study(study: Study) -> Review:
     prepare_study(study)
     config = parse_config(study.config)
     pairs = count_comparisons(study, config)
-    rules = Rules.derive(config, pairs, len(make_gold(study, config, uploaded_gold(study, config))))
+    gold = make_gold(study, config, uploaded_gold(study, config))
+    rules = Rules.derive(config, pairs, len(gold))
     size = _measure(study, config, rules, pairs)
     warnings = [*check_outputs(study, config), *check_design(config, rules, size.judges)]
+    warnings += check_gold(study, config.question, gold)
     return Review(size, rules.describe(), warnings)
 
 

@@ -92,3 +92,18 @@ def test_a_slip_in_real_outputs_is_found_and_none_is_imagined(data, folder):
 def test_answers_to_one_prompt_on_neighbouring_lines_are_no_slip(data):
     rows = [json.loads(line) for line in (data / "outputs" / "llm-answers.jsonl").read_bytes().splitlines()]
     assert list(find_shifts({side: [row[f"result_{side}"] for row in rows] for side in "xy"})) == []
+
+
+@pytest.mark.parametrize(("column", "cell", "warned"), [("", "", True), (",source", ",Bonjour.", False)])
+def test_gold_that_alone_has_no_source_text_is_warned_of(column, cell, warned):
+    files = {"a.txt": "Hi.", "b.txt": "Hello.", "s.txt": "Salut."}
+    files["gold.csv"] = f"text_1,text_2,answer{column}\nGood day.,Day good.,1{cell}\n"
+    sections = {"sentences": {"source_file": "s.txt"}, "screening": {"gold_file": "gold.csv"}}
+    study = make(files, question={"preset": "adequacy"}, **sections)
+    assert ["no source text" in message for message in messages(study, "gold")] == [True] * warned
+
+
+def test_automatic_gold_under_a_question_of_ones_own_is_warned_of():
+    [message] = messages(draft(question={"text": "Which is harder to read?"}), "gold")
+    assert "scrambled" in message
+    assert not messages(draft(slug="preset", question={"preset": "preference"}), "gold")
