@@ -4,6 +4,7 @@ import logging
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from evaluation.models import Job, Study, System
 
@@ -40,10 +41,14 @@ def cancel_generation(study: Study, actor: Any = None) -> None:
 
 
 def retry_generation(study: Study, actor: Any = None) -> None:
-    stopped = study.jobs.filter(state__in=[Job.State.FAILED, Job.State.CANCELLED])
-    if stopped.update(state=Job.State.WAITING, attempts=0, error="", finished_at=None):
+    if requeue_jobs(study.jobs.filter(state__in=[Job.State.FAILED, Job.State.CANCELLED])):
         study.log("generation retried", actor=actor)
+
+
+def requeue_jobs(jobs: QuerySet[Job]) -> int:
+    if count := jobs.update(state=Job.State.WAITING, attempts=0, error="", finished_at=None):
         transaction.on_commit(wake_workers)
+    return count
 
 
 def wake_workers(count: int = 1) -> None:

@@ -11,6 +11,7 @@ from evaluation.generation import leases
 from evaluation.generation.generators import Generator, load_generator
 from evaluation.models import Item, Job, Output, Study, System
 from evaluation.studies.launch import open_comparisons
+from evaluation.studies.signatures import require_current
 from regen_core.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -55,6 +56,7 @@ def _run(job: Job) -> None:
         mark_ready(job.study)
         open_comparisons(job.study, job.payload["actor"])
         return
+    require_current(job.system)
     size = job.study.files.aggregate(size=Sum("size"))["size"] or 0
     leases.renew(job, timedelta(seconds=size / LOADING_BYTES_A_SECOND))
     generator = load_generator(job.system)

@@ -8,6 +8,7 @@ from django.db.models import Count
 from django.utils import timezone
 
 from evaluation.models import Job, Study, WorkerHeartbeat
+from evaluation.studies.signatures import CHANGED
 
 WORKER_SILENCE = timedelta(seconds=45)
 
@@ -57,8 +58,9 @@ def worker_is_alive() -> bool:
 
 
 def _only_item(job: Job) -> int | None:
+    """The sentence that is to blame, if one is."""
     items = job.payload.get("items", [])
-    return items[0] if len(items) == 1 else None
+    return items[0] if len(items) == 1 and job.error != CHANGED else None
 
 
 def _overall(groups: Set[tuple[str, str, int | None]]) -> str:

@@ -12,6 +12,7 @@ from evaluation.judging.rules import Configuration
 from evaluation.judging.seats import SHUFFLE_MODULUS
 from evaluation.models import Matchup, Output, Study
 from evaluation.studies.batches import brief_transaction
+from evaluation.studies.holding import renew_hold
 from regen_core.errors import InputError
 
 # Small enough that judges in other studies never wait long for SQLite's one write lock.
@@ -87,6 +88,7 @@ def store(study: Study, planned: Iterator[Planned], quota: int) -> None:
     arrays = [f"%s::{'boolean' if kind is bool else 'bigint'}[]" for kind in Planned.__annotations__.values()]
     while rows := list(islice(planned, ROWS_A_TRANSACTION)):
         with brief_transaction(), connection.cursor() as cursor:
+            renew_hold(study)
             if connection.vendor == "postgresql":
                 columns = ["{" + ",".join(map(str, column)) + "}" for column in zip(*rows, strict=True)]
                 select = f"SELECT {shared}, * FROM unnest({', '.join(arrays)})"

@@ -5,16 +5,18 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from evaluation.generation.queue import wake_workers
+from evaluation.generation.queue import requeue_jobs
 from evaluation.generation.status import generation_status
 from evaluation.models import Job, Study
 from evaluation.studies.config import StudyConfig, parse_config
 from evaluation.studies.creation import start_study
 from evaluation.studies.deletion import delete_system
-from evaluation.studies.importing import hold_study, prepare_study, sign
+from evaluation.studies.holding import hold_study
+from evaluation.studies.importing import prepare_study
 from evaluation.studies.launch import open_when_ready
 from evaluation.studies.loading import Files, require_files
 from evaluation.studies.materials import choose_sample, read_materials
+from evaluation.studies.signatures import CHANGED, is_prepared, sign
 from evaluation.studies.storage import free_name, open_files, remove_unused_files, store_file
 from regen_core.errors import InputError
 
@@ -85,18 +87,18 @@ def leave_out_failures(study: Study, actor: Any = None) -> None:
         keys = list(items.order_by("position").values_list("key", flat=True))
         if study.state != Study.State.DRAFT or not keys:
             raise InputError("Only a draft's failed sentences can be left out, and there are none.")
+        if not is_prepared(study):
+            raise InputError(CHANGED)
         data = parse_config(study.config).to_dict()
         data["sentences"]["leave_out"] += keys
         save_config(study, parse_config(data))
         for system in study.systems.all():
             system.outputs.filter(item__in=items).delete()
         items.update(sampled=False)
-        failed = study.jobs.filter(kind=Job.Kind.GENERATE, state=Job.State.FAILED)
-        failed.update(state=Job.State.WAITING, attempts=0, error="")
+        requeue_jobs(study.jobs.filter(kind=Job.Kind.GENERATE, state=Job.State.FAILED))
         study.signature = sign(study, parse_config(study.config))[0]
         study.save(update_fields=["signature"])
         study.log("sentences left out", ", ".join(keys), actor)
-    wake_workers()
 
 
 def share_study(study: Study, username: str, actor: Any = None, *, shared: bool = True) -> None:

@@ -14,7 +14,7 @@ from evaluation.studies.changes import save_config, without_system
 from evaluation.studies.config import StudyConfig, parse_config
 from evaluation.studies.creation import free_slug, slug_taken, start_study
 from evaluation.studies.deletion import delete_study
-from evaluation.studies.importing import hold_study
+from evaluation.studies.holding import hold_study
 from evaluation.studies.launch import require_draft
 from evaluation.studies.materials import choose_sample, read_materials
 from evaluation.studies.storage import free_name, open_files, remove_files, store_file

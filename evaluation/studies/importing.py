@@ -4,36 +4,35 @@ Rows go in by the thousand, each batch in its own transaction, so judges elsewhe
 A signature is written last, so an import that was cut short is simply done again.
 """
 
-import hashlib
-import json
-import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from datetime import timedelta
+from collections.abc import Iterable
 from itertools import islice, repeat
 from typing import Any
 
 from django.db import connection
-from django.db.models import Model, Q
-from django.utils import timezone
+from django.db.models import Model
 
-from evaluation.generation.queue import queue_generation
-from evaluation.models import Item, Output, Study, System
+from evaluation.generation.queue import queue_generation, requeue_jobs
+from evaluation.models import Item, Job, Output, Study, System
 from evaluation.studies.batches import brief_transaction
-from evaluation.studies.config import StudyConfig, SystemConfig, parse_config
+from evaluation.studies.config import StudyConfig, parse_config
 from evaluation.studies.deletion import delete_sentences, delete_system
+from evaluation.studies.holding import hold_study, renew_hold
 from evaluation.studies.materials import Materials, choose_sample, read_materials
+from evaluation.studies.signatures import CHANGED, generates, is_prepared, sign
 from evaluation.studies.storage import open_files
-from regen_core.errors import InputError
 
 BATCH = 1000
-HOLD = timedelta(seconds=60)
 
 
 def prepare_study(study: Study, materials: Materials | None = None) -> None:
     """Imports whatever has changed and queues its generation. With nothing changed it reads no file."""
-    if is_prepared(study):
-        return
+    if not is_prepared(study):
+        _import_changes(study, materials)
+    # A job that stopped at a change, and is still here, belongs to settings that have been put back.
+    requeue_jobs(study.jobs.filter(state=Job.State.FAILED, error=CHANGED))
+
+
+def _import_changes(study: Study, materials: Materials | None) -> None:
     with hold_study(study):
         config = parse_config(study.config)
         config.require_complete()
@@ -55,60 +54,6 @@ def prepare_study(study: Study, materials: Materials | None = None) -> None:
                     name=options.name, position=position, kind=options.kind, ready=False
                 )
                 _import_system(system, config, materials, signatures[options.name])
-
-
-def is_prepared(study: Study) -> bool:
-    signature, signatures = sign(study, parse_config(study.config))
-    if study.state != Study.State.DRAFT:  # Launch froze what there was; only new systems are wanted.
-        present = study.systems.exclude(signature="", ready=False)
-        return list(present.values_list("name", flat=True)) == list(signatures)
-    stored = list(study.systems.values_list("name", "signature"))
-    return study.signature == signature and stored == list(signatures.items())
-
-
-def sign(study: Study, config: StudyConfig) -> tuple[str, dict[str, str]]:
-    """Digests of all that the sample depends on, and of all that each system's outputs depend on besides."""
-    digests = dict(study.files.values_list("name", "sha256"))
-    options = config.sentences
-
-    def of_system(system: SystemConfig) -> str:
-        restyled = system.original and _generates(config)
-        return _digest(
-            system.model_dump(exclude_none=True),
-            [digests.get(name) for name in system.file_names()],
-            restyled,
-        )
-
-    files = [digests.get(name or "") for name in (options.file, options.source_file, options.tag_file)]
-    signatures = {system.name: of_system(system) for system in config.systems}
-    # Uploads decide which sentences there are, and how long, unless every sentence needs an original.
-    uploads = list(signatures.values()) if all(system.file for system in config.systems) else None
-    return _digest(options.model_dump(exclude_none=True), config.seed, files, uploads), signatures
-
-
-@contextmanager
-def hold_study(study: Study) -> Iterator[None]:
-    """Keeps two tabs or processes from changing a study at once. The hold lapses if its process dies."""
-    free = Q(busy_until=None) | Q(busy_until__lt=timezone.now())
-    for _ in range(20):
-        if Study.objects.filter(free, pk=study.pk).update(busy_until=timezone.now() + HOLD):
-            break
-        time.sleep(0.1)
-    else:
-        raise InputError("The study is being imported or launched just now.", "Try again in a moment.")
-    try:
-        study.refresh_from_db()
-        yield
-    finally:
-        Study.objects.filter(pk=study.pk).update(busy_until=None)
-
-
-def _digest(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
-
-
-def _generates(config: StudyConfig) -> bool:
-    return any(system.is_generated for system in config.systems)
 
 
 def _drop_stale(study: Study, signature: str, signatures: dict[str, str]) -> None:
@@ -139,7 +84,7 @@ def _import_system(system: System, config: StudyConfig, materials: Materials, si
     options = config.system(system.name)
     items = list(system.study.items.filter(sampled=True).order_by("position").values_list("pk", "position"))
     # Beside generated texts, the original is tokenised and put together again as they are.
-    if options.is_generated or (options.original and _generates(config)):
+    if options.is_generated or (options.original and generates(config)):
         queue_generation(system, [pk for pk, _ in items])
     else:
         texts = materials.fields["text"] if options.original else materials.outputs[system.name]
@@ -168,4 +113,4 @@ def _insert(study: Study, model: type[Model], columns: dict[str, Iterable[Any]])
                         copy.write_row(row)
             else:
                 cursor.executemany(f"INSERT INTO {table} VALUES ({places})", batch)
-            Study.objects.filter(pk=study.pk).update(busy_until=timezone.now() + HOLD)
+            renew_hold(study)

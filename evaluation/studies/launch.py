@@ -7,7 +7,9 @@ from evaluation.judging.gold import UploadedGold, read_gold
 from evaluation.judging.launch import extend_study, open_study
 from evaluation.models import Job, Study
 from evaluation.studies.config import StudyConfig, parse_config
-from evaluation.studies.importing import hold_study, is_prepared, prepare_study
+from evaluation.studies.holding import hold_study
+from evaluation.studies.importing import prepare_study
+from evaluation.studies.signatures import is_prepared
 from evaluation.studies.storage import open_file, remove_unused_files
 from regen_core.errors import InputError
 

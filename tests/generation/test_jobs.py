@@ -11,6 +11,7 @@ from evaluation.generation.status import generation_status
 from evaluation.generation.waiting import wait_for_jobs
 from evaluation.models import Job, Output
 from evaluation.studies.changes import clone_study, leave_out_failures
+from evaluation.studies.drafts import revising
 from evaluation.studies.importing import prepare_study
 from evaluation.studies.launch import launch_study
 from regen_core.errors import InputError
@@ -167,3 +168,39 @@ def test_every_ordinary_arpa_file_makes_outputs(data):
         assert sorted(outputs_of(study)["1"][0].split()) == ["a", "b"]
         if "nounk" in path.name:
             assert "<unk>" in " ".join(study.systems.get(name="lm").warnings)
+
+
+def set_beam(study, beam):
+    with revising(study, "Systems") as revision:
+        revision.data["systems"][0]["beam"] = beam
+
+
+def test_a_change_that_is_taken_back_leaves_no_output_made_with_it():
+    untouched = make_ordering(slug="untouched")
+    wait_for_jobs(untouched)
+    study = make_ordering()
+    set_beam(study, 20)
+    while run_next_job():
+        pass
+    set_beam(study, 1)
+    launch_study(study)
+    wait_for_jobs(study)
+    assert outputs_of(study) == outputs_of(untouched)
+    assert study.state == "running"
+
+
+def test_leaving_out_failures_does_not_pass_off_the_old_sample_as_a_new_one(on_bag):
+    def refuse(bag):
+        if bag == "The dog sat on the porch.":
+            raise InputError("Too hard.")
+
+    on_bag(refuse)
+    study = make_ordering()
+    with pytest.raises(InputError, match="Too hard"):
+        wait_for_jobs(study)
+    with revising(study, "Comparison") as revision:
+        revision.data["sentences"]["sample"] = 5
+    with pytest.raises(InputError, match="set-up has changed"):
+        leave_out_failures(study)
+    prepare_study(study)
+    assert study.items.filter(sampled=True).count() == 5

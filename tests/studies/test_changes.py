@@ -1,8 +1,10 @@
 import pytest
 from django.core.files.storage import default_storage
+from django.utils import timezone
 
 from evaluation.generation.queue import cancel_generation
 from evaluation.generation.waiting import wait_for_jobs
+from evaluation.judging import comparisons
 from evaluation.models import Item, Judgement, Study
 from evaluation.studies.changes import add_judgements, add_system, clone_study, withdraw_unfinished
 from evaluation.studies.creation import create_study
@@ -11,7 +13,7 @@ from evaluation.studies.launch import launch_study
 from evaluation.studies.loading import load_study
 from regen_core.errors import InputError
 from tests.factories import Visitor
-from tests.studies.making import CORPUS, EXAMPLE, outputs_of, uploads
+from tests.studies.making import CORPUS, EXAMPLE, make, outputs_of, uploads
 
 pytestmark = pytest.mark.django_db
 
@@ -80,3 +82,18 @@ def test_deleting_takes_the_slug_and_leaves_a_clone_its_files(study):
     delete_study(clone)
     assert not Study.objects.exists()
     assert not any(map(default_storage.exists, paths))
+
+
+def test_a_long_launch_keeps_its_hold_on_the_study(monkeypatch):
+    study, real = make({"a.txt": "One.\nTwo.\n", "b.txt": "Uno.\nDos.\n"}), comparisons.plan
+
+    def slow_plan(*arguments):
+        for planned in real(*arguments):
+            assert Study.objects.get().busy_until > timezone.now()
+            Study.objects.update(busy_until=timezone.now())
+            yield planned
+
+    monkeypatch.setattr(comparisons, "plan", slow_plan)
+    monkeypatch.setattr(comparisons, "ROWS_A_TRANSACTION", 1)
+    launch_study(study)
+    assert (study.comparisons.count(), Study.objects.get().busy_until) == (2, None)
