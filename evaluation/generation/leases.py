@@ -42,10 +42,12 @@ def _claimable(study: Study | None) -> QuerySet[Job]:
     unfinished = Job.objects.exclude(state=Job.State.DONE)
     preparing = unfinished.filter(kind=Job.Kind.PREPARE).values("system")
     generating = unfinished.filter(study=OuterRef("study")).exclude(kind=Job.Kind.OPEN)
+    # A worker that dies while opening a study leaves its hold on it, until that lapses.
+    unheld = Q(study__busy_until=None) | Q(study__busy_until__lt=timezone.now())
     jobs = Job.objects.filter(state=Job.State.WAITING).filter(
         Q(kind=Job.Kind.PREPARE)
         | (Q(kind=Job.Kind.GENERATE) & ~Q(system__in=preparing))
-        | (Q(kind=Job.Kind.OPEN) & ~Exists(generating))
+        | (Q(kind=Job.Kind.OPEN) & ~Exists(generating) & unheld)
     )
     # A system gets its signature once all of its jobs are queued.
     jobs = jobs.exclude(system__signature="")

@@ -9,7 +9,7 @@ from evaluation.generation.queue import cancel_generation, retry_generation
 from evaluation.generation.running import run_next_job
 from evaluation.generation.status import generation_status
 from evaluation.generation.waiting import wait_for_jobs
-from evaluation.models import Job, Output
+from evaluation.models import Job, Output, Study
 from evaluation.studies.changes import clone_study, leave_out_failures
 from evaluation.studies.drafts import revising
 from evaluation.studies.importing import prepare_study
@@ -204,3 +204,15 @@ def test_leaving_out_failures_does_not_pass_off_the_old_sample_as_a_new_one(on_b
         leave_out_failures(study)
     prepare_study(study)
     assert study.items.filter(sampled=True).count() == 5
+
+
+def test_a_launch_whose_worker_died_waits_for_its_hold_to_lapse():
+    study = make_ordering(identical="show")
+    launch_study(study)
+    Study.objects.update(busy_until=timezone.now() + timedelta(minutes=1))
+    while run_next_job():
+        pass
+    assert generation_status(study).state == "running"
+    Study.objects.update(busy_until=timezone.now())
+    wait_for_jobs(study)
+    assert study.state == "running"
