@@ -27,6 +27,7 @@ from evaluation.studies.loading import Files, load_study, open_bundle
 from evaluation.studies.mistakes import suggest
 from evaluation.studies.overview import describe_duration, study_overview
 from regen_core.errors import InputError
+from regen_core.saving import streaming
 
 ACTOR = "command line"
 
@@ -207,13 +208,7 @@ def share(slug: str, username: str, remove: bool) -> None:
 def download(slug: str, output: Path | None) -> None:
     """Save a zip of study.toml and its files, which `create` takes."""
     study, output = _find(slug), output or Path(f"{slug}.zip")
-    try:
-        file = output.open("wb")
-    except OSError as error:
-        raise InputError(
-            f"It cannot be written: {error.strerror}.", "Choose another --output.", output
-        ) from None
-    with file:
+    with streaming(output) as file:
         file.writelines(study_bundle(study))
     click.echo(output)
 
