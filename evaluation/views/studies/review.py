@@ -60,8 +60,8 @@ def _check_reading_time(study: Study, config: StudyConfig) -> list[Concern]:
     if reading <= 2 * allowed:
         return []
     message = (
-        f"A pair takes about {reading:,.0f} seconds to read, but the pay and the time that judges are told "
-        f"allow {allowed:g}. Raise the seconds a pair."
+        f"A pair takes about {reading:,.0f} seconds to read, but the cost and the time promised to judges "
+        f"assume {allowed:g}. Raise the seconds a pair."
     )
     return [Concern("design", message, "recruiting")]
 
