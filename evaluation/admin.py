@@ -3,8 +3,8 @@
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.auth import admin as accounts_admin  # noqa: F401 (registers Group, to be removed below)
-from django.contrib.auth.models import Group
+from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.models import Group, User
 from django.http import HttpRequest
 
 from evaluation import models
@@ -29,6 +29,17 @@ class Inspection(admin.ModelAdmin):
         return False
 
 
+class Accounts(UserAdmin):
+    """Regen's roles are two flags, so Django's groups and permissions are left out."""
+
+    fieldsets = [
+        (None, {"fields": ["username", "password", "email"]}),
+        ("Role", {"fields": ["is_active", "is_staff", "is_superuser"]}),
+    ]
+    list_display = ["username", "email", "is_active", "is_staff", "last_login"]
+    list_filter = ["is_active", "is_staff"]
+
+
 COLUMNS = {
     models.Study: ["slug", "title", "state", "simulated", "launched_at"],
     models.StudyEvent: ["at", "study", "actor", "action", "detail"],
@@ -43,6 +54,7 @@ COLUMNS = {
 }
 
 admin.site.site_header = admin.site.site_title = "Regen accounts and data"
-admin.site.unregister(Group)
+admin.site.unregister([Group, User])
+admin.site.register(User, Accounts)
 for model, columns in COLUMNS.items():
     admin.site.register(model, Inspection, list_display=columns)

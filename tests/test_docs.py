@@ -31,7 +31,7 @@ def anchors(page):
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", filter(as_script, PAGES), ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [*filter(as_script, PAGES)], ids=lambda page: page.stem)
 def test_the_examples_run(page, site):
     shutil.copytree(ROOT / "fixtures", site.folder / "fixtures")
     env = site.env | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{site.env['PATH']}"}

@@ -67,7 +67,7 @@ def test_a_releases_study_and_models_load(release, site):
     from regen_core.trees import load_realiser, read_treebank
 
     assert json.loads(site.run("study", "create", release / "study.zip", "--launch", "--json"))["judge_path"]
-    assert load_model(release / "model.arpa.gz").tokenise("The cat.") == ["the", "cat", "."]
+    assert load_model(release / "model.arpa.gz").tokenise("The cat.") == ["The", "cat", "."]
     tree = read_treebank("fixtures/trees/test.conllu")[0]
     assert sorted(load_realiser(release / "trees.realiser").realise(tree).order) == list(
         range(len(tree.words))

@@ -27,3 +27,8 @@ class Channel(filesystem.Channel):
 
 class Transport(filesystem.Transport):
     Channel = Channel
+
+    @property
+    def default_connection_params(self) -> dict[str, Any]:
+        """A folder has no host, so there is no default one to warn about."""
+        return {"port": self.default_port, "hostname": None}

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+import warnings
 from typing import Self
 
 from django.db import connections
@@ -29,11 +30,11 @@ def run_worker(processes: int, parent: int | None = None) -> None:
 
     if parent:
         threading.Thread(target=stop_with, args=[parent], daemon=True).start()
+        # Celery's advice would land among the server's own lines, about a worker that nobody asked for.
+        warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     else:
         log_events()
     close_connections()
-    # Celery warns root about pickled messages. Ours are JSON, and empty.
-    os.environ.setdefault("C_FORCE_ROOT", "1")
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=WARNING"]
     app.worker_main(["--quiet", "worker", f"--concurrency={processes}", *quiet])
 

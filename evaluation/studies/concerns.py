@@ -60,7 +60,7 @@ def check_design(config: StudyConfig, rules: Rules, judges: int) -> Iterator[Con
     if 0 < judges < FEW_JUDGES:
         message = (
             f"{judges} judge{'s' * (judges > 1)} could do all the work, too few for a verdict that holds for "
-            "people in general. Give each judge fewer pairs."
+            "people in general. Give each judge fewer pairs, or add sentences or judgements."
         )
         yield Concern("few-judges", message, "recruiting")
     compared = {name for pair in config.system_pairs() for name in pair}

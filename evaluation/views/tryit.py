@@ -21,7 +21,7 @@ def try_it(request: HttpRequest) -> HttpResponse:
     from evaluation.generation.trying.form import BagForm
 
     studies = visible_studies(request.user).filter(systems__kind=System.Kind.ORDERING).distinct()
-    form = BagForm(request.POST or None, studies.order_by("-created_at"))
+    form = BagForm(request.POST or None, studies.order_by("simulated", "-created_at"))
     found, status = [], 400 if form.errors else 200
     if form.is_valid():
         try:

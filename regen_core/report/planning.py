@@ -33,7 +33,7 @@ SETTINGS = [
     Setting("identical_rate", float, 0, "The share of outputs that are identical, and so not shown."),
     Setting("sentence_spread", float, 1.5, "How much sentences differ, in log odds."),
     Setting("judge_spread", float, 0.5, "How much judges' tastes differ, in log odds."),
-    Setting("seconds_per_pair", float, 12, "Time to judge one pair."),
+    Setting("seconds_per_pair", float, 10, "Time to judge one pair."),
     Setting("reading_seconds", float, 60, "Time to read the instructions."),
     Setting("quiz_pairs", int, 5, "Quiz pairs for each judge."),
     Setting("gold_rate", float, 0.2, "Gold pairs for each regular pair."),

@@ -68,7 +68,7 @@ class PlanRequest:
     sentence_spread: float = 1.5
     judge_spread: float = 0.5
     """Both spreads are standard deviations in log odds."""
-    seconds_per_pair: float = 12.0
+    seconds_per_pair: float = 10.0
     reading_seconds: float = 60.0
     quiz_pairs: int = 5
     gold_rate: float = 0.2

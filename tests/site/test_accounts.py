@@ -38,8 +38,9 @@ def test_djangos_admin_shows_the_data_and_changes_none_of_it(admin_client):
     for model in admin.site._registry:
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
         assert admin_client.get(reverse(f"{name}_changelist")).status_code == 200
-        if model._meta.app_label == "evaluation" and (row := model.objects.first()):
+        if row := model.objects.first():
             assert admin_client.get(reverse(f"{name}_change", args=[row.pk])).status_code == 200
+        if row and model._meta.app_label == "evaluation":
             assert admin_client.post(reverse(f"{name}_delete", args=[row.pk])).status_code == 403
 
 
