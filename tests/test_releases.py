@@ -26,7 +26,7 @@ def test_programs_written_against_a_release_keep_working(release):
 def assert_whole(site, release):
     for export in release.glob("*.csv"):
         assert site.run("study", "export", export.stem) == export.read_text(encoding="utf-8")
-    assert {each["part"]: each["status"] for each in json.loads(site.run("doctor", "--json"))}[
+    assert {each["part"]: each["status"] for each in json.loads(site.attempt("doctor", "--json").stdout)}[
         "files"
     ] == "ok"
 

@@ -1,16 +1,18 @@
-"""Model rows through plain SQL, for the dozen queries of a judge's answer.
+"""Model rows through plain SQL, for the dozen queries of a judge's answer. Callers are in a transaction.
 
 Composing those with the ORM took nine tenths of the request. Everything else should use the ORM.
 """
 
+import json
+from collections.abc import Iterable
 from datetime import datetime
+from enum import Enum
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.backends.utils import CursorWrapper
-from django.db.models import Field, Model
+from django.db.models import Model
+from django.db.models.base import ModelState
 
 M = TypeVar("M", bound=Model)
 
@@ -18,60 +20,71 @@ M = TypeVar("M", bound=Model)
 class Reader(NamedTuple):
     select: str
     names: list[str]
-    converters: list[tuple[int, partial[Any]]]
+    converters: list[tuple[str, partial[Any]]]
 
 
 def execute(sql: str, *values: Any) -> list[tuple[Any, ...]]:
+    """Goes straight to the driver, except while Django is recording queries."""
     database = connections[DEFAULT_DB_ALIAS]
-    adapt = database.ops.adapt_datetimefield_value
-    with cursor_of(database) as cursor:
-        cursor.execute(sql, [adapt(value) if isinstance(value, datetime) else value for value in values])
+    database.ensure_connection()
+    parameters = [value if type(value) is int else stored(value, database.vendor) for value in values]
+    with database.wrap_database_errors:
+        if database.queries_logged:
+            cursor: Any = database.cursor()
+        elif database.vendor == "sqlite":
+            return database.connection.execute(sql.replace("%s", "?"), parameters).fetchall()
+        else:
+            # Django's own kind of cursor has each statement planned afresh, which is slower than running it.
+            cursor = database.Database.Cursor(database.connection)  # type: ignore[attr-defined]
+        cursor.execute(sql, parameters)
         return [] if sql.startswith("UPDATE") else cursor.fetchall()
 
 
-def cursor_of(database: BaseDatabaseWrapper) -> CursorWrapper:
-    """Django's own cursor has PostgreSQL plan every statement afresh, which takes longer than running it."""
-    if database.vendor != "postgresql":
-        return database.cursor()
-    import psycopg
-
-    database.close_if_health_check_failed()
-    database.ensure_connection()
-    wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
-    with database.wrap_database_errors:
-        return wrap(psycopg.Cursor(database.connection))  # type: ignore[arg-type]
+def stored(value: Any, vendor: str) -> Any:
+    """As Django would store it. Times are in UTC already, and SQLite holds them without saying so."""
+    if isinstance(value, datetime) and vendor == "sqlite":
+        return str(value.replace(tzinfo=None))
+    if isinstance(value, dict):
+        return json.dumps(value)
+    return value.value if isinstance(value, Enum) else value
 
 
 def select(model: type[M], clauses: str, *values: Any, defer: str = "") -> list[M]:
     """`clauses` follow FROM, and call the model's table `this`."""
     reader = reader_of(model, defer)
     found = []
-    for row in map(list, execute(f"{reader.select} {clauses}", *values)):
-        for index, convert in reader.converters:
-            row[index] = convert(row[index])
-        found.append(model.from_db(DEFAULT_DB_ALIAS, reader.names, row))
+    for row in execute(f"{reader.select} {clauses}", *values):
+        fields = dict(zip(reader.names, row, strict=True))
+        for name, convert in reader.converters:
+            if fields[name] is not None:
+                fields[name] = convert(fields[name])
+        # As unpickling does it: the constructor would spend longer than the query.
+        instance = model.__new__(model)
+        instance.__dict__.update(fields, _state=ModelState())
+        found.append(mark_stored(instance))
     return found
 
 
 def insert(instance: M) -> M:
-    fields = [field for field in instance._meta.concrete_fields if not field.primary_key]
-    columns, marks = ", ".join(f'"{field.column}"' for field in fields), ", ".join(["%s"] * len(fields))
-    sql = f"INSERT INTO {instance._meta.db_table} ({columns}) VALUES ({marks}) RETURNING id"
-    [(instance.pk,)] = execute(sql, *prepared(instance, fields))
+    names = reader_of(type(instance), "id").names
+    marks = ", ".join(["%s"] * len(names))
+    sql = f"INSERT INTO {instance._meta.db_table} ({', '.join(names)}) VALUES ({marks}) RETURNING id"
+    [(instance.pk,)] = execute(sql, *values_of(instance, names))
+    return mark_stored(instance)
+
+
+def update(instance: Model, *columns: str) -> None:
+    sql = f"UPDATE {instance._meta.db_table} SET {' = %s, '.join(columns)} = %s WHERE id = %s"
+    execute(sql, *values_of(instance, columns), instance.pk)
+
+
+def values_of(instance: Model, columns: Iterable[str]) -> Iterable[Any]:
+    return map(instance.__dict__.__getitem__, columns)
+
+
+def mark_stored(instance: M) -> M:
     instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
     return instance
-
-
-def update(instance: Model, *names: str) -> None:
-    fields = [field for field in instance._meta.concrete_fields if field.name in names]
-    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
-    sql = f"UPDATE {instance._meta.db_table} SET {changes} WHERE id = %s"
-    execute(sql, *prepared(instance, fields), instance.pk)
-
-
-def prepared(instance: Model, fields: list[Field]) -> list[Any]:
-    database = connections[DEFAULT_DB_ALIAS]
-    return [field.get_db_prep_save(getattr(instance, field.attname), database) for field in fields]
 
 
 @cache
@@ -79,9 +92,9 @@ def reader_of(model: type[Model], defer: str) -> Reader:
     database, table = connections[DEFAULT_DB_ALIAS], model._meta.db_table
     fields = [field for field in model._meta.concrete_fields if field.name != defer]
     converters = [
-        (index, partial(convert, expression=column, connection=database))
-        for index, column in enumerate(field.get_col(table) for field in fields)
+        (column.target.attname, partial(convert, expression=column, connection=database))
+        for column in (field.get_col(table) for field in fields)
         for convert in (*database.ops.get_db_converters(column), *column.get_db_converters(database))
     ]
-    columns = ", ".join(f'this."{field.column}"' for field in fields)
-    return Reader(f"SELECT {columns} FROM {table} this", [field.attname for field in fields], converters)
+    names = [field.attname for field in fields]
+    return Reader(f"SELECT {', '.join(names)} FROM {table} this", names, converters)

@@ -104,7 +104,7 @@ def sqlite(given: dict[str, Any]) -> dict[str, Any]:
         # Writers must queue from the start: a deferred transaction fails when it upgrades its lock.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
     }
     return {**given, "ENGINE": "django.db.backends.sqlite3", "OPTIONS": options, "CONN_MAX_AGE": None}
 

@@ -16,6 +16,7 @@ from evaluation.judging.rules import Rules
 from evaluation.judging.steps import take_step
 from evaluation.models import Judge, Study
 from evaluation.site import throttle
+from evaluation.views.pair import render_pair
 
 COOKIE, COOKIE_SECONDS = "regen_judge", 180 * 86_400
 # Sent by judge.js, which wants the next page in the same round trip.
@@ -25,7 +26,9 @@ IN_PLACE = "HTTP_X_REGEN_IN_PLACE"
 def respond(page: Page, study: Study, status: int = 200) -> HttpResponse:
     # The study's title stays out: it often names the systems.
     context = page.context | {"simulated": study.simulated, "refresh": page.refresh}
-    response = HttpResponse(render_to_string(f"judge/{page.template}.html", context), status=status)
+    is_pair = page.template == "pair"
+    html = render_pair(context) if is_pair else render_to_string(f"judge/{page.template}.html", context)
+    response = HttpResponse(html, status=status)
     response["Cache-Control"] = "no-store"
     if page.refresh:
         response["Refresh"] = str(page.refresh)

@@ -2,9 +2,12 @@ import re
 
 import pytest
 from django.db import connection
+from django.template.loader import render_to_string
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from evaluation.judging.pages import pair_page
+from evaluation.judging.rules import Rules
 from evaluation.models import Judgement
 from tests.factories import UNSCREENED, Visitor, counted, make_study, reasons
 
@@ -132,3 +135,16 @@ def test_an_answer_and_the_next_pair_cost_one_round_trip_and_a_fixed_number_of_q
     assert response.status_code == 200 and b'name="turn" value="3.0"' in response.content
     statements = [query for query in queries if "SAVEPOINT" not in str(query["sql"])]
     assert len(statements) == {"sqlite": 12, "postgresql": 13}[connection.vendor]
+
+
+def test_a_page_filled_in_from_its_outline_is_the_page_that_the_template_gives():
+    question = {"text": "Is <this> {{ ok }}?", "show_source": True, "mark_differences": True}
+    texts = ["שלום <b>עולם</b> " * 30, "{first} & 'second'", "plain"]
+    study = make_study(3, text=lambda index, _: texts[index], question=question)
+    study.items.filter(key="1").update(source="<i>source</i>")
+    visitor = Visitor(study)
+    while visitor.has("sentence-1"):
+        page = pair_page(visitor.judge, Rules.of(study), visitor.assignment)
+        assert visitor.page == render_to_string("judge/pair.html", page.context)
+        visitor.answer()
+    assert visitor.judge.regular_answers == 9
