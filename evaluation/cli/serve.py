@@ -18,7 +18,9 @@ port_option = click.option(
 @click.command("serve")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @port_option
-@click.option("--processes", type=click.IntRange(1), help="Web processes. By default one a core, up to four.")
+@click.option(
+    "--processes", type=click.IntRange(1), help="Web processes. By default two a core, up to eight."
+)
 def command(host: str, port: int, processes: int | None) -> None:
     """Serve the site. Updates the database first, and runs a worker if the broker is the embedded one."""
     listener = server.listen(host, port)

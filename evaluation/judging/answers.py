@@ -2,6 +2,7 @@
 
 from django.utils import timezone
 
+from evaluation.judging.deck import gold_of
 from evaluation.judging.rules import Rules
 from evaluation.judging.seats import lease_end, retake_seat
 from evaluation.judging.standing import end_visit, qualify
@@ -38,6 +39,8 @@ def record_judgement(
     allowed = choice in ("1", "2") or (choice == "tie" and rules.question.ties)
     if not assignment or assignment.state == State.ANSWERED or judge.ending or not allowed:
         return None
+    if assignment.gold_id:
+        assignment.gold = gold_of(judge.study.token)[assignment.gold_id]
     now = timezone.now()
     elapsed = max((now - assignment.shown_at).total_seconds(), 0)
     seconds = seconds if seconds is not None and 0 <= seconds <= elapsed else elapsed

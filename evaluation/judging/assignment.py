@@ -5,10 +5,10 @@ from enum import Enum
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from evaluation.judging.deck import gold_is_due, is_in_doubt, next_card
+from evaluation.judging.deck import gold_is_due, gold_of, is_in_doubt, next_card
 from evaluation.judging.locking import is_sharing, require_whole_study
 from evaluation.judging.rules import Rules
-from evaluation.judging.seats import expire_leases, is_swapped, lease_end, retake_seat, take_seat
+from evaluation.judging.seats import EXPIRED, expire_leases, is_swapped, lease_end, retake_seat, take_seat
 from evaluation.judging.standing import end_visit
 from evaluation.models import Assignment, Comparison, Judge, Study, rows
 
@@ -16,6 +16,9 @@ Kind, State = Assignment.Kind, Assignment.State
 
 # The conditions are spelt as in the partial indexes, so that the planner can use those.
 OPEN = "WHERE judge_id = %s AND state = 'open' ORDER BY number"
+LOOSE_ENDS = f"""
+    SELECT EXISTS (SELECT 1 FROM evaluation_assignment {OPEN})
+        OR EXISTS (SELECT 1 FROM evaluation_assignment this {EXPIRED})"""
 NEXT_UNMET = """
     WHERE study_id = %s AND active AND filled < quota
     AND NOT EXISTS (SELECT 1 FROM evaluation_assignment met WHERE met.judge_id = %s AND {})
@@ -41,8 +44,11 @@ def assign_pair(judge: Judge, rules: Rules) -> Assignment | NoPair:
         return NoPair.ENDED
     if study.state == Study.State.PAUSED:
         return NoPair.PAUSED
-    expire_leases(study)
-    return resume(judge, rules) or hand_out(judge, rules) or wait_or_end(judge, rules)
+    if rows.execute(LOOSE_ENDS, judge.pk, timezone.now(), study.pk)[0][0]:
+        expire_leases(study)
+        if resumed := resume(judge, rules):
+            return resumed
+    return hand_out(judge, rules) or wait_or_end(judge, rules)
 
 
 def resume(judge: Judge, rules: Rules) -> Assignment | None:
@@ -80,7 +86,8 @@ def hand_out(judge: Judge, rules: Rules) -> Assignment | None:
 def hand_out_gold(judge: Judge, kind: str) -> Assignment | None:
     if dealt := next_card(judge.study, judge):
         card, swapped = dealt
-        return hand_to(judge, Assignment(kind=kind, gold_id=card.gold_id, swapped=swapped))
+        gold = gold_of(judge.study.token)[card.gold_id]
+        return hand_to(judge, Assignment(kind=kind, gold=gold, swapped=swapped))
     return None
 
 

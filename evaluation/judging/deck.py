@@ -49,13 +49,17 @@ def shuffled(cards: list[Card], random: Random) -> list[Card]:
 
 
 @lru_cache(maxsize=64)
-def pool_of(study_token: str) -> tuple[Card, ...]:
+def gold_of(study_token: str) -> dict[int, Gold]:
     # Gold never changes after launch, and a token, unlike a row id, is never used again.
-    rows = Gold.objects.filter(study__token=study_token).order_by("id").values_list("id", "key", "answer")
-    return tuple(Card(*row) for row in rows)
+    return {gold.pk: gold for gold in Gold.objects.filter(study__token=study_token).order_by("id")}
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
+def pool_of(study_token: str) -> tuple[Card, ...]:
+    return tuple(Card(gold.pk, gold.key, gold.answer) for gold in gold_of(study_token).values())
+
+
+@lru_cache(maxsize=1024)
 def deck_of(study_token: str, seed: int) -> tuple[tuple[Card, bool], ...]:
     return tuple(deal(pool_of(study_token), seed))
 

@@ -26,11 +26,12 @@ LOCK_STUDY = f"SELECT pg_advisory_xact_lock({STUDY_LOCKS}, %s::int)"
 LOCK_OWNER = (
     f"SELECT pg_advisory_xact_lock({STUDY_LOCKS}, study_id::int) FROM evaluation_judge WHERE token = %s"
 )
-# A statement that was prepared while a table was tiny would go on scanning it as a crowd fills it.
-SHARE_OWNER = f"""
-    SELECT pg_advisory_xact_lock_shared({STUDY_LOCKS}, study_id::int),
-           set_config('enable_seqscan', 'off', true)
-    FROM evaluation_judge WHERE token = %s"""
+# The judge's row is read afresh once it is locked. Scans are ruled out because a statement that was prepared
+# while a table was tiny would go on scanning it as a crowd fills it.
+SHARING_JUDGE = f"""
+    CROSS JOIN pg_advisory_xact_lock_shared({STUDY_LOCKS}, this.study_id::int)
+    CROSS JOIN set_config('enable_seqscan', 'off', true)
+    WHERE token = %s FOR NO KEY UPDATE OF this"""
 
 _sharing = ContextVar("sharing", default=False)
 
@@ -61,9 +62,9 @@ def locked_study(study: Study) -> Iterator[Study]:
 def locked_judge(token: str) -> Iterator[Judge]:
     """The judge as they now stand, saved afterwards. Raises `Judge.DoesNotExist`."""
     with in_turn(), transaction.atomic():
-        if connection.vendor == "postgresql":
-            rows.execute(SHARE_OWNER if is_sharing() else LOCK_OWNER, token)
-        if not (found := rows.select(Judge, f"WHERE token = %s {'FOR NO KEY UPDATE' * is_sharing()}", token)):
+        if connection.vendor == "postgresql" and not is_sharing():
+            rows.execute(LOCK_OWNER, token)
+        if not (found := rows.select(Judge, SHARING_JUDGE if is_sharing() else "WHERE token = %s", token)):
             raise Judge.DoesNotExist
         [judge] = found
         [judge.study] = rows.select(Study, "WHERE id = %s", judge.study_id, defer="config")

@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterable
 from datetime import datetime
 from enum import Enum
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -34,10 +34,20 @@ def execute(sql: str, *values: Any) -> list[tuple[Any, ...]]:
         elif database.vendor == "sqlite":
             return database.connection.execute(sql.replace("%s", "?"), parameters).fetchall()
         else:
-            # Django's own kind of cursor has each statement planned afresh, which is slower than running it.
-            cursor = database.Database.Cursor(database.connection)  # type: ignore[attr-defined]
+            cursor = cursor_for(database.connection, sql)
         cursor.execute(sql, parameters)
         return [] if sql.startswith("UPDATE") else cursor.fetchall()
+
+
+@lru_cache(maxsize=512)
+def cursor_for(connection: Any, sql: str) -> Any:
+    """Django's cursors have PostgreSQL plan each statement afresh, which is slower than running it.
+
+    A cursor that repeats one statement also keeps its adapters.
+    """
+    import psycopg
+
+    return psycopg.Cursor(connection)
 
 
 def stored(value: Any, vendor: str) -> Any:

@@ -104,7 +104,8 @@ def sqlite(given: dict[str, Any]) -> dict[str, Any]:
         # Writers must queue from the start: a deferred transaction fails when it upgrades its lock.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        # A checkpoint waits for the disk while a judge holds the lock, so they are made rarer.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA wal_autocheckpoint=8000",
     }
     return {**given, "ENGINE": "django.db.backends.sqlite3", "OPTIONS": options, "CONN_MAX_AGE": None}
 

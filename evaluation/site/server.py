@@ -17,13 +17,14 @@ from evaluation.site.logs import log_events
 from evaluation.site.worker import CompanionWorker, close_connections
 from regen_core.errors import InputError
 
-THREADS, CONNECTIONS = 8, 4000
+# Few threads in more processes: each query lets go of the GIL, and then has to win it back from the others.
+THREADS, CONNECTIONS = 3, 4000
 # The processes of a killed server let go of its port within a second or two.
 PORT_WAIT_SECONDS = 4
 
 
 def default_processes() -> int:
-    return min(os.cpu_count() or 1, 4)
+    return min(2 * (os.cpu_count() or 2), 8)
 
 
 def bracketed(host: str) -> str:

@@ -134,7 +134,7 @@ def test_an_answer_and_the_next_pair_cost_one_round_trip_and_a_fixed_number_of_q
         response = visitor.client.post(visitor.path, fields, headers={"X-Regen-In-Place": "1"})
     assert response.status_code == 200 and b'name="turn" value="3.0"' in response.content
     statements = [query for query in queries if "SAVEPOINT" not in str(query["sql"])]
-    assert len(statements) == {"sqlite": 12, "postgresql": 13}[connection.vendor]
+    assert len(statements) == 11
 
 
 def test_a_page_filled_in_from_its_outline_is_the_page_that_the_template_gives():
