@@ -8,10 +8,12 @@ VENV is a virtual environment that has Pearmut, which needs Python 3.12 or later
 import asyncio
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from functools import cache
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -45,9 +47,18 @@ async def drive_regen(port: int | None, entry: str, tally: Tally) -> float:
     return await timed([visit(judge) for judge in judges])
 
 
+@cache
+def launched(pairs: int) -> tuple[tempfile.TemporaryDirectory[str], str]:
+    """A site that each round copies, and its judges' path."""
+    folder = tempfile.TemporaryDirectory()
+    return folder, Site(Path(folder.name)).launch(pairs // 3, judgements_per_pair=1, pairs_per_judge=1000)
+
+
 def regen_rate(folder: Path, pairs: int) -> float:
+    original, entry = launched(pairs)
+    shutil.copytree(original.name, folder, dirs_exist_ok=True)
+    os.sync()
     site, tally = Site(folder), Tally()
-    entry = site.launch(pairs // 3, judgements_per_pair=1, pairs_per_judge=1000)
     with site.server() as server:
         time.sleep(5)  # The companion worker is still starting.
         rate = asyncio.run(drive_regen(server.port, entry, tally))

@@ -115,7 +115,8 @@ def postgresql(given: dict[str, Any]) -> dict[str, Any]:
     # The pool's own retries back off for minutes. Once it gives up, the next request tries afresh.
     pool = {"min_size": 1, "max_size": size, "timeout": 10, "reconnect_timeout": 4}
     options = {"pool": pool, "connect_timeout": 5, "prepare_threshold": 2, **given.get("OPTIONS", {})}
-    return {**given, "OPTIONS": options, "CONN_HEALTH_CHECKS": True}
+    # Connections are not tested before each request, which would cost a round trip. `Outages` tests them.
+    return {**given, "OPTIONS": options}
 
 
 def broker(folder: Path) -> tuple[str, dict[str, Any]]:

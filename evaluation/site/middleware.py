@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, OperationalError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
@@ -42,6 +42,9 @@ class Outages(Middleware):
             return None
         cause = "The server's disk is full." if full else "The database cannot be reached just now."
         logger.error("%s %s", cause, str(error).strip())
+        if pool := getattr(connection, "pool", None):
+            # If the database has restarted, the idle connections are as dead as this one.
+            pool.check()
         headers = {"Retry-After": str(RETRY_SECONDS), "Cache-Control": "no-store"}
         if request.path.startswith("/api/"):
             return JsonResponse({"detail": cause}, status=503, headers=headers)

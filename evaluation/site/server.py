@@ -1,5 +1,6 @@
 """The production web server: gunicorn, with threads."""
 
+import gc
 import os
 import resource
 import socket
@@ -79,6 +80,8 @@ class Site(BaseApplication):
         # Importing these before the fork spares each process's first visitor the wait.
         get_resolver().url_patterns  # noqa: B018
         warm_up()
+        # Otherwise each full collection walks all of those modules, and every judge waits for it.
+        gc.freeze()
         return application
 
 
