@@ -43,7 +43,9 @@ def test_a_plan_has_its_power_in_fresh_simulations(request_):
 
 
 def test_time_and_cost():
-    result = plan(sentences=100, systems=3, exclusion_rate=0.25, hourly_pay=10, fee_rate=0.5)
+    result = plan(
+        sentences=100, systems=3, exclusion_rate=0.25, seconds_per_pair=12, hourly_pay=10, fee_rate=0.5
+    )
     assert (result["judgements"], result["judges"], result["judges_to_recruit"]) == (1500, 30, 40)
     assert (result["gold_and_quiz"], result["minutes_per_judge"], result["cost"]) == (600, 14, 140)
     assert result["power"] == pytest.approx(result["simulation"]["power"], abs=0.04)
