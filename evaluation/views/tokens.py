@@ -8,8 +8,8 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from evaluation.api.tokens import create_token
 from evaluation.models import ApiToken
+from evaluation.site.tokens import create_token
 from regen_core.errors import InputError
 
 
