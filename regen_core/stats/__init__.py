@@ -5,7 +5,8 @@ docs/results-document.md describes field by field.
 """
 
 from regen_core.stats.analysis import analyse
-from regen_core.stats.design import Design, Stopping
+from regen_core.stats.design import Criterion, Design, Stopping
 from regen_core.stats.judgements import Judgement, Judgements
+from regen_core.stats.scores.table import Score, Scores
 
-__all__ = ["Design", "Judgement", "Judgements", "Stopping", "analyse"]
+__all__ = ["Criterion", "Design", "Judgement", "Judgements", "Score", "Scores", "Stopping", "analyse"]

@@ -16,7 +16,7 @@ def measure_agreement(table: Judgements) -> Row:
     them by system would make the figures change when a system is renamed. So a unit's "first" text is the
     one that it mostly showed first; one shown equally often both ways adds half its votes each way.
     """
-    unit = crossed(table.pair, table.item_cluster)
+    unit = crossed(table.pair, table.unit)
     lean = np.sign(np.bincount(unit, np.where(table.first < table.second, 1, -1)))
     votes = tally(unit, table.outcome)
     shared = votes.sum(axis=1) > 1
@@ -56,7 +56,7 @@ def krippendorff_alpha(votes: Ints, totals: Floats) -> float | None:
 
 def _wmt(table: Judgements) -> Row:
     """Bojar et al. (2016): any two answers on one item in one screen order are comparable."""
-    votes = tally(crossed(table.first * len(table.systems) + table.second, table.item_cluster), table.choice)
+    votes = tally(crossed(table.first * len(table.systems) + table.second, table.unit), table.choice)
     size = votes.sum(axis=1)
     agreeing, comparable = int(np.sum(votes * (votes - 1)) // 2), int(np.sum(size * (size - 1)) // 2)
     kappa = None

@@ -1,5 +1,6 @@
 """Judgements -> the results document."""
 
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -16,8 +17,8 @@ from regen_core.stats.judges import describe_judges, with_excluded
 from regen_core.stats.metric import compare_with_bleu
 from regen_core.stats.notes import write_notes
 from regen_core.stats.pairs import compare_pairs, count_pairs
+from regen_core.stats.preference.totals import score_systems
 from regen_core.stats.ranking import rank_systems
-from regen_core.stats.scores import score_systems
 
 __all__ = ["analyse"]
 
@@ -31,6 +32,7 @@ def analyse(judgements: Judgements, design: Design | None = None) -> Row:
     diagnostics. Nothing is random, and the order of the rows does not matter.
     """
     design = design or Design()
+    judgements = replace(judgements, independent=design.independent)
     regular = judgements.where(judgements.kind == REGULAR)
     names = _system_order(regular, design)
     # Systems that only uncounted answers mention come last, so both tables give a system the same code.

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from regen_core.stats.judgements import Floats, Ints, Mask
+from regen_core.stats.columns import Floats, Ints, Mask, crossed
 
 __all__ = ["ClusteredTest", "clustered_test"]
 
@@ -54,11 +54,6 @@ def clustered_test(
         low, high = _interval(proportion, variance, answers, stdtrit(df, 1 - alpha / 2))
     p = 2 * stdtr(df, -np.abs(t))
     return ClusteredTest(answers, by_judge.count, by_item.count, proportion, variance, df, p, low, high)
-
-
-def crossed(left: Ints, right: Ints) -> Ints:
-    """Codes from 0 up for the combinations that occur."""
-    return np.unique(left * (right.max(initial=0) + 1) + right, return_inverse=True)[1]
 
 
 class Clusters:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from regen_core.errors import InputError
 
-__all__ = ["Design", "Stopping"]
+__all__ = ["Criterion", "Design", "Stopping"]
 
 FORMAT = 1
 
@@ -17,6 +17,21 @@ class Stopping:
 
     judges: Sequence[str] = ()
     """The judges who have finished, in the order in which they did."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Criterion:
+    """What the analysis needs to know of one question."""
+
+    key: str
+    kind: Literal["preference", "rating", "ranking", "label"] = "rating"
+    text: str = ""
+    scale: tuple[float, float] | None = None
+    """The lowest and highest rating, or grade of a preference."""
+    lower_is_better: bool = False
+    """For a rating such as a count of errors. In a ranking the lowest always wins."""
+    labels: Sequence[str] = ()
+    """The options of a label question, in the order in which to list them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +46,12 @@ class Design:
     """Two systems, and the number of sentences not shown because both gave the same text."""
     expected_order: Sequence[str] = ()
     """Worst first, and only if it was declared before launch."""
+    questions: Sequence[Criterion] = ()
+    """The primary one first. Questions found only in the answers follow, by key."""
+    independent: bool = False
+    """Rows that name no judge, or no item, are declared to share it with no other row."""
+    item_noun: str = "sentence"
+    """What the results call an item, in the singular."""
     alpha: float = 0.05
     status: Literal["finished", "running", "closed_early"] = "finished"
     extended: bool = False

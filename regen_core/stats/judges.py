@@ -95,7 +95,7 @@ def _excluded(table: Judgements) -> Mask:
 
 def _against_others(answers: Judgements) -> tuple[Ints, Ints]:
     """For each answer, other judges' counted answers on that comparison: those that match, and all."""
-    unit, outcome = crossed(answers.pair, answers.item_cluster), answers.outcome
+    unit, outcome = crossed(answers.pair, answers.unit), answers.outcome
     own = crossed(unit, answers.judge)
     others = tally(unit, outcome, answers.counted)[unit] - tally(own, outcome, answers.counted)[own]
     return others[np.arange(len(answers)), outcome + 1], others.sum(axis=1)

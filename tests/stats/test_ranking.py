@@ -44,7 +44,7 @@ def test_with_ties_it_equals_a_poisson_regression():
 
 def test_intervals_equal_a_clustered_logistic_regression(random_rows):
     rows = random_rows([0, 0.5, 1], nu=0, items=40, judges=3, sentence=2)
-    rows = [row._replace(judge="") for row in rows]
+    rows = [row._replace(judge=f"j{at}") for at, row in enumerate(rows)]
     design = np.array([np.eye(3)[int(r.system_2[-1])] - np.eye(3)[int(r.system_1[-1])] for r in rows])
     model = GLM(
         [row.choice == "2" for row in rows], design[:, :2] - design[:, 2:], family=families.Binomial()

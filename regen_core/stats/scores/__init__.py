@@ -1,0 +1,1 @@
+"""Statistics of answers about one output: ratings, ranks and labels."""

@@ -1,0 +1,105 @@
+"""Answers about one output, as rows and as the table that the methods read."""
+
+import math
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from regen_core.errors import InputError
+from regen_core.stats.columns import KINDS, Codes, Floats, Ints, Observations
+
+__all__ = ["Score", "Scores"]
+
+NO_LABEL = -1
+
+
+class Score(NamedTuple):
+    """One answer about one system's output: a rating or a rank, or as text, a label.
+
+    Several labels chosen at once are a row each, and an empty label says that none was chosen.
+    An empty `judge` or `item` means unknown.
+    """
+
+    judge: str
+    item: str
+    system: str
+    score: float | str
+    question: str = ""
+    document: str = ""
+    kind: str = "regular"
+    counted: bool = True
+    excluded_reason: str = ""
+    seconds: float | None = None
+    screen: str = ""
+    """Tells one ranking from another, where a judge ranked an item's outputs more than once."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scores(Observations):
+    """Ratings, ranks and labels as columns."""
+
+    labels: tuple[str, ...]
+    system: Ints
+    score: Floats
+    """NaN for a label."""
+    label: Ints
+    """NO_LABEL for a number."""
+    screen: Ints
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Score]) -> Self:
+        """Collect rows, counted or not, in one pass."""
+        judges, items, documents, questions, systems, reasons, labels, screens = (Codes() for _ in range(8))
+        codes, measures = array("i"), array("d")
+        for row in rows:
+            score, label = row.score, NO_LABEL
+            if row.kind not in KINDS:
+                raise InputError(f"{row.kind!r} is not a kind of answer.", 'Use "regular", "gold" or "quiz".')
+            if isinstance(score, str):
+                score, label = math.nan, labels[score]
+            elif score is None or not math.isfinite(score):
+                raise InputError(f"{score!r} is not a score.", "Give a number, or leave the row out.")
+            codes.extend(
+                (judges[row.judge], items[row.item], documents[row.document], questions[row.question])
+            )
+            codes.extend((systems[row.system], reasons[row.excluded_reason], screens[row.screen]))
+            codes.extend((label, KINDS[row.kind], row.counted))
+            measures.extend((score, math.nan if row.seconds is None else row.seconds))
+        ints = np.asarray(codes).reshape(-1, 10).T
+        floats = np.asarray(measures).reshape(-1, 2).T
+        label_codes = ints[7].astype(np.int64)
+        label_codes[ints[7] != NO_LABEL] = labels.in_name_order(ints[7][ints[7] != NO_LABEL])
+        return cls(
+            judges=judges.names(),
+            items=items.names(),
+            documents=documents.names(),
+            questions=questions.names(),
+            systems=systems.names(),
+            reasons=reasons.names(),
+            labels=labels.names(),
+            judge=judges.in_name_order(ints[0]),
+            item=items.in_name_order(ints[1]),
+            document=documents.in_name_order(ints[2]),
+            question=questions.in_name_order(ints[3]),
+            system=systems.in_name_order(ints[4]),
+            reason=reasons.in_name_order(ints[5]),
+            screen=screens.in_name_order(ints[6]),
+            label=label_codes,
+            kind=ints[8].astype(np.int64),
+            counted=ints[9].astype(bool),
+            score=floats[0].copy(),
+            seconds=floats[1].copy(),
+        )
+
+    def with_systems(self, names: Sequence[str]) -> Self:
+        """Return the same rows with `systems` in the given order, which must hold every system in use."""
+        position = {name: code for code, name in enumerate(names)}
+        recode = np.array([position.get(name, -1) for name in self.systems], dtype=np.int64)
+        return replace(self, systems=tuple(names), system=recode[self.system])
+
+    def system_names(self) -> list[str]:
+        """List the systems that some row uses, by name."""
+        return sorted(self.systems[code] for code in np.flatnonzero(np.bincount(self.system)))
