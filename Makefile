@@ -2,14 +2,21 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt --editable
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test install dev lint
+.PHONY: demo test test-slow test-all install dev lint
 
 demo: install
 	@$(BIN)/regen demo --port $(PORT)
 
 test: dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(TESTS)
+	$(PYTEST) -m "not slow" $(TESTS)
+
+test-slow: dev
+	$(PYTEST) -m slow $(TESTS)
+
+test-all: dev
+	$(PYTEST) $(TESTS)
 
 lint: dev
 	$(BIN)/ruff check .

@@ -1,23 +1,31 @@
+import contextlib
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from benchmarks.servers import PostgreSQL, Redis, find_program
 from benchmarks.sites import Site
+from evaluation.cli.main import LIBRARY_COMMANDS, main
+
+SLOW_FIXTURES = {"browser", "data", "postgresql", "redis"}
 
 
 def pytest_addoption(parser):
     parser.addoption("--site-only", action="store_true", help="Only the tests that use the test database.")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     def uses_database(item):
         return item.get_closest_marker("django_db") or {"db", "transactional_db"} & set(item.fixturenames)
 
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
     if config.getoption("--site-only"):
         items[:] = filter(uses_database, items)
 
@@ -31,19 +39,36 @@ def data():
     return Path(folder).resolve()
 
 
+@pytest.fixture(scope="session")
+def migrated_home(tmp_path_factory):
+    """An empty site's folder. Copying it is much quicker than migrating."""
+    empty = Site(tmp_path_factory.mktemp("empty"))
+    empty.run("study", "list")
+    return Path(empty.env["REGEN_HOME"])
+
+
 @pytest.fixture
-def regen(tmp_path):
-    """Runs the installed command with a home of its own, and returns the finished process."""
+def regen(tmp_path, request):
+    """Runs a command and returns the finished process. One that needs a site gets a home of its own."""
 
     def run(*args, **options):
-        env = {**os.environ, "REGEN_HOME": str(tmp_path / "home"), **options.pop("env", {})}
-        for name in ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "CELERY_BROKER_URL"):
-            if env.get(name) == os.environ.get(name):
-                env.pop(name, None)
-        command = [Path(sys.executable).with_name("regen"), *map(str, args)]
-        return subprocess.run(command, env=env, capture_output=True, text=True, timeout=300, **options)
+        args = [str(each) for each in args]
+        if args and args[0] in LIBRARY_COMMANDS and set(options) <= {"cwd", "input"}:
+            with contextlib.chdir(options.get("cwd", ".")):
+                done = CliRunner().invoke(main, args, options.get("input"), catch_exceptions=False)
+            return subprocess.CompletedProcess(args, done.exit_code, done.stdout, done.stderr)
+        site = Site(tmp_path, **options.pop("env", {}))
+        if not (tmp_path / "home").exists():
+            copy_database(request.getfixturevalue("migrated_home"), tmp_path / "home")
+        return site.attempt(*args, **options)
 
     return run
+
+
+def copy_database(home, to):
+    to.mkdir(mode=0o700)
+    for file in home.glob("regen.sqlite3*"):
+        shutil.copy(file, to)
 
 
 @pytest.fixture

@@ -1,29 +1,13 @@
-"""Runs the manual's examples: each page's Python blocks and `$ regen` lines, in a scratch folder."""
+"""The manual's examples run, and its links lead somewhere."""
 
-import os
 import re
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+from tests.examples import ROOT, as_script, run_examples
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-
-
-def as_script(page):
-    """One Python program, so that later blocks can use the names and files of earlier ones."""
-    steps = []
-    for language, block in BLOCK.findall(page.read_text(encoding="utf-8")):
-        if language == "python":
-            steps.append(block)
-        else:
-            commands = re.findall(r"^\$ (.*)", block.replace("\\\n", ""), re.MULTILINE)
-            steps += [f"__import__('subprocess').run({each!r}, shell=True, check=True)" for each in commands]
-    return "\n".join(steps)
+WITH_EXAMPLES = [page for page in PAGES if as_script(page.read_text(encoding="utf-8"))]
 
 
 def anchors(page):
@@ -31,14 +15,10 @@ def anchors(page):
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", [*filter(as_script, PAGES)], ids=lambda page: page.stem)
-def test_the_examples_run(page, site):
-    shutil.copytree(ROOT / "fixtures", site.folder / "fixtures")
-    env = site.env | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{site.env['PATH']}"}
-    done = subprocess.run(
-        [sys.executable, "-c", as_script(page)], cwd=site.folder, env=env, capture_output=True
-    )
-    assert done.returncode == 0, done.stderr.decode()
+@pytest.mark.slow
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.stem)
+def test_the_examples_run(page, tmp_path):
+    run_examples(page.read_text(encoding="utf-8"), tmp_path)
 
 
 def test_every_link_leads_somewhere_and_every_page_is_linked():
