@@ -5,7 +5,19 @@ from django.db import models
 from evaluation.models.studies import Study
 
 
+class NotWithdrawn(models.Manager["System"]):
+    def get_queryset(self) -> models.QuerySet["System"]:
+        return super().get_queryset().exclude(status=System.Status.WITHDRAWN)
+
+
 class System(models.Model):
+    """`study.systems` leaves out withdrawn systems, which are kept only for the answers given on them."""
+
+    class Status(models.TextChoices):
+        COMPARED = "compared"
+        PROPOSED = "proposed", "Added after launch, and not yet sent to judges"
+        WITHDRAWN = "withdrawn"
+
     class Kind(models.TextChoices):
         UPLOADED = "uploaded"
         ORIGINAL = "original"
@@ -19,6 +31,11 @@ class System(models.Model):
     ready = models.BooleanField(default=True, help_text="False until it has all of its outputs.")
     signature = models.CharField(max_length=64, blank=True, help_text="Of what its outputs are made from.")
     warnings = models.JSONField(default=list, blank=True, help_text="From training or loading its model.")
+    status = models.CharField(max_length=10, choices=Status, default=Status.COMPARED)
+    options = models.JSONField(default=dict, blank=True, help_text="Its part of study.toml, while proposed.")
+
+    objects = NotWithdrawn()
+    with_withdrawn = models.Manager()
 
     class Meta:
         ordering = ["position"]

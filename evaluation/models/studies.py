@@ -24,6 +24,17 @@ class Study(models.Model):
         PAUSED = "paused"
         CLOSED = "closed"
 
+    class Operation(models.TextChoices):
+        """Work that takes more than one transaction. The label completes "The study is ..."."""
+
+        CREATE = "create", "being created"
+        IMPORT = "import", "being imported"
+        LAUNCH = "launch", "being launched"
+        PROPOSE = "propose", "importing an added system"
+        EXTEND = "extend", "being extended"
+        WITHDRAW = "withdraw", "removing a withdrawn system"
+        DELETE = "delete", "being deleted"
+
     slug = models.SlugField(max_length=80, unique=True)
     title = models.CharField(max_length=200)
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
@@ -35,6 +46,10 @@ class Study(models.Model):
     researchers = models.ManyToManyField(settings.AUTH_USER_MODEL, blank=True, related_name="shared_studies")
     signature = models.CharField(max_length=64, blank=True, help_text="Of what the sample was drawn from.")
     busy_until = models.DateTimeField(null=True, blank=True, help_text="Set during an import or a launch.")
+    busy_by = models.CharField(max_length=300, blank=True, help_text="The host and process that set it.")
+    operation = models.CharField(
+        max_length=10, choices=Operation, blank=True, help_text="Begun, and not yet finished."
+    )
     created_at = models.DateTimeField(default=timezone.now)
     launched_at = models.DateTimeField(null=True, blank=True)
 
@@ -48,6 +63,11 @@ class Study(models.Model):
     def judge_path(self) -> str:
         return reverse("judge-entry", args=[self.token])
 
+    @property
+    def is_whole(self) -> bool:
+        """Return whether the study can be read. One that is half made or half deleted cannot."""
+        return self.operation not in (self.Operation.CREATE, self.Operation.DELETE)
+
     def log(self, action: str, detail: str = "", actor: Any = None) -> "StudyEvent":
         logger.info("%s: %s (%s)", self.slug, action, actor or "Regen")
         return self.events.create(action=action, detail=detail, actor=str(actor or ""))
@@ -55,7 +75,12 @@ class Study(models.Model):
 
 def stored_path(stored: "StudyFile", filename: str) -> str:
     # The user's file name never becomes part of a path.
-    return f"studies/{new_token()}"
+    return f"studies/{stored_prefix(stored.study)}{new_token()}"
+
+
+def stored_prefix(study: Study) -> str:
+    """Return what starts the paths of a study's files, so that those left by a crash can be found."""
+    return f"{study.pk}-{study.created_at.timestamp():.0f}-"
 
 
 class StudyFile(models.Model):

@@ -1,0 +1,29 @@
+"""Systems added after launch stay out of the study's configuration until they are sent to judges."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+
+from evaluation.models import Study, System
+from evaluation.studies.config import StudyConfig, parse_config
+
+
+def proposed_systems(study: Study) -> QuerySet[System]:
+    return study.systems.filter(status=System.Status.PROPOSED)
+
+
+def working_config(study: Study) -> StudyConfig:
+    """Return the configuration as it will be once the proposed systems are sent to judges."""
+    config = parse_config(study.config)
+    for system in proposed_systems(study):
+        config = with_system(config, system.options)
+    return config
+
+
+def with_system(config: StudyConfig, system: dict[str, Any]) -> StudyConfig:
+    """Return the configuration with a system that meets the baseline, or else every other system."""
+    data = config.to_dict()
+    data["systems"].append(system)
+    if config.pairs:
+        data["pairs"] += [[name, system["name"]] for name in config.names]
+    return parse_config(data)
