@@ -35,7 +35,7 @@ class System(models.Model):
     options = models.JSONField(default=dict, blank=True, help_text="Its part of study.toml, while proposed.")
 
     objects = NotWithdrawn()
-    with_withdrawn = models.Manager()
+    with_withdrawn = models.Manager()  # noqa: DJ012 - taken for a field
 
     class Meta:
         ordering = ["position"]
