@@ -5,11 +5,11 @@ The analysis needs only the table of judgements and the design, and reads both b
 
 import csv
 import hashlib
-import io
 import json
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from regen_core.report.spreadsheet import unescape_cell
 from regen_core.stats import Design, Judgement, Judgements
 from regen_core.text.files import Source, Upload, name_of
 from regen_core.text.limits import IN_MEMORY, Limits, describe_size
+from regen_core.zipping import stream_zip
 
 __all__ = ["DESIGN", "JUDGEMENTS", "is_archive", "read_archive", "write_archive"]
 
@@ -32,43 +33,22 @@ _DAMAGE_INSIDE = (ValueError, LookupError, TypeError, AttributeError)
 Folder = Path | zipfile.Path
 
 
-class _Outbox(io.RawIOBase):
-    """Takes what zipfile writes, until it is sent."""
-
-    def __init__(self) -> None:
-        self.waiting = bytearray()
-
-    def write(self, block: Any) -> int:
-        self.waiting += block
-        return len(block)
-
-    def send(self) -> bytes:
-        block, self.waiting = bytes(self.waiting), bytearray()
-        return block
-
-
 def write_archive(files: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
-    """A zip of the named files, made as it is sent. Each is read to its end before the next is asked for."""
-    outbox, digests = _Outbox(), {}
-    with zipfile.ZipFile(outbox, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, blocks in files:
-            digest = hashlib.sha256()
-            with archive.open(_entry(name), "w", force_zip64=name == JUDGEMENTS) as member:
-                for block in blocks:
-                    digest.update(block)
-                    member.write(block)
-                    yield outbox.send()
-            digests[name] = digest.hexdigest()
-        manifest = {"format": FORMAT, "regen": __version__, "sha256": digests}
-        archive.writestr(_entry(MANIFEST), json.dumps(manifest, indent=1))
-    yield outbox.send()
+    """Make a zip of the named files and their manifest, as it is sent."""
+    digests: dict[str, str] = {}
 
+    def hashed(name: str, blocks: Iterable[bytes]) -> Iterator[bytes]:
+        digest = hashlib.sha256()
+        for block in blocks:
+            digest.update(block)
+            yield block
+        digests[name] = digest.hexdigest()
 
-def _entry(name: str) -> zipfile.ZipInfo:
-    """Undated, so that the same study gives the same bytes."""
-    entry = zipfile.ZipInfo(name)
-    entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o100644 << 16
-    return entry
+    def manifest() -> Iterator[bytes]:
+        yield json.dumps({"format": FORMAT, "regen": __version__, "sha256": digests}, indent=1).encode()
+
+    members = ((name, hashed(name, blocks)) for name, blocks in files)
+    return stream_zip(chain(members, [(MANIFEST, manifest())]))
 
 
 def is_archive(source: Source) -> bool:

@@ -1,0 +1,52 @@
+"""A study's status. Every page, command, API reply and report takes it from here."""
+
+from typing import Any
+
+from django.db import models
+from django.db.models import F
+
+from evaluation.judging.progress import study_progress
+from evaluation.models import Study
+
+CLEANED = "cleaned after closing"
+#: After any of these, a study that was cleaned has to be completed again.
+REOPENING = ("resumed", "paused", "judgements added", "system added")
+
+
+class Status(models.TextChoices):
+    """`Study.state` is what an admin last asked for. The status also says how far the judges have got."""
+
+    DRAFT = "draft", "draft"
+    RUNNING = "running", "running"
+    PAUSED = "paused", "paused"
+    COMPLETE = "complete", "complete"
+    CLOSED = "closed", "closed"
+    CLOSED_EARLY = "closed_early", "closed early"
+
+
+def study_status(study: Study) -> Status:
+    """Return the status. A closed study stays complete when judges are excluded or erased afterwards."""
+    if not study.launched_at:
+        return Status.DRAFT
+    if study.state == Study.State.CLOSED:
+        return Status.CLOSED if was_cleaned(study) or _is_complete(study) else Status.CLOSED_EARLY
+    return Status.COMPLETE if _is_complete(study) else Status(study.state)
+
+
+def was_cleaned(study: Study) -> bool:
+    """Return whether judges were taken out of the study after it had closed with all its judgements."""
+    last = study.events.filter(action__in=[CLEANED, *REOPENING]).last()
+    return last is not None and last.action == CLEANED
+
+
+def note_cleaning(study: Study, actor: Any = None) -> None:
+    """Log that a closed study was complete. Call this before a judge's answers are taken out of it."""
+    if study.state == Study.State.CLOSED and not was_cleaned(study) and _is_complete(study):
+        study.log(CLEANED, "Every pair had its judgements until then.", actor)
+
+
+def _is_complete(study: Study) -> bool:
+    # A free seat is found from an index, which spares most pages a count of the judgements.
+    if study.comparisons.filter(active=True, filled__lt=F("quota")).exists():
+        return False
+    return study_progress(study).complete
