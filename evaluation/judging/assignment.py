@@ -68,7 +68,7 @@ def resume(judge: Judge, rules: Rules) -> Assignment | None:
 
 
 def hand_out(judge: Judge, rules: Rules) -> Assignment | None:
-    comparison = pick_comparison(judge) if judge.regular_answers < rules.pairs_per_judge else None
+    comparison = pick_comparison(judge) if judge.regular_answers < rules.cap else None
     if judge.quiz_answers < rules.quiz and not judge.qualified:
         worthwhile = comparison or judge.quiz_answers or may_reopen(judge)
         return hand_out_gold(judge, Kind.QUIZ) if worthwhile else None
@@ -117,7 +117,7 @@ def may_reopen(judge: Judge) -> bool:
 
 
 def wait_or_end(judge: Judge, rules: Rules) -> NoPair:
-    if judge.regular_answers < rules.pairs_per_judge and may_reopen(judge):
+    if judge.regular_answers < rules.cap and may_reopen(judge):
         return NoPair.WAITING
     finish(judge)
     return NoPair.ENDED

@@ -92,7 +92,7 @@ class IntakeQuestion(Section):
 class Screening(Section):
     consent: str = ""
     intake: list[IntakeQuestion] = []
-    quiz: int = Field(5, ge=0, le=50, description="Practice questions, whose misses are explained")
+    quiz: int = Field(5, ge=0, le=50, description="Questions with two tries each, whose misses are explained")
     quiz_pass: int | None = Field(None, ge=0, description="Right answers needed; by default 60%")
     gold_rate: float = Field(0.2, ge=0, le=1, description="Hidden gold questions for each regular pair")
     gold_misses: int | None = Field(None, ge=0, description="Misses allowed; by default about 30%")

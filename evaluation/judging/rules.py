@@ -3,7 +3,7 @@
 import math
 import secrets
 from functools import cache
-from typing import Protocol, Self, get_args
+from typing import Literal, Protocol, Self, get_args
 
 from evaluation.judging.options import EndingName, Question, Recruiting, Screening, Section, Stopping
 from evaluation.models import Study
@@ -16,6 +16,10 @@ HONEST_RISK = 0.015
 STRETCH = 10
 # One gold question cannot tell a slip from carelessness.
 LEAST_GOLD = 2
+QUIZ_TRIES = 2
+
+#: The regular pairs that one judge may answer.
+Cap = int | Literal["all"]
 
 
 class Configuration(Protocol):
@@ -26,7 +30,7 @@ class Configuration(Protocol):
     @property
     def judgements_per_pair(self) -> int: ...
     @property
-    def pairs_per_judge(self) -> int: ...
+    def pairs_per_judge(self) -> Cap: ...
     @property
     def identical(self) -> str: ...
     @property
@@ -64,10 +68,11 @@ class Rules(Section):
     recruiting: Recruiting
     stopping: Stopping
     seed: int
-    pairs_per_judge: int
+    pairs_per_judge: Cap
     expected_pairs: int
     quiz: int
     quiz_pass: int
+    quiz_tries: int = 1  # Release 1 stored none, and gave one.
     gold_planned: int
     gold_to_count: int
 
@@ -79,7 +84,7 @@ class Rules(Section):
     def derive(cls, config: Configuration, comparisons: int, gold: int) -> Self:
         """The rules for a study with that many comparisons and gold pairs."""
         screening = config.screening
-        pairs = min(config.pairs_per_judge, comparisons)
+        pairs = comparisons if config.pairs_per_judge == "all" else min(config.pairs_per_judge, comparisons)
         wanted = max(math.ceil(pairs * screening.gold_rate - 1e-9), LEAST_GOLD) if screening.gold_rate else 0
         quiz = min(screening.quiz, max(gold - min(wanted, gold // 2), 0))
         planned = min(wanted, gold - quiz)
@@ -99,9 +104,15 @@ class Rules(Section):
             expected_pairs=pairs,
             quiz=quiz,
             quiz_pass=math.ceil(quiz * share - 1e-9),
+            quiz_tries=QUIZ_TRIES,
             gold_planned=max(planned, to_count),
             gold_to_count=to_count,
         )
+
+    @property
+    def cap(self) -> float:
+        """Return the most regular pairs that one judge may answer, which may be infinite."""
+        return math.inf if self.pairs_per_judge == "all" else self.pairs_per_judge
 
     @property
     def screened(self) -> bool:
@@ -124,7 +135,8 @@ class Rules(Section):
             return "This study is unscreened: it has no quiz and no gold questions, so every judge counts."
         parts = []
         if self.quiz:
-            parts.append(f"Judges must get {self.quiz_pass} of {self.quiz} quiz questions right.")
+            tries = f", with {self.quiz_tries} tries at each" if self.quiz_tries > 1 else ""
+            parts.append(f"Judges must get {self.quiz_pass} of {self.quiz} quiz questions right{tries}.")
         if self.gold_to_count:
             parts.append(f"A judge counts after {self.gold_to_count} right answers to gold questions.")
         if self.gold_planned:
