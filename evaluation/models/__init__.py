@@ -5,6 +5,7 @@ from evaluation.models.comparisons import Comparison, Gold, Matchup
 from evaluation.models.jobs import Job, WorkerHeartbeat
 from evaluation.models.judges import Assignment, Judge, Judgement
 from evaluation.models.outputs import Item, Output, System
+from evaluation.models.payments import Participant, Payment, PaymentBatch
 from evaluation.models.studies import Study, StudyEvent, StudyFile
 
 __all__ = [
@@ -18,6 +19,9 @@ __all__ = [
     "Judgement",
     "Matchup",
     "Output",
+    "Participant",
+    "Payment",
+    "PaymentBatch",
     "RateLimit",
     "Study",
     "StudyEvent",

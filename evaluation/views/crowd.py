@@ -13,6 +13,7 @@ from django.views.decorators.http import require_safe
 from evaluation.judging import prolific
 from evaluation.judging.crowd import doubtful_gold, judge_rows
 from evaluation.judging.entry import invite_judges
+from evaluation.judging.payments import unlisted_text
 from evaluation.judging.rules import Rules
 from evaluation.judging.standing import erase_judge, exclude_judge, reinstate_judge
 from evaluation.models import Judge, Study
@@ -117,14 +118,14 @@ def invitations(request: HttpRequest, study: Study) -> HttpResponse:
 @manages_study
 def approvals(request: HttpRequest, study: Study) -> HttpResponse:
     launched_rules(study)
-    return attachment(prolific.approval_list(study), f"{study.slug}-approvals.txt", "text/plain")
+    return attachment(unlisted_text(study, "approval"), f"{study.slug}-approvals.txt", "text/plain")
 
 
 @require_safe
 @manages_study
 def bonuses(request: HttpRequest, study: Study) -> HttpResponse:
     launched_rules(study)
-    return attachment(prolific.bonus_list(study), f"{study.slug}-bonuses.txt", "text/plain")
+    return attachment(unlisted_text(study, "bonus"), f"{study.slug}-bonuses.txt", "text/plain")
 
 
 def attachment(text: str, filename: str, media_type: str) -> HttpResponse:
