@@ -15,6 +15,7 @@ from evaluation.models import Study
 from evaluation.site.database import migrate
 from evaluation.studies.changes import clone_study
 from evaluation.studies.launch import launch_study
+from evaluation.studies.lookup import find_study
 from regen_core.errors import InputError
 
 MOST_LATE_JUDGES = 50
@@ -78,8 +79,7 @@ def parse_crowd(text: str) -> dict[str, int]:
 
 
 def simulated_copy(slug: str) -> Study:
-    if not (study := Study.objects.filter(slug=slug).first()):
-        raise InputError(f"There is no study “{slug}”.", "`regen study list` shows those there are.")
+    study = find_study(slug)
     slugs = (f"{slug[:60]}-simulated-{number}" for number in count(1))
     free = next(each for each in slugs if not Study.objects.filter(slug=each).exists())
     copy = clone_study(study, free, title=f"{study.title[:180]} (simulated)")

@@ -26,7 +26,9 @@ def payment_for(entry: Entry, kind: str) -> Payment:
 def as_text(payments: Iterable[Payment]) -> str:
     """Return the lines as Prolific's bulk boxes take them, without anyone whose id has been deleted."""
     lines = ((payment.participant.prolific_id, payment.cents) for payment in payments)
-    return "".join(f"{who},{prolific.amount(cents)}\n" if cents else f"{who}\n" for who, cents in lines if who)
+    return "".join(
+        f"{who},{prolific.amount(cents)}\n" if cents else f"{who}\n" for who, cents in lines if who
+    )
 
 
 def unlisted_text(study: Study, kind: str) -> str:
@@ -77,7 +79,9 @@ def decide_pay(participant: Participant, decision: str, actor: Any = None) -> No
             raise InputError("They are already listed for another kind of payment.", mend)
         participant.decision = decision
         participant.save(update_fields=["decision"])
-        study.log("decided a participant's pay", f"participant {participant.pk}: {decision or 'automatic'}", actor)
+        study.log(
+            "decided a participant's pay", f"participant {participant.pk}: {decision or 'automatic'}", actor
+        )
         forget_paid(study)
 
 

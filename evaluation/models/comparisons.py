@@ -7,6 +7,14 @@ from evaluation.models.outputs import Item, Output, System
 from evaluation.models.studies import Study
 
 
+class BetweenCompared(models.Manager["Matchup"]):
+    """Makes `study.matchups` leave out those of proposed and withdrawn systems."""
+
+    def get_queryset(self) -> models.QuerySet["Matchup"]:
+        compared = System.Status.COMPARED
+        return super().get_queryset().filter(a__status=compared, b__status=compared)
+
+
 class Matchup(models.Model):
     """A pair of systems; `a` is the one listed first."""
 
@@ -16,6 +24,9 @@ class Matchup(models.Model):
     identical = models.PositiveIntegerField(default=0, help_text="Sentences not shown, being the same.")
     settled_at = models.DateTimeField(null=True, blank=True, help_text="When optional stopping ended it.")
     settlement = models.JSONField(default=dict, blank=True, help_text="The evidence that settled it.")
+
+    objects = BetweenCompared()
+    with_hidden = models.Manager()
 
     class Meta:
         ordering = ["id"]
