@@ -139,7 +139,7 @@ def participant_of(judge: Judge) -> Participant:
 
 
 def record_arrival(study: Study, prolific_id: str, ending: str = "") -> Participant:
-    """Record that someone came to the study's link, and the ending whose code they are given there, if any."""
+    """Record that someone came to the study's link, and any ending whose code they are given there."""
     rows = study.participants.filter(digest=digest_of(prolific_id))
     known = rows.first()
     if known and (known.erased_at or ending in ("", known.door_ending)):

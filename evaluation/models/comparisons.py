@@ -26,7 +26,7 @@ class Matchup(models.Model):
     settlement = models.JSONField(default=dict, blank=True, help_text="The evidence that settled it.")
 
     objects = BetweenCompared()
-    with_hidden = models.Manager()
+    with_hidden = models.Manager["Matchup"]()
 
     class Meta:
         ordering = ["id"]

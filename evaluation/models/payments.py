@@ -7,7 +7,7 @@ from evaluation.models.studies import Study
 
 
 class Participant(models.Model):
-    """Someone who arrived from Prolific. Their judge, if they have one, has `prolific_id` as its `external_id`.
+    """Someone who arrived from Prolific. Their judge, if any, has `prolific_id` as its `external_id`.
 
     The row outlives the judge, so that erasure neither loses a debt nor lets one person be paid twice.
     """
