@@ -76,7 +76,7 @@ def gold_is_due(judge: Judge, rules: Rules) -> bool:
     place = Random(judge.seed + judge.gold_answers).random()
     spacing = rules.expected_pairs / rules.gold_planned
     due_after = int((judge.gold_answers + place) * spacing)
-    return due_after <= judge.regular_answers and due_after < rules.pairs_per_judge
+    return due_after <= judge.regular_answers and due_after < rules.cap
 
 
 def is_in_doubt(judge: Judge, rules: Rules) -> bool:

@@ -65,7 +65,9 @@ def make_gold(study: Study, config: Configuration, uploaded: Sequence[UploadedGo
     """The study's gold, not yet stored."""
     gold = [from_upload(study, row, config.question.ties) for row in uploaded]
     automatic = config.screening.automatic_gold
-    wanted = Rules.derive(config, config.pairs_per_judge, MOST_POOL)
+    wanted = Rules.derive(
+        config, study.items.filter(sampled=True).count() * len(config.system_pairs()), MOST_POOL
+    )
     if wanted.screened and (not uploaded if automatic is None else automatic):
         size = min(max(2 * (wanted.quiz + wanted.gold_planned), LEAST_POOL), MOST_POOL)
         gold += automatic_gold(study, config, size)
