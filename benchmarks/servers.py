@@ -36,7 +36,7 @@ def wait_until(condition: Callable[[], object], seconds: float = 120, every: flo
 
 
 def find_program(name: str) -> str | None:
-    """Debian keeps PostgreSQL's server programs off PATH."""
+    """Find a program on PATH, or where Debian keeps PostgreSQL's."""
     installed = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
     return shutil.which(name) or (str(installed[-1]) if installed else None)
 
@@ -82,6 +82,11 @@ class Server:
             self.kill()
             raise
 
+    def ensure_running(self) -> None:
+        """Start the server again if it is dead, as a test that failed half way may have left it."""
+        if self.process.poll() is not None:
+            self.start()
+
     def is_ready(self) -> bool:
         if self.process.poll() is not None:
             raise RuntimeError(f"{self.command} stopped:\n{self.log}")
@@ -89,7 +94,7 @@ class Server:
             return self.port is None or probe.connect_ex(("127.0.0.1", self.port)) == 0
 
     def kill(self) -> None:
-        """kill -9, of the process and all that it started."""
+        """Send SIGKILL to the process and all that it started."""
         if self.process.poll() is None:
             for pid in [self.process.pid, *descendants(self.process.pid)]:
                 with suppress(ProcessLookupError):
@@ -105,9 +110,11 @@ class Server:
 class Redis(Server):
     """It saves nothing, so a restart loses every message."""
 
-    def __init__(self) -> None:
+    def __init__(self, *settings: Any) -> None:
         port = free_port()
-        super().__init__(["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""], port)
+        super().__init__(
+            ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", *settings], port
+        )
 
     @property
     def url(self) -> str:
@@ -154,11 +161,12 @@ class PostgreSQL(Server):
         return False
 
     def kill(self) -> None:
-        """An immediate shutdown: no checkpoint, so the next start goes through crash recovery."""
+        """Shut down with no checkpoint, so that the next start goes through crash recovery."""
         self.process.send_signal(signal.SIGQUIT)
         self.process.wait()
 
     def new_database(self) -> str:
+        self.ensure_running()
         name = f"site_{secrets.token_hex(4)}"
         with psycopg.connect(self.url, autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")

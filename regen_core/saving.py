@@ -23,9 +23,7 @@ def replacing(path: Path, *, make_folder: bool = False, private: bool = False) -
             yield file
         sync(partial)
         partial.replace(target)
-        # A drop box can be written to but not opened.
-        with suppress(PermissionError):
-            sync(target.parent)
+        sync(target.parent)
 
 
 @contextmanager
@@ -46,18 +44,19 @@ def check_output(path: Path) -> None:
 
 def sync(path: Path) -> None:
     """Wait until a file's contents, or a folder's names, are on the disk."""
-    descriptor = os.open(path, os.O_RDONLY)
     try:
-        if full_sync := getattr(fcntl, "F_FULLFSYNC", None):
-            _sync_on_macos(descriptor, full_sync)
-        else:
-            os.fdatasync(descriptor)
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            if full_sync := getattr(fcntl, "F_FULLFSYNC", None):
+                _sync_on_macos(descriptor, full_sync)
+            else:
+                os.fdatasync(descriptor)
+        finally:
+            os.close(descriptor)
     except OSError as error:
-        # Some network file systems have no way to sync a folder.
-        if error.errno != errno.EINVAL or not path.is_dir():
+        # A folder may be closed to readers, and some network file systems have no way to sync one.
+        if error.errno not in (errno.EACCES, errno.EINVAL) or not path.is_dir():
             raise
-    finally:
-        os.close(descriptor)
 
 
 def _sync_on_macos(descriptor: int, full_sync: int) -> None:

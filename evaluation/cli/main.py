@@ -1,6 +1,5 @@
 """The `regen` command. Subcommands load on demand, so that those without a database never start Django."""
 
-import errno
 import io
 import os
 import sys
@@ -11,6 +10,7 @@ import click
 
 from regen_core import __version__
 from regen_core.errors import InputError
+from regen_core.saving import is_disk_full
 
 # Each name is a module of this package that defines `command`.
 LIBRARY_COMMANDS = ["analyse", "bleu", "experiment", "lm", "order", "plan", "realise", "tsp"]
@@ -58,8 +58,8 @@ class Commands(click.Group):
         except InputError as error:
             click.echo(f"Error: {error}", err=True)
             raise SystemExit(2) from None
-        except OSError as error:
-            if error.errno != errno.ENOSPC:
+        except Exception as error:
+            if not is_disk_full(error):
                 raise
             click.echo("Error: the disk is full. Free some space and run the command again.", err=True)
             raise SystemExit(1) from None

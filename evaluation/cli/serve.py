@@ -23,6 +23,7 @@ port_option = click.option(
 )
 def command(host: str, port: int, processes: int | None) -> None:
     """Serve the site. Updates the database first, and runs a worker if the broker is the embedded one."""
+    server.require_proxy_for_https()
     listener = server.listen(host, port)
     url = server.address(listener)
     server.allow_host(host)

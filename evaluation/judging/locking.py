@@ -4,13 +4,11 @@ On PostgreSQL, ordinary answers share it: each locks only its judge and the comp
 On SQLite every transaction has the whole database to itself.
 """
 
-import fcntl
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import TypeVar
 
-from django.conf import settings
 from django.db import connection, transaction
 
 from evaluation.models import Judge, Study, rows
@@ -51,8 +49,8 @@ def require_whole_study() -> None:
 
 @contextmanager
 def locked_study(study: Study) -> Iterator[Study]:
-    """The study as it now stands."""
-    with in_turn(), transaction.atomic():
+    """Lock the study and yield a fresh copy."""
+    with group_commit(), transaction.atomic():
         if connection.vendor == "postgresql":
             rows.execute(LOCK_STUDY, study.pk)
         yield Study.objects.select_for_update(no_key=True).get(pk=study.pk)
@@ -60,8 +58,8 @@ def locked_study(study: Study) -> Iterator[Study]:
 
 @contextmanager
 def locked_judge(token: str) -> Iterator[Judge]:
-    """The judge as they now stand, saved afterwards. Raises `Judge.DoesNotExist`."""
-    with in_turn(), transaction.atomic():
+    """Lock the judge's study, yield a fresh copy of the judge and save it, or raise `Judge.DoesNotExist`."""
+    with group_commit(), transaction.atomic():
         if connection.vendor == "postgresql" and not is_sharing():
             rows.execute(LOCK_OWNER, token)
         if not (found := rows.select(Judge, SHARING_JUDGE if is_sharing() else "WHERE token = %s", token)):
@@ -74,7 +72,7 @@ def locked_judge(token: str) -> Iterator[Judge]:
 
 
 def as_judge(token: str, step: Callable[[Judge], T]) -> T:
-    """Takes a judge's own step beside other judges' steps, or alone if it turns out to need that."""
+    """Take a judge's own step beside other judges' steps, or alone if it turns out to need that."""
     sharing = _sharing.set(connection.vendor == "postgresql")
     try:
         with locked_judge(token) as judge:
@@ -87,12 +85,8 @@ def as_judge(token: str, step: Callable[[Judge], T]) -> T:
         _sharing.reset(sharing)
 
 
-@contextmanager
-def in_turn() -> Iterator[None]:
-    """SQLite's waiters sleep and poll, and some starve. On a file, the kernel wakes the next one at once."""
+def group_commit() -> AbstractContextManager[None]:
+    """Let a transaction on SQLite share its wait for the disk with others, as PostgreSQL does by itself."""
     if connection.vendor != "sqlite" or connection.in_atomic_block:
-        yield
-        return
-    with (settings.REGEN_HOME / "judging.lock").open("ab", buffering=0) as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        yield
+        return nullcontext()
+    return connection.group_commit()  # type: ignore[attr-defined]

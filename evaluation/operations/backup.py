@@ -16,7 +16,6 @@ from django.db.models import Model
 from django.utils import timezone
 
 from evaluation.operations import archive
-from evaluation.site.database import probe
 from regen_core import __version__
 from regen_core.errors import InputError
 from regen_core.saving import replacing
@@ -58,7 +57,6 @@ def write_site(backup: ZipFile) -> dict[str, Any]:
 @contextmanager
 def snapshot() -> Iterator[None]:
     """Every table as it stood at one moment. Django's own transactions would take SQLite's write lock."""
-    probe()
     postgresql = connection.vendor == "postgresql"
     with connection.cursor() as cursor:
         cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if postgresql else "BEGIN DEFERRED")

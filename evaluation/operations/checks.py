@@ -15,7 +15,8 @@ from kombu.exceptions import KombuError
 from evaluation.generation.status import worker_is_alive
 from evaluation.models import Job, StudyFile
 from evaluation.site.celery import app
-from evaluation.site.database import one_line, pending_migrations, probe
+from evaluation.site.database import one_line, pending_migrations
+from evaluation.site.disk import data_folders, write_failure
 from regen_core.errors import InputError
 from regen_core.ordering import check_solver
 
@@ -43,23 +44,36 @@ def check_site() -> Iterator[Finding]:
 
 def check_database() -> Finding:
     try:
-        probe()
         pending = pending_migrations()
     except Error as error:
         mend = "Check DATABASE_URL, and that its server is running."
         return Finding("database", "problem", f"{one_line(error)} {mend}")
     version = ".".join(map(str, connection.get_database_version()))
     name = f"{connection.display_name} {version}, {connection.settings_dict['NAME']}"
+    if unsafe := unsafe_settings():
+        mend = "A power cut could lose acknowledged answers. Turn it on in postgresql.conf."
+        return Finding("database", "problem", f"{name}, has {unsafe[0]} off. {mend}")
     if pending:
         return Finding("database", "note", f"{name}, is not up to date. `regen serve` migrates it.")
     return Finding("database", "ok", name)
 
 
+def unsafe_settings() -> list[str]:
+    """Return the settings with which PostgreSQL would acknowledge a commit that is not on the disk."""
+    if connection.vendor != "postgresql":
+        return []
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT name FROM pg_settings WHERE setting = 'off'")
+        return sorted({name for (name,) in cursor.fetchall()} & {"fsync", "synchronous_commit"})
+
+
 def check_disk() -> Finding:
-    free = shutil.disk_usage(settings.REGEN_HOME).free
-    detail = f"{filesizeformat(free)} free in {settings.REGEN_HOME}".replace("\xa0", " ")
+    if failure := write_failure():
+        return Finding("disk", "problem", f"{failure} Free some space, or check the folder's permissions.")
+    free, folder = min((shutil.disk_usage(folder).free, folder) for folder in data_folders())
+    detail = f"{filesizeformat(free)} free in {folder}".replace("\xa0", " ")
     if free < LITTLE_SPACE:
-        return Finding("disk", "note" if free else "problem", f"Only {detail}. Free some space.")
+        return Finding("disk", "note", f"Only {detail}. Free some space.")
     return Finding("disk", "ok", detail)
 
 
@@ -69,6 +83,8 @@ def check_broker() -> Finding:
             broker.ensure_connection(max_retries=0)
         except (KombuError, OSError) as error:
             mend = "Check CELERY_BROKER_URL, and that its server is running."
+            if "certificate verify failed" in str(error):
+                mend = "Use the name on its certificate. For a private authority, add ?ssl_ca_certs=FILE."
             return Finding("broker", "problem", f"{one_line(error)} {mend}")
         return Finding("broker", "ok", "embedded" if settings.REGEN_EMBEDDED_BROKER else broker.as_uri())
 

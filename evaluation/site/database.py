@@ -1,6 +1,5 @@
 """Bringing the database up to date, which every command that uses it does first."""
 
-import errno
 import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,17 +10,9 @@ from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from regen_core.errors import InputError
+from regen_core.saving import is_disk_full
 
 MIGRATION_LOCK = 0x7265_6765_6E
-
-
-def probe() -> None:
-    """Connects once outside the pool, which would only say that it had waited in vain, and not why."""
-    if connection.vendor == "postgresql":
-        import psycopg
-
-        with connection.wrap_database_errors:
-            psycopg.connect(**connection.get_connection_params()).close()
 
 
 def pending_migrations() -> list[str]:
@@ -31,8 +22,7 @@ def pending_migrations() -> list[str]:
 
 @contextmanager
 def migration_lock() -> Iterator[None]:
-    """A web server and a worker that start together must not both migrate."""
-    probe()
+    """Keep other processes from migrating, as a web server and a worker that start together would."""
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
@@ -46,14 +36,6 @@ def migration_lock() -> Iterator[None]:
             yield
 
 
-def is_disk_full(error: BaseException) -> bool:
-    if isinstance(error, OSError):
-        return error.errno in (errno.ENOSPC, errno.EDQUOT)
-    return isinstance(error, OperationalError) and any(
-        sign in str(error) for sign in ("disk is full", "No space left")
-    )
-
-
 def one_line(error: BaseException) -> str:
     cause = " ".join(str(error).split())
     return cause if cause.endswith((".", "?")) else f"{cause}."
@@ -61,12 +43,12 @@ def one_line(error: BaseException) -> str:
 
 @contextmanager
 def reachable() -> Iterator[None]:
-    """Turns trouble with the database into a message for whoever ran the command."""
+    """Turn trouble with the database into a message for whoever ran the command."""
     try:
         yield
     except OperationalError as error:
         if is_disk_full(error):
-            raise OSError(errno.ENOSPC, str(error)) from error
+            raise
         mend = "Check DATABASE_URL and that the server is running; `regen doctor` says more."
         raise InputError(f"The database cannot be used: {one_line(error)}", mend) from error
 

@@ -6,14 +6,25 @@ import secrets
 import tempfile
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 import dj_database_url
 from platformdirs import user_data_path
 
 from regen_core.errors import InputError
+from regen_core.saving import sync
 
 ORIGIN = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?")
 TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+SQLITE = {"timeout": 30}
+# A server that falls silent is given up on in seconds, where TCP would take a quarter of an hour.
+POSTGRESQL = {
+    "connect_timeout": 5,
+    "tcp_user_timeout": 10_000,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "prepare_threshold": 2,
+}
 
 
 def text(name: str) -> str:
@@ -37,7 +48,7 @@ def number(name: str, default: int, least: int = 0) -> int:
 
 
 def choice(name: str, options: list[str]) -> str:
-    """One of `options`, in any letter case; the first is the default."""
+    """Return one of `options`, in any letter case; the first is the default."""
     value = text(name).lower() or options[0]
     if value not in options:
         raise InputError(f"{name} is {value!r}.", f"Set it to one of {', '.join(options)}.")
@@ -49,7 +60,7 @@ def names(name: str) -> list[str]:
 
 
 def origin(name: str) -> str:
-    """An address such as https://regen.example.org, with no path."""
+    """Return an address such as https://regen.example.org, with no path."""
     if not (value := text(name).rstrip("/")):
         return ""
     if not ORIGIN.fullmatch(value):
@@ -68,7 +79,7 @@ def home() -> Path:
 
 
 def secret_key(folder: Path) -> str:
-    """REGEN_SECRET_KEY, or a key made once for this site. There is no default secret."""
+    """Return REGEN_SECRET_KEY, or a key made once for this site. There is no default secret."""
     if value := text("REGEN_SECRET_KEY"):
         if len(value) < 50:
             raise InputError("REGEN_SECRET_KEY is too short.", "Use at least 50 random characters.")
@@ -79,6 +90,7 @@ def secret_key(folder: Path) -> str:
         with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
             draft.write(secrets.token_urlsafe(50))
             draft.flush()
+            sync(Path(draft.name))
             try:
                 os.link(draft.name, path)
             except FileExistsError:
@@ -93,37 +105,22 @@ def database(folder: Path) -> dict[str, Any]:
         mend = "Use postgresql://user:password@host/name, or leave it unset for SQLite."
         raise InputError(f"DATABASE_URL has the scheme {scheme!r}.", mend)
     try:
-        given = dict(dj_database_url.parse(url)) if url else {"NAME": str(folder / "regen.sqlite3")}
+        given: dict[str, Any] = (
+            dict(dj_database_url.parse(url)) if url else {"NAME": str(folder / "regen.sqlite3")}
+        )
     except ValueError as error:
         raise InputError("DATABASE_URL is malformed.", "Percent-encode any marks in its password.") from error
-    return postgresql(given) if scheme.startswith("postgres") else sqlite(given)
-
-
-def sqlite(given: dict[str, Any]) -> dict[str, Any]:
-    options = {
-        # Writers must queue from the start: a deferred transaction fails when it upgrades its lock.
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
-        # A checkpoint waits for the disk while a judge holds the lock, so they are made rarer.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA wal_autocheckpoint=8000",
-    }
-    return {**given, "ENGINE": "django.db.backends.sqlite3", "OPTIONS": options, "CONN_MAX_AGE": None}
-
-
-def postgresql(given: dict[str, Any]) -> dict[str, Any]:
-    size = number("REGEN_DATABASE_POOL", 10, least=2)
-    # The pool's own retries back off for minutes. Once it gives up, the next request tries afresh.
-    pool = {"min_size": 1, "max_size": size, "timeout": 10, "reconnect_timeout": 4}
-    options = {"pool": pool, "connect_timeout": 5, "prepare_threshold": 2, **given.get("OPTIONS", {})}
-    # Connections are not tested before each request, which would cost a round trip. `Outages` tests them.
-    return {**given, "OPTIONS": options}
+    backend, defaults = ("postgresql", POSTGRESQL) if scheme.startswith("postgres") else ("sqlite", SQLITE)
+    options = {**defaults, **given.get("OPTIONS", {})}
+    return given | {"ENGINE": f"evaluation.site.backends.{backend}", "OPTIONS": options, "CONN_MAX_AGE": None}
 
 
 def broker(folder: Path) -> tuple[str, dict[str, Any]]:
-    """Celery's broker URL and its transport options."""
+    """Return Celery's broker URL and its transport options."""
     url = text("CELERY_BROKER_URL") or "filesystem://"
     scheme = url.partition(":")[0]
     if scheme in ("redis", "rediss", "redis+socket"):
+        url = with_verification(url) if scheme == "rediss" else url
         return url, {"socket_connect_timeout": 3}
     if scheme != "filesystem":
         mend = "Use redis://host:6379/0, or leave it unset for the embedded broker."
@@ -133,3 +130,16 @@ def broker(folder: Path) -> tuple[str, dict[str, Any]]:
         needed.mkdir(parents=True, exist_ok=True)
     folders = {"data_folder_in": str(queue), "data_folder_out": str(queue), "control_folder": str(control)}
     return url, {**folders, "polling_interval": 0.02}
+
+
+def with_verification(url: str) -> str:
+    """Have Kombu check the server's certificate and name, unless the URL itself says otherwise."""
+    address, _, query = url.partition("?")
+    options = {"ssl_cert_reqs": "required"} | dict(parse_qsl(query))
+    # Kombu would take any word that it does not know, even "REQUIRED", to mean no check.
+    level = options["ssl_cert_reqs"] = options["ssl_cert_reqs"].lower().removeprefix("cert_")
+    if level not in ("required", "optional", "none"):
+        mend = "Leave it out. For a private authority, give ssl_ca_certs=/path/to/ca.pem."
+        raise InputError(f"CELERY_BROKER_URL has ssl_cert_reqs={level}.", mend)
+    options.setdefault("ssl_check_hostname", "false" if level == "none" else "true")
+    return f"{address}?{urlencode(options)}"

@@ -10,12 +10,13 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from django.conf import settings
+from django.db import connections
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 
 from evaluation.site.logs import log_events
-from evaluation.site.worker import CompanionWorker, close_connections
+from evaluation.site.worker import CompanionWorker
 from regen_core.errors import InputError
 
 # Few threads in more processes: each query lets go of the GIL, and then has to win it back from the others.
@@ -53,13 +54,22 @@ def address(listener: socket.socket) -> str:
 
 
 def allow_host(host: str) -> None:
-    """Whoever serves beyond loopback means to be reached there, so this machine's own names will do."""
+    """Accept this machine's own names: whoever serves beyond loopback means to be reached there."""
     if host not in ("127.0.0.1", "::1", "localhost"):
         settings.ALLOWED_HOSTS += [bracketed(host), socket.gethostname().lower()]
 
 
+def require_proxy_for_https() -> None:
+    """Refuse an https address with no trusted proxy: every request would look as if it needed a redirect."""
+    if settings.REGEN_URL.startswith("https:") and not settings.REGEN_PROXIES:
+        raise InputError(
+            "REGEN_URL is https, which only a proxy in front of Regen can provide, but REGEN_PROXIES is 0.",
+            "Set REGEN_PROXIES to the number of proxies, usually 1.",
+        )
+
+
 def embedded_worker() -> AbstractContextManager[CompanionWorker | None]:
-    """With a real broker, workers are run on their own."""
+    """Run a worker beside the server, unless there is a real broker, whose workers run on their own."""
     return CompanionWorker() if settings.REGEN_EMBEDDED_BROKER else nullcontext()
 
 
@@ -88,7 +98,7 @@ class Site(BaseApplication):
 def serve(
     listener: socket.socket, worker: CompanionWorker | None, ready: Callable[[], None], processes: int
 ) -> None:
-    """Serves until stopped, restarting the worker if it dies."""
+    """Serve until stopped, restarting the worker if it dies."""
 
     class Supervisor(Arbiter):
         def manage_workers(self) -> None:
@@ -96,7 +106,7 @@ def serve(
             if worker:
                 worker.keep_alive()
 
-    close_connections()
+    connections.close_all()  # A connection must never be shared with a fork.
     log_events()
     # Each judge's browser keeps a connection open, and the usual soft limit is 1,024 files.
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]

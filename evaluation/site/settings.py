@@ -52,6 +52,7 @@ INSTALLED_APPS = [
     "ninja",
 ]
 MIDDLEWARE = [
+    "evaluation.site.middleware.RedirectLoops",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "evaluation.site.middleware.ContentSecurityPolicy",
@@ -86,6 +87,10 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 0 if DEBUG else 600
 MEDIA_ROOT = Path(env.text("REGEN_FILES") or REGEN_HOME / "files")
+STORAGES = {
+    "default": {"BACKEND": "evaluation.site.backends.files.DurableStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 # A study can have a hundred systems, each with its own file and fields.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 DATA_UPLOAD_MAX_NUMBER_FILES = 200

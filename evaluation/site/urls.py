@@ -2,6 +2,8 @@ from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import TemplateView
 
+handler500 = "evaluation.site.middleware.server_error"
+
 urlpatterns = [
     path("", include("evaluation.views.judge")),
     path("", TemplateView.as_view(template_name="landing.html"), name="landing"),

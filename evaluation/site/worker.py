@@ -17,14 +17,6 @@ STOP_SECONDS = 8
 RESTART_SECONDS = 3
 
 
-def close_connections() -> None:
-    """Before forking: a connection or a pool must never be shared between processes."""
-    for connection in connections.all():
-        connection.close()
-        if connection.vendor == "postgresql":
-            connection.close_pool()  # type: ignore[attr-defined]
-
-
 def run_worker(processes: int, parent: int | None = None) -> None:
     from evaluation.site.celery import app
 
@@ -34,7 +26,7 @@ def run_worker(processes: int, parent: int | None = None) -> None:
         warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     else:
         log_events()
-    close_connections()
+    connections.close_all()  # A connection must never be shared with a fork.
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=WARNING"]
     app.worker_main(["--quiet", "worker", f"--concurrency={processes}", *quiet])
 

@@ -16,6 +16,8 @@ from benchmarks.kills import judge_through
 from benchmarks.servers import wait_until
 from benchmarks.sites import Site, made_up_sentences
 
+pytestmark = pytest.mark.slow
+
 
 async def crowd_of_fifty(port, entry):
     """Every third judge walks away from a pair, and every fifth sends each answer twice at once."""
@@ -72,7 +74,8 @@ def test_while_postgresql_restarts_judges_see_a_retry_and_lose_nothing(large_sit
 
         def restart():
             postgresql.kill()
-            assert httpx.get(f"{server.url}/health", timeout=60, trust_env=False).status_code == 503
+            for _ in range(10):
+                assert httpx.get(f"{server.url}/health", timeout=9, trust_env=False).status_code == 503
             postgresql.start()
 
         tally = asyncio.run(judge_through(server.port, entry, restart, rounds=1))
@@ -82,6 +85,14 @@ def test_while_postgresql_restarts_judges_see_a_retry_and_lose_nothing(large_sit
     assert {page.status for page in pages} == {503}
     assert all("Send my answer again" in page.text and "Traceback" not in page.text for page in pages)
     assert sorted(large_site.query(STORED_ANSWERS)) == sorted(tally.acknowledged)
+
+
+def test_the_first_requests_after_a_quiet_restart_of_postgresql_succeed(large_site, postgresql):
+    with large_site.server("--processes", 1) as server:
+        for _ in range(2):
+            checks = [httpx.get(f"{server.url}/health", timeout=60, trust_env=False) for _ in range(6)]
+            assert {check.status_code for check in checks} == {200}
+            postgresql.restart()
 
 
 def test_generation_outlasts_a_killed_worker_and_restarts_of_redis_and_postgresql(
@@ -137,8 +148,12 @@ def test_a_full_disk_is_named_and_corrupts_nothing(small_disk):
             refused = site.attempt(*command)
             assert refused.returncode == 1 and "the disk is full" in refused.stderr
             assert "Traceback" not in refused.stderr
+        health = httpx.get(f"{server.url}/health", trust_env=False)
+        assert (health.status_code, health.json()["status"], health.json()["disk"]) == (503, "down", False)
+        assert "No space left" in site.attempt("doctor").stdout
         filler.unlink()
         await answering
+        assert httpx.get(f"{server.url}/health", trust_env=False).json()["status"] == "ok"
 
     with site.server() as server:
         asyncio.run(judge_until_full(server.port))

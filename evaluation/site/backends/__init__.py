@@ -1,0 +1,1 @@
+"""Django's two database backends and its file store, adapted to survive power cuts and outages."""

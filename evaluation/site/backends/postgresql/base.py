@@ -1,0 +1,44 @@
+"""PostgreSQL with one lasting connection a thread, which fails fast while the server is away.
+
+A pool would keep each request waiting for a connection, and a crowd's retries would queue behind those.
+"""
+
+import select
+import threading
+from typing import Any
+
+import psycopg
+from django.db.backends.postgresql import base
+
+_unreachable = threading.Event()
+_retrying = threading.Lock()
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        """Connect. After a failure only one thread tries at a time, since a silent host makes it wait."""
+        is_retry = _unreachable.is_set()
+        if is_retry and not _retrying.acquire(blocking=False):
+            raise psycopg.OperationalError("the last attempt to connect failed, and another is under way")
+        try:
+            connection = super().get_new_connection(conn_params)
+        except psycopg.OperationalError:
+            _unreachable.set()
+            raise
+        finally:
+            if is_retry:
+                _retrying.release()
+        _unreachable.clear()
+        return connection
+
+    def close_if_unusable_or_obsolete(self) -> None:
+        """Also drop a connection that the server has ended, with no round trip: an idle one is silent."""
+        super().close_if_unusable_or_obsolete()
+        if self.connection is not None and (self.connection.closed or _has_input(self.connection.fileno())):
+            self.close()
+
+
+def _has_input(descriptor: int) -> bool:
+    poller = select.poll()
+    poller.register(descriptor, select.POLLIN)
+    return bool(poller.poll(0))
