@@ -11,6 +11,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver
 
 from evaluation.api.tokens import create_token
+from evaluation.judging.ledger import record_arrival
+from evaluation.judging.payments import make_batch
 from evaluation.models import ApiToken
 from evaluation.studies.launch import launch_study
 from evaluation.views.studies.actions import ACTIONS
@@ -69,6 +71,9 @@ ROUTES = {
     "studies/<slug:slug>/invitations/": {"GET POST": ADMINS},
     "studies/<slug:slug>/prolific/approvals/": {"GET": ADMINS},
     "studies/<slug:slug>/prolific/bonuses/": {"GET": ADMINS},
+    "studies/<slug:slug>/payments/": {"GET POST": ADMINS},
+    "studies/<slug:slug>/payments/<int:number>/": {"GET POST": ADMINS},
+    "studies/<slug:slug>/participants/<slug:digest>/": {"GET POST": ADMINS},
     "api/": {"GET": ANYONE},
     "api/docs": {"GET": ANYONE},
     "api/openapi.json": {"GET": ANYONE},
@@ -111,7 +116,11 @@ class Site:
         options = {"systems": [{"name": name, "file": "t.csv"} for name in "ab"], "screening": UNSCREENED}
         self.study, self.draft = make(files, **options), make(files, slug="draft", **options)
         launch_study(self.study)
-        users["researcher"].shared_studies.add(self.study, self.draft)
+        crowd = make(files, slug="crowd", recruiting={"mode": "prolific"}, **options)
+        launch_study(crowd)
+        self.participant = record_arrival(crowd, "a" * 24, "closed")
+        make_batch(crowd, "approval")
+        users["researcher"].shared_studies.add(self.study, self.draft, crowd)
         visitor = Visitor(self.study).work()
         self.judge = visitor.judge
         self.clients = {"stranger": Client(), "judge": visitor.client}
@@ -132,8 +141,12 @@ class Site:
             "pseudonym": [self.judge.pseudonym],
             "file": [self.draft.files.get().pk],
             "position": [0],
+            "number": [1],
+            "digest": [self.participant.digest],
             "token": [ApiToken.objects.get(name="researcher").pk],
         }
+        if re.search("/(payments|participants)/", route):
+            values["slug"] = ["crowd"]
         if route.startswith("analyse/<"):
             table = attach({"j.csv": "judge,item,system_1,system_2,choice\nj,1,secret,b,1\n"})
             values["token"] = [

@@ -1,6 +1,6 @@
-"""What admins need to know about the judges and the gold: who is too fast, and which questions are unfair."""
+"""What admins need to know about the judges and the gold: who seems careless, and which questions are unfair."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from statistics import median
 
@@ -11,6 +11,8 @@ from evaluation.models import Assignment, Gold, Judge, Judgement, Study
 
 LEAST_TIMED_ANSWERS = 5
 LEAST_GOLD_JUDGES = 3
+# Sides are balanced, so a judge who reads favours one of them this much at most once in 500.
+LEAST_BUTTON_ANSWERS, ONE_OTHER_IN = 10, 15
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class JudgeRow:
     counted: int
     median_seconds: float | None
     fast: bool
+    one_button: bool
 
     @property
     def status(self) -> str:
@@ -50,23 +53,37 @@ def judge_rows(study: Study) -> list[JudgeRow]:
         answers.filter(revision=0).values_list("assignment__judge", "seconds").iterator()
     ):
         times[judge_id].append(seconds)
+    buttons = buttons_pressed(study)
     least = Rules.of(study).screening.fast_seconds
     rows = []
     for judge in study.judges.order_by("id"):
         typical = median(times[judge.id]) if times[judge.id] and not study.simulated else None
         fast = typical is not None and typical < least and len(times[judge.id]) >= LEAST_TIMED_ANSWERS
-        rows.append(JudgeRow(judge, counted.get(judge.id, 0), typical, fast))
+        rows.append(JudgeRow(judge, counted.get(judge.id, 0), typical, fast, is_one_button(buttons[judge.id])))
     return rows
 
 
+def buttons_pressed(study: Study) -> defaultdict[int, Counter[str]]:
+    """Count each judge's answers to regular pairs: one who reads only the gold would vary there."""
+    regular = Judgement.objects.of(study).filter(undone_at=None, assignment__kind=Assignment.Kind.REGULAR)
+    buttons: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for judge_id, choice, count in regular.values_list("assignment__judge", "choice").annotate(Count("id")):
+        buttons[judge_id][choice] = count
+    return buttons
+
+
+def is_one_button(buttons: Counter[str]) -> bool:
+    total = buttons.total()
+    return total >= LEAST_BUTTON_ANSWERS and total - max(buttons.values()) <= total // ONE_OTHER_IN
+
+
 def doubtful_gold(study: Study) -> list[DoubtfulGold]:
-    """Gold that most judges in good standing missed. Its answer may be wrong, or unclear."""
+    """Return the gold that most judges in good standing missed. Its answer may be wrong, or unclear."""
     graded = Assignment.objects.filter(
         judge__study=study, judge__qualified=True, judge__excluded_reason="", correct__isnull=False
     )
-    tallies = graded.values_list("gold").annotate(
-        judges=Count("id"), missed=Count("id", filter=Q(correct=False))
-    )
+    missed_once = Q(correct=False) | Q(kind=Assignment.Kind.QUIZ, revision__gt=0)
+    tallies = graded.values_list("gold").annotate(judges=Count("id"), missed=Count("id", filter=missed_once))
     return [
         DoubtfulGold(Gold.objects.get(pk=gold), judges, missed)
         for gold, judges, missed in tallies.order_by("gold")
@@ -75,7 +92,7 @@ def doubtful_gold(study: Study) -> list[DoubtfulGold]:
 
 
 def simulated_outcomes(study: Study) -> dict[str, dict[str, int]]:
-    """For each kind of scripted judge: how many there were, how many were excluded, and their answers."""
+    """Count the judges, exclusions and answers of each kind of scripted judge."""
     outcomes: dict[str, dict[str, int]] = defaultdict(lambda: {"judges": 0, "excluded": 0, "answers": 0})
     for judge in study.judges.order_by("pseudonym"):
         row = outcomes[judge.pseudonym.removeprefix("simulated-").rpartition("-")[0]]

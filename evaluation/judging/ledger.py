@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from datetime import timedelta
 from enum import StrEnum
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from evaluation.judging import prolific
@@ -125,10 +125,6 @@ def is_participant(judge: Judge) -> bool:
     return "PROLIFIC_PID" in judge.entry
 
 
-def judges_of(study: Study) -> QuerySet[Judge]:
-    return study.judges.filter(entry__has_key="PROLIFIC_PID")
-
-
 def participant_of(judge: Judge) -> Participant:
     """Return the judge's row of the ledger, making it if the judge is older than the ledger."""
     return Participant.objects.get_or_create(
@@ -208,7 +204,8 @@ def read_visits(study: Study, recruiting: Recruiting) -> dict[str, tuple[Judge, 
     full = all(matchup.counted >= matchup.wanted for matchup in matchup_progress(study))
     on_screen = Assignment.objects.filter(judge=OuterRef("pk"), state=Assignment.State.OPEN)
     visits = {}
-    for judge in judges_of(study).annotate(has_pair=Exists(on_screen)).order_by("id"):
+    judges = study.judges.filter(entry__has_key="PROLIFIC_PID").annotate(has_pair=Exists(on_screen))
+    for judge in judges.order_by("id"):
         away = timezone.now() - (judge.last_seen_at or timezone.now())
         pairs = judge.regular_answers + judge.gold_answers
         # With no pair on screen, their last page was the one that asks them to wait: the study let them down.
@@ -226,10 +223,13 @@ def read_visits(study: Study, recruiting: Recruiting) -> dict[str, tuple[Judge, 
     return visits
 
 
+def find_entry(study: Study, digest: str) -> Entry | None:
+    return next((entry for entry in read_ledger(study) if entry.participant.digest == digest), None)
+
+
 def entry_of(judge: Judge) -> Entry | None:
     """Return the judge's entry, or None if they did not come from Prolific."""
-    entries = read_ledger(judge.study) if is_participant(judge) else []
-    return next((entry for entry in entries if entry.judge == judge), None)
+    return find_entry(judge.study, digest_of(judge.external_id)) if is_participant(judge) else None
 
 
 def unpaid(study: Study) -> list[Entry]:

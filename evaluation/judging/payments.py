@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from evaluation.judging import prolific
-from evaluation.judging.ledger import Due, Entry, digest_of, forget_paid, judges_of, read_ledger
+from evaluation.judging.ledger import Due, Entry, digest_of, find_entry, forget_paid, read_ledger
 from evaluation.judging.locking import locked_study
 from evaluation.models import Participant, Payment, PaymentBatch, Study
 from regen_core.errors import InputError
@@ -56,6 +56,8 @@ def make_batch(study: Study, kind: str, actor: Any = None, number: int | None = 
 
 def settle_batch(batch: PaymentBatch, state: str, actor: Any = None) -> None:
     """Mark a batch as paid, or withdraw it so that its participants can be listed again. Both are final."""
+    if state not in (State.PAID, State.WITHDRAWN):
+        raise InputError("That is not one of the choices.", "Choose again.")
     with locked_study(batch.study) as study:
         batch.refresh_from_db()
         if batch.state == state:
@@ -68,42 +70,39 @@ def settle_batch(batch: PaymentBatch, state: str, actor: Any = None) -> None:
         forget_paid(study)
 
 
-def decide_pay(participant: Participant, decision: str, actor: Any = None) -> None:
+def decide_pay(study: Study, digest: str, decision: str, actor: Any = None) -> None:
     """Overrule the ledger for one participant, or stop doing so."""
-    with locked_study(participant.study) as study:
-        participant.refresh_from_db()
-        require_id(participant)
-        entry = next(each for each in read_ledger(study) if each.participant == participant)
+    if decision not in Participant.Decision.values:
+        raise InputError("That is not one of the choices.", "Choose again.")
+    with locked_study(study) as current:
+        entry = entry_to_change(current, digest)
         if decision == Participant.Decision.APPROVE and entry.payments and entry.due != Due.APPROVAL:
             mend = "Withdraw that batch first, or pay the rest in Prolific yourself."
             raise InputError("They are already listed for another kind of payment.", mend)
-        participant.decision = decision
-        participant.save(update_fields=["decision"])
-        study.log(
-            "decided a participant's pay", f"participant {participant.pk}: {decision or 'automatic'}", actor
-        )
-        forget_paid(study)
+        entry.participant.decision = decision
+        entry.participant.save()
+        current.log("decided a participant's pay", decision or "automatic", actor)
+        forget_paid(current)
 
 
-def correct_id(participant: Participant, typed: str, actor: Any = None) -> None:
+def correct_id(study: Study, digest: str, typed: str, actor: Any = None) -> None:
     """Replace a mistyped id, in the ledger and on the participant's judge."""
     if not (new := prolific.read_id(typed)):
         raise InputError("That is not a Prolific ID.", prolific.ID_FORMAT)
-    with locked_study(participant.study) as study:
-        participant.refresh_from_db()
-        require_id(participant)
-        if new == participant.prolific_id:
+    with locked_study(study) as current:
+        entry = entry_to_change(current, digest)
+        if new == entry.participant.prolific_id:
             return
-        if standing := participant.payments.exclude(batch__state=State.WITHDRAWN).first():
-            cause = f"The old ID is in batch {standing.batch.number}."
+        if entry.payments:
+            cause = f"The old ID is in batch {entry.payments[0].batch.number}."
             raise InputError(cause, "If Prolific refused that batch, withdraw it first.")
-        make_room_for(study, new)
-        for judge in judges_of(study).filter(external_id=participant.prolific_id):
+        make_room_for(current, new)
+        if judge := entry.judge:
             judge.external_id, judge.entry = new, judge.entry | {"PROLIFIC_PID": new}
             judge.save(update_fields=["external_id", "entry"])
-        participant.prolific_id, participant.digest = new, digest_of(new)
-        participant.save(update_fields=["prolific_id", "digest"])
-        study.log("corrected a Prolific ID", f"participant {participant.pk}", actor)
+        entry.participant.prolific_id, entry.participant.digest = new, digest_of(new)
+        entry.participant.save()
+        current.log("corrected a Prolific ID", str(judge or ""), actor)
 
 
 def make_room_for(study: Study, prolific_id: str) -> None:
@@ -116,6 +115,8 @@ def make_room_for(study: Study, prolific_id: str) -> None:
     rows.delete()
 
 
-def require_id(participant: Participant) -> None:
-    if not participant.prolific_id:
-        raise InputError("This participant was erased, and their ID is gone.", "Nothing can be changed.")
+def entry_to_change(study: Study, digest: str) -> Entry:
+    entry = find_entry(study, digest)
+    if not (entry and entry.participant.prolific_id):
+        raise InputError("That ID is no longer in the ledger.", "It was corrected, or erased and paid.")
+    return entry
