@@ -59,7 +59,9 @@ def judge_rows(study: Study) -> list[JudgeRow]:
     for judge in study.judges.order_by("id"):
         typical = median(times[judge.id]) if times[judge.id] and not study.simulated else None
         fast = typical is not None and typical < least and len(times[judge.id]) >= LEAST_TIMED_ANSWERS
-        rows.append(JudgeRow(judge, counted.get(judge.id, 0), typical, fast, is_one_button(buttons[judge.id])))
+        rows.append(
+            JudgeRow(judge, counted.get(judge.id, 0), typical, fast, is_one_button(buttons[judge.id]))
+        )
     return rows
 
 

@@ -8,7 +8,6 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 from django.views.decorators.http import require_safe
 
 from evaluation.judging import payments, prolific
@@ -18,7 +17,7 @@ from evaluation.judging.rules import Rules
 from evaluation.models import Judge, Participant, PaymentBatch, Study
 from evaluation.site.access import manages_study
 from evaluation.studies.overview import recruiting_link
-from evaluation.views.crowd import JUDGES_A_PAGE, attachment, launched_rules
+from evaluation.views.crowd.judges import JUDGES_A_PAGE, attachment, launched_rules
 from regen_core.errors import InputError
 
 Kind = PaymentBatch.Kind
@@ -74,13 +73,17 @@ def payments_page(request: HttpRequest, study: Study) -> HttpResponse:
     rules, error = prolific_rules(study), None
     if request.method == "POST":
         try:
-            batch = payments.make_batch(study, request.POST.get("kind", ""), request.user, next_number(request))
+            batch = payments.make_batch(
+                study, request.POST.get("kind", ""), request.user, next_number(request)
+            )
             return redirect("payment-batch", study.slug, batch.number)
         except InputError as refusal:
             error = refusal
     entries = read_ledger(study)
     wanted = request.GET.get("find", "").strip().casefold()
-    found = [Line(each) for each in entries if wanted in f"{each.participant.prolific_id} {each.judge}".casefold()]
+    found = [
+        Line(each) for each in entries if wanted in f"{each.participant.prolific_id} {each.judge}".casefold()
+    ]
     context = {
         "arrived": len(entries),
         "unpaid": sum(entry.is_unpaid for entry in entries),
@@ -172,12 +175,3 @@ def show(
     # Going back must not show a batch that has since been paid as if it were still to paste.
     response["Cache-Control"] = "no-store"
     return response
-
-
-urlpatterns = [
-    path("studies/<slug:slug>/payments/", payments_page, name="payments"),
-    path("studies/<slug:slug>/payments/<int:number>/", batch_page, name="payment-batch"),
-    path("studies/<slug:slug>/participants/<slug:digest>/", participant_page, name="participant"),
-    path("studies/<slug:slug>/prolific/approvals/", unlisted, {"kind": Kind.APPROVAL}),
-    path("studies/<slug:slug>/prolific/bonuses/", unlisted, {"kind": Kind.BONUS}),
-]

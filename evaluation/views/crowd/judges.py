@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
-from django.urls import path
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
@@ -126,10 +125,3 @@ def invitations(request: HttpRequest, study: Study) -> HttpResponse:
 def attachment(text: str, filename: str, media_type: str) -> HttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, filename), "Cache-Control": "no-store"}
     return HttpResponse(text, content_type=f"{media_type}; charset=utf-8", headers=headers)
-
-
-urlpatterns = [
-    path("studies/<slug:slug>/judges/", judges_page, name="judges"),
-    path("studies/<slug:slug>/judges/<slug:pseudonym>/", judge_page, name="judge-standing"),
-    path("studies/<slug:slug>/invitations/", invitations, name="invitations"),
-]
