@@ -1,4 +1,4 @@
-"""What admins need to know about the judges and the gold: who seems careless, and which questions are unfair."""
+"""What admins need to know about judges and gold: who seems careless, and which questions are unfair."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
