@@ -1,9 +1,11 @@
 """The one casing of a study, so that generated texts, originals and gold look alike."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 from evaluation.models import Item, Study
 from regen_core.text.casing import Casing
+from regen_core.text.tokenise import split_spaces
 
 # Enough to learn names from, and a second's work.
 SENTENCES = 5000
@@ -13,8 +15,16 @@ def study_casing(study: Study) -> Casing:
     return _learn(study.pk, study.token, study.signature)
 
 
+def upload_style(study: Study) -> Callable[[str], str]:
+    """Return what makes an upload into the text that judges see: tokens are joined as a generator's are."""
+    if not study.config["sentences"].get("tokenised"):
+        return str
+    casing = study_casing(study)
+    return lambda text: "\n".join(casing.show(split_spaces(line)) for line in text.split("\n"))
+
+
 @lru_cache(maxsize=8)
 def _learn(study: int, token: str, signature: str) -> Casing:
-    """The token and the signature only tell the cache when the sentences have changed."""
+    """Learn the casing. The token and the signature only tell the cache when the sentences have changed."""
     items = Item.objects.filter(study=study).exclude(text="").order_by("position")
     return Casing.learn(items.values_list("text", flat=True)[:SENTENCES])

@@ -37,6 +37,7 @@ class Texts(Section):
     system_value: str | None = Field(None, description="Keeps the rows with this name; by default its own")
     sheet: str | None = None
     header: bool | None = Field(None, description="False if the table's first row is data")
+    aligned: bool | None = Field(None, description="True if the rows are in line, whatever the checks find")
 
 
 class Sentences(Texts):
@@ -155,7 +156,9 @@ class StudyConfig(Section):
     title: str = Field("", max_length=limits.NAME_CHARACTERS)
     seed: int = Field(1, ge=0, lt=2**63)
     judgements_per_pair: int = Field(5, ge=1, le=10_000)
-    pairs_per_judge: int = Field(50, ge=1, le=1_000_000)
+    pairs_per_judge: Annotated[int, Field(ge=1, le=1_000_000)] | Literal["all"] = Field(
+        50, description='By default "all" for invited judges'
+    )
     identical: Literal["skip", "show"] = "skip"
     expected_order: list[Name] = Field([], description="Worst first; makes the one-sided tests planned ones")
     baseline: Name | None = Field(None, description="Compares each other system with this one only")
@@ -173,6 +176,15 @@ class StudyConfig(Section):
         if isinstance(value, bool):
             raise Mistake(f"{str(value).lower()} is not a number.", "Give a whole number.")
         return value
+
+    @field_validator("pairs_per_judge", mode="wrap")
+    @classmethod
+    def is_a_cap(cls, value: Any, validate: Callable[[Any], Any]) -> Any:
+        try:
+            return validate(value)
+        except ValidationError:
+            mend = 'Give a whole number from 1 to 1,000,000, or "all".'
+            raise Mistake(f"pairs_per_judge cannot be {repr(value)[:60]}.", mend) from None
 
     @field_validator("question")
     @classmethod
@@ -224,7 +236,7 @@ class StudyConfig(Section):
         return self.systems[self.names.index(name)]
 
     def system_pairs(self) -> list[tuple[str, str]]:
-        """The pairs of systems to compare, each with the one listed first in front."""
+        """List the pairs of systems to compare, each with the one listed first in front."""
         chosen = {frozenset(pair) for pair in self.pairs}
         return [
             pair
@@ -233,7 +245,7 @@ class StudyConfig(Section):
         ]
 
     def file_kinds(self) -> dict[str, str]:
-        """Every file that the configuration names, with what it is used as."""
+        """Return every file that the configuration names, with what it is used as."""
         sentences = self.sentences
         texts = (sentences.file, sentences.source_file, sentences.tag_file, self.screening.gold_file)
         kinds = {name: "text" for name in texts if name}
@@ -252,17 +264,19 @@ class StudyConfig(Section):
         return parse_config(data)
 
     def to_dict(self) -> dict[str, Any]:
-        """With the defaults spelled out, so that a later version's defaults cannot change the study."""
+        """Spell out the configuration, so that a later version's defaults cannot change the study."""
         return self.model_dump(mode="json", exclude_none=True)
 
 
 def parse_config(data: Any, *, file: str | None = None, toml: str = "") -> StudyConfig:
-    """Validates a configuration. Given the `toml` that it came from, an error names its line."""
+    """Validate a configuration. Given the `toml` that it came from, an error names its line."""
     check_values(data, file, toml)
     try:
         config = StudyConfig.model_validate(data)
     except ValidationError as error:
         raise describe_error(error, StudyConfig, file, toml) from None
+    if config.recruiting.mode == "invitation" and "pairs_per_judge" not in config.model_fields_set:
+        return config.model_copy(update={"pairs_per_judge": "all"})
     if config.stopping.enabled and "pairs_per_judge" not in config.model_fields_set:
         from regen_core.stats.sequential import session_length  # SciPy is slow to import.
 

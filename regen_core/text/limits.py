@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from regen_core.errors import InputError
+
 __all__ = ["IN_MEMORY", "STREAMED", "Limits", "describe_size"]
 
 MEGABYTE = 1_000_000
@@ -16,6 +18,18 @@ class Limits:
     rows: int
     line_characters: int = 1_000_000
     columns: int = 2_000
+
+    def check_rows(self, count: int, name: str, line: int | None = None) -> None:
+        """Refuse a table that has reached `count` rows, if that is too many."""
+        if count > self.rows:
+            cause = f"The table has more than {self.rows:,} rows, the limit."
+            raise InputError(cause, "Use a part of it.", name, line)
+
+    def check_columns(self, count: int, name: str, line: int | None = None) -> None:
+        """Refuse a table that has reached `count` columns, if that is too many."""
+        if count > self.columns:
+            cause = f"The table has more than {self.columns:,} columns, the limit."
+            raise InputError(cause, "Give each text a row, and delete the unused columns.", name, line)
 
 
 #: For files that are held whole: sentences, outputs, judgements.

@@ -12,13 +12,12 @@ from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
+from regen_core.text.scripts import HAN_AND_KANA
+
 __all__ = ["detokenise", "is_clitic", "split_spaces", "tokenise"]
 
-# Han, kana and their punctuation: written without spaces, and split into single characters.
-_UNSPACED = re.compile(
-    "[\u2e80-\u2fdf\u3001-\u30ff\u31f0-\u31ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff01-\uff9f"
-    "\U00020000-\U0003ffff]"
-)
+# Written without spaces, and split into single characters.
+_UNSPACED = re.compile(f"[{HAN_AND_KANA}]")
 _NOT_ASCII_SPACE = re.compile(r"[^ \t\n\r\f\v\0]+")
 _CLITIC = re.compile(r"['’](?:s|t|d|m|re|ve|ll)|n['’]t", re.IGNORECASE)
 # Moses would cut these up, and nothing could tell afterwards that the parts had been one word:
@@ -31,6 +30,9 @@ _WHOLE = re.compile(
     r"|(?<=[א-ת])[\"״](?=[א-ת]{1,3}(?![א-ת\"]))|(?<=[א-ת])'(?=[א-ת])|׳"
     rf"|^(?i:{_CLITIC.pattern})(?=[.,;:!?]*$)"
 )
+_NEGATED = frozenset(
+    ["ai", "are", "ca", "could", "dare", "did", "do", "does", "had", "has", "have", "is", "may", "might", "must", "need", "ought", "sha", "should", "was", "were", "wo", "would"]
+)
 _DASH = re.compile(r"-{2,}")
 _OPENERS = frozenset("([{“‘„‚«‹¿¡$£€¥₪₹") | {"``", "`"}
 _CLOSERS = frozenset(".,;:!?%)]}”’»›…،؛؟۔।॥°®™")
@@ -38,7 +40,7 @@ _QUOTE_ENDS = {'"': '"', "'": "'", "“": "”", "‘": "’", "„": "“”", 
 
 
 def tokenise(text: str) -> list[str]:
-    """The text's words and punctuation, in their own case. Chinese and Japanese come as characters."""
+    """Return the text's words and punctuation, in their own case. Chinese and Japanese come as characters."""
     tokens: list[str] = []
     for run in text.replace("\0", " ").split():
         if run.isascii() and run.isalnum():
@@ -49,12 +51,12 @@ def tokenise(text: str) -> list[str]:
 
 
 def split_spaces(text: str) -> list[str]:
-    """Splits text that is already tokenised as KenLM does: a no-break space stays inside its token."""
+    """Split text that is already tokenised as KenLM does: a no-break space stays inside its token."""
     return text.split() if text.isprintable() else _NOT_ASCII_SPACE.findall(text)
 
 
 def is_clitic(token: str) -> bool:
-    """Whether the token is the end of an English contraction or possessive, such as 's or n't."""
+    """Say whether the token is the end of an English contraction or possessive, such as 's or n't."""
     return _CLITIC.fullmatch(token) is not None
 
 
@@ -67,7 +69,7 @@ def _moses() -> Any:
 
 @lru_cache(maxsize=500_000)
 def _tokenise_run(run: str) -> tuple[str, ...]:
-    """Moses sees a stand-in of the same length, and its cuts are made in the real text."""
+    """Cut the run where Moses cuts a stand-in of the same length."""
     shape = "".join(map(_stand_in, run)).replace("DOTMULTI", "dotmulti")
     for match in _WHOLE.finditer(run):
         shape = shape[: match.start()] + "x" * len(match[0]) + shape[match.end() :]
@@ -78,7 +80,7 @@ def _tokenise_run(run: str) -> tuple[str, ...]:
 
 
 def _stand_in(character: str) -> str:
-    """Moses knows the letters of few scripts, and only straight apostrophes."""
+    """Replace a character for Moses, which knows the letters of few scripts, and only straight apostrophes."""
     if character == "’":
         return "'"
     if character.isascii() and character.isprintable():
@@ -92,12 +94,12 @@ def _stand_in(character: str) -> str:
 
 
 def _continues(run: str, cut: int) -> bool:
-    """Whether a cut would part a symbol from its accent, or break up an emoji."""
+    """Say whether a cut would part a symbol from its accent, or break up an emoji."""
     return run[cut - 1] == "\u200d" or unicodedata.category(run[cut]) in ("Mn", "Mc", "Me", "Cf", "Sk")
 
 
 def detokenise(tokens: Sequence[str]) -> str:
-    """The tokens as running text. Only spaces are added, so any order of any tokens is safe."""
+    """Join the tokens as running text. Only spaces are added, so any order of any tokens is safe."""
     parts: list[str] = []
     awaited: list[str] = []  # for each open quotation, the marks that would close it
     joins_next = True
@@ -112,7 +114,7 @@ def detokenise(tokens: Sequence[str]) -> str:
 
 
 def _attachment(tokens: Sequence[str], index: int, awaited: list[str]) -> tuple[bool, bool]:
-    """Whether the token leans on the one before it, and on the one after it."""
+    """Say whether the token leans on the one before it, and on the one after it."""
     token = tokens[index]
     if token in _QUOTE_ENDS or token in ("”", "’"):
         for depth in reversed(range(len(awaited))):
@@ -125,11 +127,21 @@ def _attachment(tokens: Sequence[str], index: int, awaited: list[str]) -> tuple[
         return False, True
     if token in _OPENERS:
         return False, True
-    return token == "''" or is_clitic(token) or _CLOSERS.issuperset(token), False
+    if is_clitic(token):
+        return bool(index) and _takes_clitic(tokens[index - 1], token), False
+    return token == "''" or _CLOSERS.issuperset(token), False
+
+
+def _takes_clitic(word: str, clitic: str) -> bool:
+    """Say whether the two make a word. A reordering may put "'t" after "force", which makes none."""
+    ending = clitic.lower().replace("’", "'")
+    if ending in ("'t", "n't"):
+        return (word.lower() + ending).removesuffix("n't") in _NEGATED
+    return True
 
 
 def _ends_unopened(tokens: Sequence[str], index: int) -> bool:
-    """A plural possessive, or the end of a quotation that began in an earlier sentence."""
+    """Say whether a quote is a plural possessive, or the end of a quotation that began in an earlier sentence."""
     token, later = tokens[index], tokens[index + 1 :]
     if not index or token in "‘„‚«":
         return False

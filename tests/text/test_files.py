@@ -38,7 +38,7 @@ def test_every_way_of_saving_gives_the_same_lines(encoding, end, pack):
 
 
 @pytest.mark.parametrize("block", range(8, 30))
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_block_edges_change_nothing(monkeypatch, encoding, block):
     monkeypatch.setattr(files, "_BLOCK", block)
     assert read_lines(upload(("a\n" + TEXT).replace("\n", "\r\r\n").encode(encoding))) == ["a", *LINES]
@@ -72,9 +72,6 @@ def test_a_pipe_can_be_read():
     ("content", "cause", "line"),
     [
         ("déjà été\n".encode() + "café\n".encode("cp1252"), "mixes encodings", 2),
-        ("ok\nПривет, мир\n".encode("cp1251"), "not in UTF-8", 2),
-        ("今天天气很好\n".encode("gbk"), "not in UTF-8|mixes", 1),
-        ("café crème\n".encode("mac-roman"), "not in UTF-8", 1),
         (b"a long enough first line\nand the second has a \0 in it\n", "NUL", 2),
         (b"%PDF-1.7", "PDF", None),
         (gzip.compress(TEXT.encode())[:-9], "cut short", None),
@@ -84,6 +81,25 @@ def test_what_cannot_be_read_for_sure_is_refused(content, cause, line):
     error = refusal(content)
     assert any(word in error.cause for word in cause.split("|"))
     assert error.line == line
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "named"),
+    [
+        ("Сегодня хорошая погода, и мы идём гулять.", "cp1251", "WINDOWS-1251"),
+        ("今天天气很好，我们去公园散步吧。", "gbk", "GB18030"),
+        ("Le café crème était déjà très froid.", "mac-roman", "MACROMAN"),
+        ("1+1-2 +AGE- ~{ab~}", "ascii", "ASCII"),
+    ],
+)
+def test_other_encodings_are_read_and_named(text, encoding, named):
+    file = files.TextFile(upload(text.encode(encoding)), IN_MEMORY)
+    assert (file.read(), file.encoding) == (text, named)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_after_a_megabyte(encoding):
+    assert read_lines(upload(("plain text\n" * 100_000 + TEXT).encode(encoding)))[-5:] == LINES
 
 
 def test_limits():

@@ -1,10 +1,14 @@
 import csv
+import datetime
 import gzip
 import io
 import json
+import tracemalloc
+import zipfile
 from dataclasses import replace
 
 import openpyxl
+import pyarrow.parquet
 import pytest
 
 from regen_core.errors import InputError
@@ -44,6 +48,22 @@ def workbook(**sheets):
     return out.getvalue()
 
 
+def parquet(records):
+    out = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records), out)
+    return out.getvalue()
+
+
+def with_rows(xml):
+    """A workbook whose sheet holds this XML."""
+    out, plain = io.BytesIO(), zipfile.ZipFile(io.BytesIO(workbook(Sheet=[["a"]])))
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in plain.namelist():
+            sheet = f"<worksheet><sheetData>{xml}</sheetData></worksheet>"
+            archive.writestr(name, sheet if name.endswith("sheet1.xml") else plain.read(name))
+    return out.getvalue()
+
+
 CLEAN = [HEADER, *ROWS]
 SAVED = {
     "clean.csv": delimited(CLEAN),
@@ -63,6 +83,7 @@ SAVED = {
     "columns.json": json.dumps({key: [record[key] for record in RECORDS] for key in HEADER}),
     "pandas.json": json.dumps({key: {i: record[key] for i, record in enumerate(RECORDS)} for key in HEADER}),
     "by-id.json": json.dumps({row[0]: dict(zip(HEADER[1:], row[1:], strict=True)) for row in ROWS}),
+    "data.parquet": parquet(RECORDS),
     "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)),
 }
 
@@ -124,9 +145,13 @@ def test_a_sheet_is_chosen_by_name_or_by_its_columns():
         ("t.json", '{"a": [1, 2], "b": [1]}', "differ in length", None),
         ("t.json", "[" * 100_000, "nested too deeply", None),
         ("t.xlsx", SAVED["book.xlsx"][:900], "damaged", None),
+        ("t.parquet", SAVED["data.parquet"][:-9], "damaged", None),
+        ("t.xml", "<html><p>Hello</p></html>", "not a WMT test set", None),
+        ("t.sgm", "<doc>\n<seg id=1>a\n<seg id=2>b</seg>", "not closed", 2),
+        ("t.sgm", "<doc>\n<seg id=1>a</seg>\n<seg id=1>b</seg>", "given twice", 3),
         ("t.xls", b"\xd0\xcf\x11\xe0", "XLS", None),
     ],
-    ids=range(9),
+    ids=range(13),
 )
 def test_bad_tables_are_refused_with_their_line(name, content, cause, line):
     with pytest.raises(InputError, match=cause) as caught:
@@ -134,11 +159,85 @@ def test_bad_tables_are_refused_with_their_line(name, content, cause, line):
     assert (caught.value.file, caught.value.line) == (name, line)
 
 
-@pytest.mark.parametrize("name", ["clean.csv", "book.xlsx", "list.json", "lines.jsonl"])
+@pytest.mark.parametrize("name", ["clean.csv", "book.xlsx", "list.json", "lines.jsonl", "data.parquet"])
 @pytest.mark.parametrize("limit", [{"rows": 2}, {"columns": 2}, {"unpacked_bytes": 50}])
 def test_limits(name, limit):
     with pytest.raises(InputError, match="the limit"):
         read(SAVED[name], name, limits=replace(IN_MEMORY, **limit))
+
+
+@pytest.mark.parametrize("cells", ["<c/>" * 500_000, '<c r="XFD1"><v>1</v></c>'], ids=["many", "far"])
+def test_a_wide_row_is_refused_before_it_takes_memory(cells):
+    content = with_rows(f"<row>{cells}</row>")
+    read(SAVED["book.xlsx"], "imports.xlsx")
+    tracemalloc.start()
+    with pytest.raises(InputError, match="2,000 columns"):
+        read(content, "t.xlsx")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 3_000_000
+
+
+def test_a_workbooks_cells_read_as_they_are_shown():
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    book.active.append([7, True, datetime.date(2024, 2, 1), datetime.datetime(2024, 2, 1, 9), None, "#N/A"])
+    book.active["A1"].number_format = "000"
+    book.save(out)
+    shown = ["007", "true", "2024-02-01", "2024-02-01T09:00:00", "", "#N/A"]
+    assert read(out.getvalue(), "t.xlsx", header=False).rows == [(1, shown)]
+    rich = "<is><r><t>東</t></r><r><t>京</t></r><rPh><t>とう</t></rPh></is>"
+    cells = f'<row><c t="inlineStr">{rich}</c><c><f>1+1</f><v>2</v></c></row>'
+    assert read(with_rows(cells), "t.xlsx", header=False).rows == [(1, ["東京", "2"])]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "row"),
+    [
+        ("t.jsonl", '{"id": 1, "vote": "a", "vote": "b"}', {"id": "1", "vote.1": "a", "vote.2": "b"}),
+        ("t.jsonl", '{"id": 1, "t": [{"x": "a"}, {"x": "b"}]}', {"id": "1", "t.1.x": "a", "t.2.x": "b"}),
+        ("t.json", '{"model": "m", "data": [{"id": 1}]}', {"id": "1", "model": "m"}),
+        ("t.json", '[{"a.b": 1, "a": {"b": 2}}]', {"a.b": "1", "a.b.2": "2"}),
+        ("t.json", json.dumps([{"tokens": ["x"] * 3000}]), {"tokens": json.dumps(["x"] * 3000)}),
+        (
+            "t.parquet",
+            parquet([{"id": 1.0, "ok": True, "p": float("nan"), "t": [{"x": "a"}, {"x": "b"}]}]),
+            {"id": "1", "ok": "true", "p": "", "t.1.x": "a", "t.2.x": "b"},
+        ),
+    ],
+    ids=range(6),
+)
+def test_nothing_nested_or_repeated_is_dropped(name, content, row):
+    table = read(content, name)
+    assert [dict(zip(table.header, cells, strict=True)) for _, cells in table.rows] == [row]
+
+
+def test_wmts_sgml_has_a_column_for_each_system():
+    docs = [("north", "AT&T < B &amp; C"), ("south", "?a=1&copy=2")]
+    body = "".join(
+        f'<DOC sysid="{name}" docid=d1>\n<p><seg id="1"> {text}</seg></p></DOC>\n' for name, text in docs
+    )
+    table = read(f'<tstset setid="toy">\n{body}</tstset>', "outputs")
+    assert table.header == ["id", "north", "south"]
+    assert table.rows == [(3, ["d1:1", "AT&T < B & C", "?a=1&copy=2"])]
+
+
+def test_wmts_xml_has_sources_references_and_systems():
+    table = read(
+        """<?xml version='1.0' encoding='utf-8'?>
+        <dataset id="toy"><collection id="general"><doc id="d1" domain="news">
+        <src lang="de"><p><seg id="1">Grüße</seg><seg id="2">Zwei</seg></p></src>
+        <ref lang="en" translator="A"><p><seg id="1">Regards</seg><seg id="2">Two</seg></p></ref>
+        <ref lang="en" translator="B"><p><seg id="2">2</seg></p></ref>
+        <hyp lang="en" system="north"><p><seg id="2">&lt;2&gt;</seg><seg id="1"/></p></hyp>
+        </doc></collection></dataset>""",
+        "t.xml",
+    )
+    assert table.header == ["id", "domain", "source", "reference.A", "reference.B", "north"]
+    assert [cells for _, cells in table.rows] == [
+        ["d1:1", "news", "Grüße", "Regards", "", ""],
+        ["d1:2", "news", "Zwei", "Two", "2", "<2>"],
+    ]
+    assert table.encoding == "UTF-8"
 
 
 def test_missing_and_repeated_columns():

@@ -1,4 +1,4 @@
-"""The one reader of users' tables: CSV, TSV, XLSX, JSON and JSON Lines. Every cell is text."""
+"""The one reader of users' tables: CSV, TSV, XLSX, JSON, Parquet and WMT's test sets. Every cell is text."""
 
 from regen_core.text.tables.reading import is_table, open_table, read_table
 from regen_core.text.tables.table import Row, Table, TableStream, fold

@@ -21,7 +21,7 @@ _LOOK_AHEAD = 5000
 
 
 def read_delimited(lines: Iterator[str], name: str, *, tabs: bool, limits: Limits) -> Iterator[Row]:
-    """`tabs` says that the file's name promises tabs, which settles a tie."""
+    """Split lines into cells. `tabs` says that the file's name promises tabs, which settles a tie."""
     if csv.field_size_limit() < limits.line_characters:
         csv.field_size_limit(limits.line_characters)
     sample = list(islice(lines, 5 * SAMPLE_ROWS))
@@ -37,7 +37,7 @@ def read_delimited(lines: Iterator[str], name: str, *, tabs: bool, limits: Limit
 
 
 def _fit(sample: list[str], separator: str) -> tuple[float, bool, int]:
-    """How well a separator explains the sample: the share of rows of one width, clean quoting, that width."""
+    """Score a separator by the share of rows of one width, then clean quoting, then that width."""
     lines = [line.replace("\r", " ") + "\n" for line in sample]
     try:
         clean = bool(list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)))
@@ -77,7 +77,7 @@ def _parse(lines: Iterable[str], separator: str, name: str, skipped: int = 0) ->
 
 
 def _split_at_tabs(lines: Iterator[str], name: str) -> Iterator[Row]:
-    """Spreadsheets quote TSV as they do CSV, and scripts do not. The first quotation marks tell which."""
+    """Split at tabs. Spreadsheets quote TSV and scripts do not; the first quotation marks tell which."""
     for number, line in enumerate(lines, 1):
         if '"' in line:
             ahead = [line, *islice(lines, _LOOK_AHEAD)]

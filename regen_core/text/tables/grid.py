@@ -27,9 +27,7 @@ def tabulate(
     # A nameless column is real only if the header leaves room for it. Otherwise a row has split wrongly.
     used = max(_width(cells) for _, cells in sample[start:])
     width = min(used, len(titles)) if header else used
-    if width > limits.columns:
-        cause = f"The table has more than {limits.columns:,} columns, the limit."
-        raise InputError(cause, "Give each sentence a row, not a column.", name, line)
+    limits.check_columns(width, name, line)
     titles = (titles + [""] * width)[:width]
     body = chain(sample[start + header :], filled)
     return TableStream(
@@ -67,8 +65,7 @@ def _square(body: Iterator[Row], titles: list[str], name: str, limits: Limits) -
     for count, row in enumerate(body, 1):
         line, cells = row
         if count > limits.rows:
-            cause = f"The table has more than {limits.rows:,} rows, the limit."
-            raise InputError(cause, "Use a part of it.", name, line)
+            limits.check_rows(count, name, line)
         if len(cells) != width:
             if any(cells[width:]):
                 cause = f"The row has {_width(cells)} cells, but the header has {width}."

@@ -1,25 +1,27 @@
 """Telling what kind of table a file holds, and reading it."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import chain
 from pathlib import PurePath
 
 from regen_core.errors import InputError
-from regen_core.text.files import Source, Upload, iter_bytes, iter_lines, join_blocks, name_of, read_text
+from regen_core.text.files import Source, TextFile, Upload, iter_bytes, join_blocks, name_of
 from regen_core.text.limits import IN_MEMORY, Limits
+from regen_core.text.tables import wmt
 from regen_core.text.tables.delimited import read_delimited
 from regen_core.text.tables.grid import tabulate
 from regen_core.text.tables.records import read_records
-from regen_core.text.tables.table import Table, TableStream
+from regen_core.text.tables.table import Row, Table, TableStream
 
 _JSON = {".json", ".jsonl", ".ndjson"}
-_TABLES = _JSON | {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"}
+_MARKUP = {".xml", ".sgm", ".sgml"}
+_TABLES = _JSON | _MARKUP | {".parquet", ".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"}
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 
 
 def is_table(name: str) -> bool:
-    """Whether a file's name marks it as a table, rather than as one text a line."""
+    """Say whether a file's name marks it as a table, rather than as one text a line."""
     return _suffix(name) in _TABLES
 
 
@@ -31,14 +33,13 @@ def read_table(
     header: bool = True,
     limits: Limits = IN_MEMORY,
 ) -> Table:
-    """A whole table. `expect` lists likely column names, which help to find the header and the sheet.
+    """Read a whole table. `expect` lists likely column names, which help to find the header and sheet.
 
     With `header=False` the first row is data, and the columns are `column 1`, `column 2` and so on.
     """
     stream = open_table(source, expect=expect, sheet=sheet, header=header, limits=limits)
-    parts = vars(stream).copy()
-    parts["rows"] = list(stream.rows)
-    return Table(**parts)
+    rows = list(stream.rows)
+    return Table(**vars(stream) | {"rows": rows})
 
 
 def open_table(
@@ -49,7 +50,7 @@ def open_table(
     header: bool = True,
     limits: Limits = IN_MEMORY,
 ) -> TableStream:
-    """As `read_table`, but the rows of a CSV, TSV or XLSX file are read only as they are asked for."""
+    """Open a table as `read_table` does, but read the rows of CSV, TSV and XLSX only when asked."""
     name, suffix = name_of(source), _suffix(name_of(source))
     blocks = iter_bytes(source, limits=limits)
     start = next(blocks, b"")
@@ -61,12 +62,26 @@ def open_table(
 
         content = b"".join(chain([start], blocks))
         return read_workbook(content, name, sheet=sheet, expect=expect, header=header, limits=limits)
-    unpacked = Upload(name, join_blocks(chain([start], blocks)))
+    if start.startswith(b"PAR1") and (suffix == ".parquet" or b"\0" in start):
+        from regen_core.text.tables.parquet import read_parquet  # pyarrow takes 0.2 s to import.
+
+        return read_parquet(b"".join(chain([start], blocks)), name, limits)
+    text = TextFile(Upload(name, join_blocks(chain([start], blocks))), limits)
     if suffix in _JSON or _JSON_START.match(start):
-        return read_records(read_text(unpacked, limits=limits), name, limits)
-    lines = iter_lines(unpacked, limits=limits)
-    grid = read_delimited(lines, name, tabs=suffix in (".tsv", ".tab", ".txt"), limits=limits)
-    return tabulate(grid, name, expect=expect, header=header, limits=limits)
+        table = read_records(text.read(), name, limits, one_a_line=suffix in (".jsonl", ".ndjson"))
+    elif suffix in _MARKUP or wmt.START.match(start[:2000].decode("utf-8-sig", "ignore")):
+        table = wmt.read_wmt(text.read(), name, limits)
+    else:
+        grid = read_delimited(text.lines(), name, tabs=suffix in (".tsv", ".tab", ".txt"), limits=limits)
+        table = tabulate(grid, name, expect=expect, header=header, limits=limits)
+    table.encoding, table.rows = text.encoding, chain(table.rows, _note_encoding(table, text))
+    return table
+
+
+def _note_encoding(table: TableStream, text: TextFile) -> Iterator[Row]:
+    """Update the encoding after the last row, since a file may start with megabytes of ASCII."""
+    table.encoding = text.encoding
+    yield from ()
 
 
 def _suffix(name: str) -> str:

@@ -11,10 +11,11 @@ from regen_core.errors import InputError
 from regen_core.text.limits import Limits
 from regen_core.text.tables.table import Row, TableStream, fold
 
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
 _SPACE = re.compile(r"[\s\ufeff]*")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _SHORT_CELL = 32
+# A longer list of plain values, such as token ids, is one cell.
+_LONGEST_LIST = 100
 _SHAPE = 'Write a list of objects, such as [{"id": "1", "text": "…"}], or one object a line.'
 
 Record = tuple[int, Any]
@@ -23,21 +24,42 @@ Cells = tuple[str, ...]
 Flat = tuple[int, Cells, Cells]
 
 
-def read_records(text: str, name: str, limits: Limits) -> TableStream:
+def _keep_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Build an object in which a repeated key has the list of its values, not just the last."""
+    if len(value := dict(pairs)) == len(pairs):
+        return value
+    lists: dict[str, list[Any]] = {}
+    for key, each in pairs:
+        lists.setdefault(key, []).append(each)
+    return {key: each if len(each) > 1 else each[0] for key, each in lists.items()}
+
+
+_DECODER = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=str, strict=False, object_pairs_hook=_keep_repeats
+)
+
+
+def read_records(text: str, name: str, limits: Limits, *, one_a_line: bool = False) -> TableStream:
+    """Read JSON. With `one_a_line`, a file's only object is a row, whatever lists it holds."""
     try:
-        flat = deque(_pack(_find_records(text, name, limits), name))
+        return tabulate_records(_find_records(text, name, limits, one_a_line), name, limits)
     except json.JSONDecodeError as error:
         cause = f"This is not valid JSON: {error.msg.removesuffix(' at').lower()} at column {error.colno}."
         mend = "Look there for a missing quote or bracket, a comment or a spare comma."
         raise InputError(cause, mend, name, error.lineno) from None
     except RecursionError:
         raise InputError("The JSON is nested too deeply to be a table.", _SHAPE, name) from None
+
+
+def tabulate_records(records: Iterable[Record], name: str, limits: Limits) -> TableStream:
+    """Make a table of nested values, with a column for each path that leads to a plain one."""
+    flat = deque(_pack(records, name, limits))
     columns = _name_columns(dict.fromkeys(keys for _, keys, _ in flat), name, limits)
     header = list(dict.fromkeys(columns.values()))
     return TableStream(name=name, header=header, rows=_rows(flat, columns, header))
 
 
-def _find_records(text: str, name: str, limits: Limits) -> Iterable[Record]:
+def _find_records(text: str, name: str, limits: Limits, one_a_line: bool) -> Iterable[Record]:
     scan = _scan(text, 0, name, limits)
     records = list(islice(scan, 2))
     if len(records) != 1:
@@ -47,25 +69,34 @@ def _find_records(text: str, name: str, limits: Limits) -> Iterable[Record]:
         return _scan(text, text.index("[") + 1, name, limits, in_list=True)
     if not isinstance(value, dict):
         raise InputError("The JSON holds a single value, not a table.", _SHAPE, name, line)
+    if one_a_line and not all(isinstance(part, list | dict) for part in value.values()):
+        return records
     lists = [
         key for key, each in value.items() if isinstance(each, list) and each and isinstance(each[0], dict)
     ]
     if len(lists) == 1 and (opening := re.search(rf'"{re.escape(lists[0])}"\s*:\s*\[', text)):
-        return _scan(text, opening.end(), name, limits, in_list=True)
+        around = {key: each for key, each in value.items() if key != lists[0]}
+        rows = _scan(text, opening.end(), name, limits, in_list=True)
+        return ((line, _with_fields(row, around)) for line, row in rows)
     return [(line, record) for record in _unpack_object(value, name)]
 
 
+def _with_fields(row: Any, around: dict[str, Any]) -> Any:
+    """Add the fields that stand beside the list of rows, such as the model's name, after the row's own."""
+    if not isinstance(row, dict):
+        return row
+    return row | {f"file.{key}" if key in row else key: each for key, each in around.items()}
+
+
 def _scan(text: str, at: int, name: str, limits: Limits, *, in_list: bool = False) -> Iterator[Record]:
-    """Each value with its line, from a run of values or from a list already known to be valid."""
+    """Yield each value with its line, from a run of values or from a list already known to be valid."""
     line, counted, count = 1, 0, 0
     while (at := _skip_space(text, at)) < len(text) and not (in_list and text[at] == "]"):
         if in_list and text[at] == ",":
             at += 1
             continue
         line, counted, count = line + text.count("\n", counted, at), at, count + 1
-        if count > limits.rows:
-            cause = f"The table has more than {limits.rows:,} rows, the limit."
-            raise InputError(cause, "Use a part of it.", name, line)
+        limits.check_rows(count, name, line)
         value, at = _DECODER.raw_decode(text, at)
         yield line, value
 
@@ -76,7 +107,7 @@ def _skip_space(text: str, at: int) -> int:
 
 
 def _unpack_object(value: dict[str, Any], name: str) -> list[dict[str, Any]]:
-    """One object is columns of values, pandas' columns of numbered values, rows by id, or a single row."""
+    """Split one object into rows: it is columns, pandas' numbered columns, rows by id, or a single row."""
     parts = list(value.values())
     if parts and all(isinstance(part, list) for part in parts):
         if len({len(part) for part in parts}) > 1:
@@ -91,12 +122,17 @@ def _unpack_object(value: dict[str, Any], name: str) -> list[dict[str, Any]]:
     return [value]
 
 
-def _pack(records: Iterable[Record], name: str) -> Iterator[Flat]:
-    """Records share their keys and their short cells, so a large table takes little more than its text."""
+def _pack(records: Iterable[Record], name: str, limits: Limits) -> Iterator[Flat]:
+    """Flatten records. They share keys and short cells, so a table takes little more than its text."""
     shapes: dict[Cells, Cells] = {}
     short: dict[str, str] = {}
     for line, record in records:
-        flat = dict(_flatten(record, "", name, line))
+        flat: dict[str, str] = {}
+        for key, cell in islice(_flatten(record, "", name, line), limits.columns + 1):
+            while key in flat:  # As from {"a.b": 1, "a": {"b": 2}}.
+                key += ".2"
+            flat[key] = cell
+        limits.check_columns(len(flat), name, line)
         cells = tuple(
             [short.setdefault(cell, cell) if len(cell) < _SHORT_CELL else cell for cell in flat.values()]
         )
@@ -108,24 +144,42 @@ def _flatten(value: Any, path: str, name: str, line: int) -> Iterator[tuple[str,
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _flatten(inner, f"{path}.{key.strip()}" if path else key.strip(), name, line)
-    elif isinstance(value, list):
+    elif isinstance(value, list | tuple) and not _is_long_and_plain(value):
         for number, inner in enumerate(value, 1):
             yield from _flatten(inner, f"{path}.{number}" if path else f"column {number}", name, line)
     else:
-        cell = value.strip() if isinstance(value, str) else "" if value is None else json.dumps(value)
+        cell = value.strip() if isinstance(value, str) else _spell(value)
         if _UNSTORABLE.search(cell) or _UNSTORABLE.search(path):
             cause = "A text holds \\u0000 or half of a surrogate pair, which is not a character."
             raise InputError(cause, "Remove that escape.", name, line)
         yield path or "text", cell.replace("\r\n", "\n")
 
 
+def _is_long_and_plain(values: Collection[Any]) -> bool:
+    return len(values) > _LONGEST_LIST and not any(isinstance(each, dict | list) for each in values)
+
+
+def _spell(value: Any) -> str:
+    """Write a value that is not text. Parquet adds numbers, dates and bytes to those of JSON."""
+    if value is None or value != value:  # pandas writes a missing number as NaN.
+        return ""
+    if isinstance(value, bool | list):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, bytes):
+        return value.decode().strip() if _is_text(value) else f"({len(value):,} bytes)"
+    return str(value).removesuffix(".0")
+
+
+def _is_text(value: bytes) -> bool:
+    return b"\0" not in value and value.decode(errors="ignore").encode() == value
+
+
 def _name_columns(shapes: Collection[Cells], name: str, limits: Limits) -> dict[str, str]:
-    """Each key's column. Spellings of a key share one, unless some record uses both."""
+    """Return each key's column. Spellings of a key share one, unless some record uses both."""
     keys = dict.fromkeys(key for shape in shapes for key in shape)
     if not keys:
         raise InputError("The table is empty.", "Check that this is the right file.", name)
-    if len(keys) > limits.columns:
-        raise InputError(f"The table has more than {limits.columns:,} columns, the limit.", _SHAPE, name)
+    limits.check_columns(len(keys), name)
     folded = {key: fold(key) for key in keys}
     if any(len({folded[key] for key in shape}) < len(shape) for shape in shapes):
         return {key: key for key in keys}

@@ -15,7 +15,7 @@ _GAPS = re.compile(r"[\s_\-\ufeff\u200b]+")
 
 
 def fold(name: str) -> str:
-    """A name without its case, width, spaces, hyphens and underscores: `System 1` is `system_1`."""
+    """Return a name without its case, width, spaces, hyphens and underscores: `System 1` is `system_1`."""
     return _GAPS.sub("", unicodedata.normalize("NFKC", name).casefold())
 
 
@@ -27,12 +27,14 @@ class Columns:
     header: list[str]
     header_line: int | None = None
     notes: list[str] = field(default_factory=list)
+    #: What the text was read as. Workbooks and Parquet files leave no choice, and have none.
+    encoding: str | None = None
     #: In a workbook: the sheet that was read, and every sheet that could be asked for.
     sheet: str | None = None
     sheets: list[str] = field(default_factory=list)
 
     def find(self, *names: str) -> int | None:
-        """The index of the first of `names` that the table has. An exact match beats a folded one."""
+        """Return the index of the first of `names` that the table has. An exact match beats a folded one."""
         for name in names:
             found = [i for i, title in enumerate(self.header) if title == name]
             found = found or [i for i, title in enumerate(self.header) if fold(title) == fold(name)]
@@ -44,7 +46,7 @@ class Columns:
         return None
 
     def require(self, *names: str) -> int:
-        """As `find`, but a missing column is an error that lists those there are."""
+        """Find a column, or raise an error that lists those there are."""
         index = self.find(*names)
         if index is not None:
             return index
