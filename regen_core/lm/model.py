@@ -60,13 +60,18 @@ class LanguageModel:
         return score_keys(self, [self.key(word, tokenised=tokenised) for word in words])
 
     def tokenise(self, text: str) -> list[str]:
-        """Splits raw text as the model's corpus was split, keeping the user's case.
+        """Split raw text as the model's corpus was split, keeping the user's case.
 
         Where the corpus came already tokenised, the vocabulary is the only evidence of how.
         """
-        if self.header.tokeniser == MOSES:
+        if self.header.tokeniser == MOSES and not self._splits_negation():
             return tokenise(text)
         return [token for run in text.split() for token in self._split_like_vocabulary(run)]
+
+    def _splits_negation(self) -> bool:
+        """Say whether the corpus mostly wrote was n't. Moses leaves that alone, but itself makes wasn 't."""
+        split, moses = (self.kenlm.score(token, bos=False, eos=False) for token in ("n't", "'t"))
+        return "n't" in self.kenlm and ("'t" not in self.kenlm or split > moses)
 
     def _split_like_vocabulary(self, run: str) -> list[str]:
         tokens = tokenise(run)

@@ -30,8 +30,9 @@ _WHOLE = re.compile(
     r"|(?<=[א-ת])[\"״](?=[א-ת]{1,3}(?![א-ת\"]))|(?<=[א-ת])'(?=[א-ת])|׳"
     rf"|^(?i:{_CLITIC.pattern})(?=[.,;:!?]*$)"
 )
-_NEGATED = frozenset(
-    ["ai", "are", "ca", "could", "dare", "did", "do", "does", "had", "has", "have", "is", "may", "might", "must", "need", "ought", "sha", "should", "was", "were", "wo", "would"]
+_NEGATION = re.compile(
+    r"(?i)(?:ai|are|ca|dare|did|do|does|ha[ds]|have|is|may|might|must|need|ought|sha"
+    r"|could|should|would|was|were|wo)n['’]t"
 )
 _DASH = re.compile(r"-{2,}")
 _OPENERS = frozenset("([{“‘„‚«‹¿¡$£€¥₪₹") | {"``", "`"}
@@ -80,7 +81,7 @@ def _tokenise_run(run: str) -> tuple[str, ...]:
 
 
 def _stand_in(character: str) -> str:
-    """Replace a character for Moses, which knows the letters of few scripts, and only straight apostrophes."""
+    """Replace a character for Moses, which knows few scripts and only straight apostrophes."""
     if character == "’":
         return "'"
     if character.isascii() and character.isprintable():
@@ -134,14 +135,11 @@ def _attachment(tokens: Sequence[str], index: int, awaited: list[str]) -> tuple[
 
 def _takes_clitic(word: str, clitic: str) -> bool:
     """Say whether the two make a word. A reordering may put "'t" after "force", which makes none."""
-    ending = clitic.lower().replace("’", "'")
-    if ending in ("'t", "n't"):
-        return (word.lower() + ending).removesuffix("n't") in _NEGATED
-    return True
+    return clitic[-1] not in "tT" or _NEGATION.fullmatch(word + clitic) is not None
 
 
 def _ends_unopened(tokens: Sequence[str], index: int) -> bool:
-    """Say whether a quote is a plural possessive, or the end of a quotation that began in an earlier sentence."""
+    """Say whether a quote marks a plural possessive, or ends an earlier sentence's quotation."""
     token, later = tokens[index], tokens[index + 1 :]
     if not index or token in "‘„‚«":
         return False

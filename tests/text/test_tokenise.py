@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -76,3 +78,22 @@ def test_nearly_all_news_comes_back_as_typed(data):
 
 def test_tokenised_text_is_split_only_where_kenlm_splits_it():
     assert split_spaces(" 10\xa0000\tDon't,  stop ") == ["10\xa0000", "Don't,", "stop"]
+
+
+@pytest.mark.parametrize(
+    ("tokens", "text"),
+    [("was n't", "wasn't"), ("Can 't", "Can't"), ("force 't wasn", "force 't wasn"), ("it n't", "it n't")],
+)
+def test_a_negation_joins_only_a_verb_that_takes_one(tokens, text):
+    assert detokenise(tokens.split()) == text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("written", "tokens"), [("was n't", ["was", "n't"]), ("wasn't", ["wasn", "'t"])])
+def test_a_bag_is_split_as_a_raw_corpus_wrote_its_negations(tmp_path, written, tokens):
+    from regen_core.lm import load_model, train_model
+
+    corpus = (Path(__file__).parents[2] / "fixtures" / "corpus.txt").read_text().replace("n't", " not")
+    (tmp_path / "corpus.txt").write_text(corpus + f"The force {written} there.\n")
+    train_model(tmp_path / "corpus.txt", 2, tmp_path / "2g.arpa")
+    assert load_model(tmp_path / "2g.arpa").tokenise("It wasn't.") == ["It", *tokens, "."]
