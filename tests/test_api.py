@@ -6,8 +6,8 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from evaluation.api.tokens import create_token
 from evaluation.models import ApiToken, Study
+from evaluation.site.tokens import create_token
 from evaluation.studies import limits
 from tests.factories import Visitor
 from tests.studies.admin import Admin, attach

@@ -5,6 +5,7 @@ from datetime import datetime
 from ninja import Field, Schema
 from pydantic import BaseModel, ConfigDict, SkipValidation
 
+from evaluation.judging.status import Status
 from evaluation.studies.config import StudyConfig
 
 EXAMPLE = {
@@ -27,6 +28,8 @@ class StudyOut(Schema):
     slug: str
     title: str
     state: str = Field(description="draft, running, paused or closed")
+    status: Status = Field(description="The state, and whether the study has all its judgements")
+    operation: str = Field(description="Work that was begun and is not finished, if any")
     simulated: bool
     systems: list[str]
     created_at: datetime

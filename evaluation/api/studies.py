@@ -3,16 +3,15 @@
 import io
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, StreamingHttpResponse
-from django.shortcuts import get_object_or_404
 from ninja import File, Form, Router, Status, UploadedFile
 
 from evaluation.api.schemas import NewStudy, Problem, StudyOut
 from evaluation.generation.queue import cancel_generation, retry_generation
 from evaluation.judging.launch import set_state
+from evaluation.judging.status import study_status
 from evaluation.models import Study
-from evaluation.reports.exports import EXPORTS, export_study
+from evaluation.reports.exports import EXPORTS, as_download, export_study
 from evaluation.site.access import visible_studies
 from evaluation.studies.bundle import export_bundle
 from evaluation.studies.config import StudyConfig, parse_config
@@ -20,10 +19,10 @@ from evaluation.studies.creation import create_study
 from evaluation.studies.deletion import delete_study
 from evaluation.studies.launch import launch_study
 from evaluation.studies.loading import Files, require_files
+from evaluation.studies.lookup import find_study
 from evaluation.studies.overview import Overview, recruiting_link, study_overview
 from evaluation.studies.review import Review, review_study
 from evaluation.studies.uploads import as_upload, open_sent_study
-from evaluation.views.reports.downloads import as_download
 from regen_core.errors import InputError
 from regen_core.text.files import Upload
 
@@ -62,13 +61,13 @@ def import_files(
 
 @router.get("/studies/{slug:slug}", response=_gives(StudyOut), operation_id="get")
 def get_study(request: HttpRequest, slug: str) -> StudyOut:
-    return _describe(request, _find(request, slug))
+    return _describe(request, _find(request, slug, whole=False))
 
 
 @router.delete("/studies/{slug:slug}", response=_gives(None, 204), operation_id="delete")
 def delete(request: HttpRequest, slug: str, confirm: str = "") -> Status[None]:
     """A study that has judgements goes only if `confirm` is its slug."""
-    delete_study(_find(request, slug), confirm)
+    delete_study(_find(request, slug, whole=False), confirm)
     return Status(204, None)
 
 
@@ -116,25 +115,27 @@ def results(request: HttpRequest, slug: str) -> dict[str, Any]:
 
 
 @router.get(
-    "/studies/{slug:slug}/export", operation_id="export", description=f"Formats: {', '.join(EXPORTS)}."
+    "/studies/{slug:slug}/export",
+    operation_id="export",
+    description=f"Formats: {', '.join(EXPORTS)}. `identities` and `secrets` are for admins, and are logged.",
 )
 def export(
-    request: HttpRequest, slug: str, format: str = "csv", identities: bool = False
+    request: HttpRequest, slug: str, format: str = "csv", identities: bool = False, secrets: bool = False
 ) -> StreamingHttpResponse:
     study = _find(request, slug)
-    if identities and not request.user.is_staff:
-        raise PermissionDenied
-    return as_download(export_study(study, format, identities=identities))
+    return as_download(
+        export_study(study, format, identities=identities, secrets=secrets, actor=request.user)
+    )
 
 
 @router.get("/studies/{slug:slug}/bundle", operation_id="bundle")
-def bundle(request: HttpRequest, slug: str) -> StreamingHttpResponse:
-    """A zip of study.toml and its files, which `import` takes."""
-    return as_download(export_bundle(_find(request, slug)))
+def bundle(request: HttpRequest, slug: str, secrets: bool = False) -> StreamingHttpResponse:
+    """A zip of study.toml and its files, which `import` takes. `secrets` adds live gold and any codes."""
+    return as_download(export_bundle(_find(request, slug), secrets=secrets, actor=request.user))
 
 
-def _find(request: HttpRequest, slug: str) -> Study:
-    return get_object_or_404(visible_studies(request.user), slug=slug)
+def _find(request: HttpRequest, slug: str, *, whole: bool = True) -> Study:
+    return find_study(slug, visible_studies(request.user), whole=whole)
 
 
 def _create(request: HttpRequest, config: StudyConfig, files: Files, launch: bool) -> Status[StudyOut]:
@@ -154,6 +155,8 @@ def _describe(request: HttpRequest, study: Study) -> StudyOut:
         slug=study.slug,
         title=study.title,
         state=study.state,
+        status=study_status(study),
+        operation=study.operation,
         simulated=study.simulated,
         systems=[system["name"] for system in study.config["systems"]],
         created_at=study.created_at,

@@ -17,7 +17,7 @@ from regen_core.errors import InputError
 @click.option(
     "--tokeniser",
     type=click.Choice(["13a", "intl", "zh", "char", "none"]),
-    help="sacreBLEU's tokeniser.  [default: 13a, or zh for Chinese and Japanese]",
+    help="sacreBLEU's tokeniser.  [default: 13a; zh for Chinese; char for Japanese, Thai and the like]",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 def command(

@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from evaluation.cli.saving import output_option, save_output
-from evaluation.models import Study
 from evaluation.reports.exports import EXPORTS, export_study
 from evaluation.site.database import migrate
+from evaluation.studies.lookup import find_study
 from regen_core.errors import InputError
 
 
@@ -20,7 +20,8 @@ def results(slug: str, as_json: bool) -> None:
     from evaluation.reports.results import study_results
     from regen_core.report.text import render_text
 
-    study = _find_study(slug)
+    migrate()
+    study = find_study(slug)
     if not study.launched_at and not as_json:
         raise InputError(f"{slug} is a draft, so it has no results.", f"Run `regen study launch {slug}`.")
     document = study_results(study)
@@ -34,21 +35,15 @@ def results(slug: str, as_json: bool) -> None:
 )
 @output_option
 @click.option("--identities", is_flag=True, help="Add judges' external ids and intake answers.")
-def export(slug: str, format: str, output: Path, identities: bool) -> None:
+@click.option("--secrets", is_flag=True, help="Add gold that is still in use, typed reasons, and codes.")
+def export(slug: str, format: str, output: Path, identities: bool, secrets: bool) -> None:
     """Write a study's judgements, tables, plots, report or archive to standard output or a file.
 
     csv, jsonl and xlsx hold every stored answer, counted or not. archive holds all that is needed to
-    reproduce the results.
+    reproduce the results. The study's log records an export with identities or secrets.
     """
-    file = export_study(_find_study(slug), format, identities=identities)
-    save_output(file.chunks, output, file.filename, binary=EXPORTS[format].binary)
-
-
-def _find_study(slug: str) -> Study:
     migrate()
-    study = Study.objects.filter(slug=slug).first()
-    if study is None:
-        known = ", ".join(Study.objects.order_by("-created_at").values_list("slug", flat=True)[:20])
-        mend = f"The studies are: {known}." if known else "There are no studies here; check REGEN_HOME."
-        raise InputError(f"There is no study “{slug}”.", mend)
-    return study
+    file = export_study(
+        find_study(slug), format, identities=identities, secrets=secrets, actor="command line"
+    )
+    save_output(file.chunks, output, file.filename, binary=EXPORTS[format].binary)

@@ -22,10 +22,14 @@ class Status(models.TextChoices):
     COMPLETE = "complete", "complete"
     CLOSED = "closed", "closed"
     CLOSED_EARLY = "closed_early", "closed early"
+    BEING_CREATED = "being_created", "being created"
+    BEING_DELETED = "being_deleted", "being deleted"
 
 
 def study_status(study: Study) -> Status:
     """Return the status. A closed study stays complete when judges are excluded or erased afterwards."""
+    if not study.is_whole:
+        return Status.BEING_DELETED if study.operation == Study.Operation.DELETE else Status.BEING_CREATED
     if not study.launched_at:
         return Status.DRAFT
     if study.state == Study.State.CLOSED:

@@ -6,11 +6,14 @@ from typing import NamedTuple
 from django.db.models import BooleanField, ExpressionWrapper, Max
 
 from evaluation.judging.standing import excluded_reason
-from evaluation.models import Judgement, Output, Study
+from evaluation.models import Judgement, Output, Study, System
 from evaluation.models.judges import COUNTED
+from evaluation.reports.disclosure import PUBLIC, Disclosure
 from regen_core.report.rows import COLUMNS, Answer, Cell
 
 CHUNK = 2000
+#: The item of a gold or quiz answer whose question is secret.
+WITHHELD = "withheld"
 
 
 class Shown(NamedTuple):
@@ -19,16 +22,17 @@ class Shown(NamedTuple):
     item: str
     systems: tuple[str, str]
     texts: tuple[str, str]
+    withdrawn: bool = False
 
 
-def iter_answers(study: Study) -> Iterator[Answer]:
-    """Counted or not, in the order given. Judges appear under their pseudonyms."""
+def iter_answers(study: Study, disclosure: Disclosure = PUBLIC) -> Iterator[Answer]:
+    """Yield every answer, counted or not, in the order given. Judges appear under their pseudonyms."""
     stored = Judgement.objects.of(study)
     # Later answers are left out: they could belong to comparisons that are added while this runs.
     last = stored.aggregate(last=Max("id"))["last"]
     if last is None:
         return
-    comparisons, gold = _comparisons(study), _gold(study)
+    comparisons, gold = _comparisons(study), _gold(study, disclosure)
     rows = (
         stored.filter(id__lte=last)
         .annotate(counts=ExpressionWrapper(COUNTED, BooleanField()))
@@ -51,8 +55,10 @@ def iter_answers(study: Study) -> Iterator[Answer]:
             undone=bool(undone_at),
             seated=seat is not None,
             qualified=qualified,
-            judge_reason=exclusion,
+            judge_reason=disclosure.reason(exclusion),
         )
+        if shown.withdrawn and not undone_at:
+            reason = "system withdrawn"
         yield Answer(
             *(judge, shown.item, system_1, system_2, choice, winner, text_1, text_2, kind, bool(counts)),
             excluded_reason=reason,
@@ -64,7 +70,7 @@ def iter_answers(study: Study) -> Iterator[Answer]:
 def judgement_table(
     study: Study, answers: Iterable[Answer], *, identities: bool = False
 ) -> tuple[list[str], Iterator[Sequence[Cell]]]:
-    """The header and rows of an export. Extra columns keep a study's warnings with its data."""
+    """Return the header and rows of an export. Extra columns keep a study's warnings with its data."""
     warnings = {
         "simulated": study.simulated,
         "optional_stopping": study.rules.get("stopping", {}).get("enabled"),
@@ -89,18 +95,21 @@ def _identities(study: Study) -> tuple[list[str], dict[str, list[str]]]:
 def _comparisons(study: Study) -> dict[int, Shown]:
     # Each text is fetched once and shared, however many comparisons and answers repeat it.
     outputs = {
-        output: (system, text)
-        for output, system, text in Output.objects.filter(system__study=study).values_list(
-            "id", "system__name", "text"
+        output: (system, text, status == System.Status.WITHDRAWN)
+        for output, system, text, status in Output.objects.filter(system__study=study).values_list(
+            "id", "system__name", "text", "system__status"
         )
     }
     rows = study.comparisons.values_list("id", "item__key", "output_a_id", "output_b_id")
-    return {
-        comparison: Shown(item, (outputs[a][0], outputs[b][0]), (outputs[a][1], outputs[b][1]))
-        for comparison, item, a, b in rows
-        if a in outputs and b in outputs
-    }
+    shown = {}
+    for comparison, item, a, b in rows:
+        if a in outputs and b in outputs:
+            systems, texts, withdrawn = zip(outputs[a], outputs[b], strict=True)
+            shown[comparison] = Shown(item, systems, texts, any(withdrawn))
+    return shown
 
 
-def _gold(study: Study) -> dict[int, Shown]:
-    return {gold.id: Shown(gold.key, gold.names, (gold.text_a, gold.text_b)) for gold in study.gold.all()}
+def _gold(study: Study, disclosure: Disclosure) -> dict[int, Shown]:
+    if disclosure.shows_gold(study):
+        return {g.id: Shown(g.key, g.names, (g.text_a, g.text_b)) for g in study.gold.all()}
+    return {gold.id: Shown(WITHHELD, gold.names, ("", "")) for gold in study.gold.all()}

@@ -5,12 +5,12 @@ import json
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
-from copy import copy
 from typing import IO, Any
 
-from evaluation.models import Output, Study
+from evaluation.models import Output, Study, System
 from evaluation.reports.answers import CHUNK, iter_answers, judgement_table
 from evaluation.reports.datasheet import render_datasheet
+from evaluation.reports.disclosure import Disclosure
 from evaluation.reports.methods import describe_methods
 from evaluation.reports.results import study_design
 from evaluation.studies.bundle import study_toml
@@ -35,27 +35,28 @@ Add `--json` for `results.json`, or `--format ranking-pdf` for a plot.
 | `design.json` | What the analysis needs besides the answers |
 | `study.toml`, `rules.json` | The configuration, and the wording and screening frozen at launch |
 | `sentences.jsonl`, `outputs.jsonl` | The sample, and each output as shown, with the SHA-256 of its UTF-8 |
-| `gold.jsonl` | The quiz and gold questions that were asked, with their answers |
+| `gold.jsonl` | The quiz and gold questions that were asked, with their answers, unless withheld |
 | `inputs.jsonl` | The size and SHA-256 of each file and model that the study was made from |
 | `manifest.json` | The SHA-256 of each file here |"""
 
 
-def archive_files(study: Study, *, identities: bool) -> Iterator[File]:
-    """The answers are read once, so the files agree with each other even while judges are at work."""
+def archive_files(study: Study, disclosure: Disclosure) -> Iterator[File]:
+    """Yield each file. The answers are read once, so the files agree even while judges are at work."""
     design = study_design(study)
     with tempfile.TemporaryFile() as spool:
-        answers = (_keep(answer, spool).judgement() for answer in iter_answers(study))
+        answers = (_keep(answer, spool).judgement() for answer in iter_answers(study, disclosure))
         results = analyse(Judgements.from_rows(answers), design)
-        yield "README.md", [_readme(study, results, identities).encode()]
-        yield JUDGEMENTS, write_csv(*judgement_table(study, _replay(spool), identities=identities))
+        yield "README.md", [_readme(study, results, disclosure).encode()]
+        yield JUDGEMENTS, write_csv(*judgement_table(study, _replay(spool), identities=disclosure.identities))
     yield DESIGN, _json(design.to_dict())
     methods = describe_methods(study, results)
     for format in ("json", "html", "latex"):
         yield FORMATS[format].suffix, [render(results, format, title=study.title, methods=methods)]
     yield "methods.md", [f"{escape_markdown(methods)}\n".encode()]
     yield "datasheet.md", [render_datasheet(study, results).encode()]
-    yield from _configuration(study)
-    yield from _materials(study)
+    yield "study.toml", [study_toml(study, disclosure).encode()]
+    yield "rules.json", _json(disclosure.settings(study.rules))
+    yield from _materials(study, disclosure)
 
 
 def _keep(answer: Answer, spool: IO[bytes]) -> Answer:
@@ -74,10 +75,12 @@ def _json(data: Any) -> list[bytes]:
     return [json.dumps(data, ensure_ascii=False, indent=1).encode(), b"\n"]
 
 
-def _readme(study: Study, results: Results, identities: bool) -> str:
+def _readme(study: Study, results: Results, disclosure: Disclosure) -> str:
     privacy = "Judges appear under pseudonyms."
-    if identities:
-        privacy = "**`judgements.csv` identifies the judges. Do not publish it.**"
+    if disclosure.parts:
+        privacy = f"**This archive holds {' and '.join(disclosure.parts)}. Do not publish it.**"
+    if not disclosure.shows_gold(study):
+        privacy += " The quiz and gold questions are withheld, since judges may yet meet them."
     blocks = [
         f"# {escape_markdown(study.title)}",
         " ".join([*(f"**{mark}.**" for mark in marks(results)), privacy]),
@@ -87,23 +90,13 @@ def _readme(study: Study, results: Results, identities: bool) -> str:
     return "\n\n".join(blocks)
 
 
-def _configuration(study: Study) -> Iterator[File]:
-    """Without the completion codes, with which anyone could claim payment."""
-
-    def public(settings: dict[str, Any]) -> dict[str, Any]:
-        return settings | {"recruiting": settings.get("recruiting", {}) | {"completion_codes": {}}}
-
-    published = copy(study)
-    published.config = public(study.config)
-    yield "study.toml", [study_toml(published).encode()]
-    yield "rules.json", _json(public(study.rules))
-
-
-def _materials(study: Study) -> Iterator[File]:
+def _materials(study: Study, disclosure: Disclosure) -> Iterator[File]:
     items = study.items.filter(sampled=True).order_by("position").values_list("key", "text", "source", "tag")
     yield "sentences.jsonl", write_jsonl(["item", "text", "source", "tag"], items.iterator(CHUNK))
     yield "outputs.jsonl", write_jsonl(["system", "item", "text", "sha256", "details"], _outputs(study))
     gold = study.gold.filter(assignments__isnull=False).distinct().order_by("id")
+    if not disclosure.shows_gold(study):
+        gold = gold.none()
     columns = ["text_a", "text_b", "answer", "source", "automatic"]
     yield "gold.jsonl", write_jsonl(["item", *columns], gold.values_list("key", *columns))
     columns = ["name", "kind", "size", "sha256"]
@@ -112,6 +105,7 @@ def _materials(study: Study) -> Iterator[File]:
 
 def _outputs(study: Study) -> Iterator[tuple[Any, ...]]:
     outputs = Output.objects.filter(system__study=study, item__sampled=True)
+    outputs = outputs.exclude(system__status=System.Status.PROPOSED)
     rows = outputs.order_by("system__position", "item__position").values_list(
         "system__name", "item__key", "text", "details"
     )

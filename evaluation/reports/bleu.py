@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from django.core.cache import cache
 
 from evaluation.models import Output, Study, System
-from regen_core.text.bleu import score_bleu
+from regen_core.text.bleu import choose_tokeniser, score_bleu
 
 
 @dataclass
@@ -20,8 +20,9 @@ class StudyBleu:
 
 
 def score_study(study: Study) -> StudyBleu:
-    """Scores the texts as judges saw them. Empty for a study without originals."""
+    """Score the texts as judges saw them. Empty for a study without originals."""
     outputs = Output.objects.filter(system__study=study, item__sampled=True).exclude(item__text="")
+    outputs = outputs.filter(system__status=System.Status.COMPARED)
     rows = list(
         outputs.order_by("system__position", "item__position").values_list(
             "system__name", "item__key", "text", "item__text"
@@ -32,21 +33,24 @@ def score_study(study: Study) -> StudyBleu:
     # Generated texts are shown detokenised, so references that came tokenised must be joined alike.
     tokenised = bool(study.config.get("sentences", {}).get("tokenised"))
     join = tokenised and study.systems.filter(kind__in=[System.Kind.ORDERING, System.Kind.TREES]).exists()
-    key = f"bleu:{hashlib.sha256(json.dumps([join, rows]).encode()).hexdigest()}"
+    language = study.config.get("question", {}).get("language", "")
+    key = f"bleu:{hashlib.sha256(json.dumps([join, language, rows]).encode()).hexdigest()}"
     if (scores := cache.get(key)) is None:
-        scores = _score(rows, join=join)
+        scores = _score(rows, language, join=join)
         cache.set(key, scores, timeout=None)
     return scores
 
 
-def _score(rows: list[tuple[str, str, str, str]], *, join: bool) -> StudyBleu:
+def _score(rows: list[tuple[str, str, str, str]], language: str, *, join: bool) -> StudyBleu:
     by_system = defaultdict(list)
     for system, *rest in rows:
         by_system[system].append(rest)
     scores = StudyBleu()
+    tokeniser = choose_tokeniser(list({reference for *_, reference in rows}), language)
     for system, sentences in by_system.items():
         items, texts, references = zip(*sentences, strict=True)
-        score = score_bleu(_join(texts), _join(references)) if join else score_bleu(texts, references)
+        both = (_join(texts), _join(references)) if join else (texts, references)
+        score = score_bleu(*both, tokeniser=tokeniser)
         scores.corpus[system] = score.bleu
         scores.sentences[system] = dict(zip(items, score.sentences, strict=True))
         scores.signature = score.signature

@@ -2,8 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
+
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
 
 from evaluation.models import Study
+from evaluation.reports.disclosure import Disclosure
 from regen_core.errors import InputError
 from regen_core.report import FORMATS, Format, render
 
@@ -25,29 +30,44 @@ class Export:
     chunks: Iterator[bytes]
 
 
-def export_study(study: Study, format: str = "csv", *, identities: bool = False) -> Export:
-    """Judges appear under pseudonyms; `identities` adds their external ids and intake answers."""
+def export_study(
+    study: Study, format: str = "csv", *, identities: bool = False, secrets: bool = False, actor: Any = None
+) -> Export:
+    """Return the study in one of `EXPORTS`. Identities and secrets are for admins, and are logged."""
+    disclosure = Disclosure(identities=identities, secrets=secrets)
+    disclosure.authorise(actor)
     if format not in EXPORTS:
         raise InputError(f"There is no format “{format}”.", f"Choose one of: {', '.join(EXPORTS)}.")
-    if identities and format not in WITH_ANSWERS:
-        raise InputError(f"The {format} format holds no identities.", f"Use {', '.join(WITH_ANSWERS)}.")
+    if disclosure.parts and format not in WITH_ANSWERS:
+        cause = f"The {format} format holds no {disclosure.parts[0]}."
+        raise InputError(cause, f"Use {', '.join(WITH_ANSWERS)}.")
     if format in ("archive", "datasheet") and not study.launched_at:
         raise InputError(f"A draft has no {format}.", "Launch the study first.")
-    chunks = _answers(study, format, identities) if format in WITH_ANSWERS else iter([_report(study, format)])
-    labels = "-simulated" * (study.simulated and "simulated" not in study.slug) + "-identified" * identities
-    return Export(f"{study.slug}{labels}-{EXPORTS[format].suffix}", EXPORTS[format].media_type, chunks)
+    chunks = _answers(study, format, disclosure) if format in WITH_ANSWERS else iter([_report(study, format)])
+    labels = "-simulated" * (study.simulated and "simulated" not in study.slug) + disclosure.label
+    filename = f"{study.slug}{labels}-{EXPORTS[format].suffix}"
+    disclosure.log(study, filename, actor)
+    return Export(filename, EXPORTS[format].media_type, chunks)
 
 
-def _answers(study: Study, format: str, identities: bool) -> Iterator[bytes]:
+def as_download(export: Export) -> StreamingHttpResponse:
+    headers = {
+        "Content-Disposition": content_disposition_header(True, export.filename),
+        "Cache-Control": "private, no-store",
+    }
+    return StreamingHttpResponse(export.chunks, content_type=export.media_type, headers=headers)
+
+
+def _answers(study: Study, format: str, disclosure: Disclosure) -> Iterator[bytes]:
     if format == "archive":
         from evaluation.reports.archive import archive_files
         from regen_core.report.archive import write_archive
 
-        return write_archive(archive_files(study, identities=identities))
+        return write_archive(archive_files(study, disclosure))
     from evaluation.reports.answers import iter_answers, judgement_table
     from regen_core.report.rows import write_csv, write_jsonl
 
-    header, rows = judgement_table(study, iter_answers(study), identities=identities)
+    header, rows = judgement_table(study, iter_answers(study, disclosure), identities=disclosure.identities)
     if format == "xlsx":
         from regen_core.report.workbook import write_xlsx
 

@@ -2,70 +2,114 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Max, Min
+from django.db.models import Max, Min, Q
 
+from evaluation.judging.progress import study_progress
 from evaluation.judging.rules import Rules
-from evaluation.models import Judge, Output, Study
+from evaluation.judging.status import was_cleaned
+from evaluation.models import Judge, Judgement, Output, Study, System
+from evaluation.reports.disclosure import BY_ADMIN
 from evaluation.studies.config import StudyConfig, parse_config
 from regen_core.report.methods import describe_analysis
 from regen_core.report.wording import Results, counted, listed, whole
 
 RECRUITING = {
-    "open": "Judges took part through an open link",
-    "invitation": "Judges took part by personal invitation",
-    "prolific": "Judges were recruited on Prolific",
+    "open": "through an open link",
+    "invitation": "by personal invitation",
+    "prolific": "through Prolific",
 }
-STATUS = {
-    "running": "The study was still running when this was written.",
-    "closed_early": "The study was closed before it reached its planned size.",
+UNFINISHED = {
+    "running": "When this was written the study was still running",
+    "paused": "When this was written the study was paused",
+    "closed_early": "The study was closed early",
+}
+#: What became of a judge whose answers do not count, or did not for a time. The first that fits is told.
+FATES = {
+    "had their answers excluded by hand": Q(excluded_reason__startswith=BY_ADMIN),
+    "failed the quiz": Q(excluded_reason="failed the quiz"),
+    "failed the gold checks": ~Q(excluded_reason=""),
+    "did not consent": Q(ending=Judge.Ending.NO_CONSENT),
+    "did not meet the intake criteria": Q(ending=Judge.Ending.SCREENED_OUT),
+    "had an exclusion reversed by hand": Q(vouched=True),
+    "had not completed screening": Q(qualified=False),
 }
 
 
 def describe_methods(study: Study, results: Results) -> str:
-    """Empty before launch, when nothing is fixed yet."""
+    """Return the paragraph. It is empty before launch, when nothing is fixed yet."""
     if not study.launched_at:
         return ""
     config, rules = parse_config(study.config), Rules.of(study)
+    if not is_answered(study):
+        plan = f"The study was set up to compare {_describe_scope(study, results)}. It holds no answers."
+        return f"{plan} {describe_status(study, results)}"
     sentences = [
         "These judgements were simulated by scripts; no people took part." if study.simulated else "",
-        *_describe_materials(study, config, results),
+        f"We compared {_describe_scope(study, results)}.",
+        describe_sampling(study, config),
+        _describe_proofs(study),
         describe_task(rules),
-        _describe_quota(config, results),
+        _describe_quota(config, rules, results),
         describe_recruiting(study, rules),
         describe_screening(study, rules),
-        "The study was extended after launch." if study.extended else "",
-        STATUS.get(results["status"], ""),
+        *_describe_changes(study),
+        describe_status(study, results),
         describe_analysis(results),
     ]
     return " ".join(filter(None, sentences))
 
 
-def _describe_materials(study: Study, config: StudyConfig, results: Results) -> Iterator[str]:
-    names = [system["name"] for system in results["systems"]]
-    sample = counted(study.items.filter(sampled=True).count(), "sentence")
-    yield f"We compared {whole(len(names))} systems ({listed(names, most=12)}) on {sample}."
-    yield describe_sampling(config)
-    searched = Output.objects.filter(system__study=study, item__sampled=True, details__has_key="optimal")
-    if total := searched.count():
-        yield (
-            f"Of the {counted(total, 'output')} made by ordering a bag of words, "
-            f"{whole(searched.filter(details__optimal=True).count())} were proved most probable under their "
-            "language model."
+def is_answered(study: Study) -> bool:
+    return Judgement.objects.of(study).exists()
+
+
+def describe_status(study: Study, results: Results) -> str:
+    """Say how far the study is from its planned size. Return "" if it has all of its judgements."""
+    if opening := UNFINISHED.get(results["status"]):
+        planned = counted(study_progress(study).wanted, "planned judgement")
+        return f"{opening}, with {whole(results['judgements'])} of its {planned}."
+    if was_cleaned(study) and results["judgements"] < (wanted := study_progress(study).wanted):
+        return (
+            "The study had all its planned judgements when it closed. We removed judges afterwards, which "
+            f"left {whole(results['judgements'])} of {whole(wanted)}."
         )
+    return ""
 
 
-def describe_sampling(config: StudyConfig) -> str:
+def _describe_scope(study: Study, results: Results) -> str:
+    names, pairs = [system["name"] for system in results["systems"]], len(results["pairs"])
+    scope = f"{whole(len(names))} systems ({listed(names, most=12)})"
+    if pairs < (possible := len(names) * (len(names) - 1) // 2):
+        scope += f", in {whole(pairs)} of their {whole(possible)} pairs,"
+    return f"{scope} on {counted(study.items.filter(sampled=True).count(), 'sentence')}"
+
+
+def _describe_proofs(study: Study) -> str:
+    outputs = Output.objects.filter(system__study=study, system__status=System.Status.COMPARED)
+    searched = outputs.filter(item__sampled=True, details__has_key="optimal")
+    if not (total := searched.count()):
+        return ""
+    proved = searched.filter(details__optimal=True).count()
+    return (
+        f"Of the {counted(total, 'output')} made by ordering a bag of words, {whole(proved)} "
+        f"{'was' if proved == 1 else 'were'} proved most probable under their language model."
+    )
+
+
+def describe_sampling(study: Study, config: StudyConfig) -> str:
+    """Say how the sentences were chosen. Return "" if all were used."""
     options, clauses = config.sentences, []
-    if options.sample:
+    taken = study.items.filter(sampled=True).count() + len(options.leave_out)
+    if options.sample and options.sample <= taken and options.sample < study.items.count():
         clauses.append(f"were drawn at random (seed {config.seed})")
     if options.min_words and options.max_words:
         clauses.append(f"had {options.min_words} to {options.max_words} words")
     elif options.min_words or options.max_words:
         bound = "at least" if options.min_words else "at most"
-        clauses.append(f"had {bound} {options.min_words or options.max_words} words")
+        clauses.append(f"had {bound} {counted(options.min_words or options.max_words or 0, 'word')}")
     text = f"The sentences {listed(clauses)}." if clauses else ""
     if options.leave_out:
-        text += f" We then left out {whole(len(options.leave_out))}."
+        text += f" We ruled out {counted(len(set(options.leave_out)), 'particular sentence')}."
     return text.strip()
 
 
@@ -75,7 +119,7 @@ def describe_task(rules: Rules) -> str:
     marked = " The words in which they differed were marked." * question.mark_differences
     return (
         f"Judges saw {shown} without system names, with the screen order balanced, and were asked: "
-        f"“{question.text}”{marked} They answered {listed(quoted_answers(rules), last='or')}."
+        f"“{question.text}”{marked} They could answer {listed(quoted_answers(rules), last='or')}."
     )
 
 
@@ -84,31 +128,48 @@ def quoted_answers(rules: Rules) -> list[str]:
     return [f"“{answer}”" for answer in [question.first, question.second, *[question.tie] * question.ties]]
 
 
-def _describe_quota(config: StudyConfig, results: Results) -> str:
+def _describe_quota(config: StudyConfig, rules: Rules, results: Results) -> str:
     quota = config.judgements_per_pair
-    text = (
-        f"Each comparison was to be judged by {whole(quota)} different judges"
-        if quota > 1
-        else "Each comparison was to be judged once"
+    text = "Each comparison was to be judged " + (
+        f"by {whole(quota)} different judges" if quota > 1 else "once"
     )
-    text += f", and a judge was given at most {counted(config.pairs_per_judge, 'comparison')}."
+    if rules.pairs_per_judge != "all":
+        text += f", and a judge was given at most {counted(rules.pairs_per_judge, 'comparison')}"
     if config.identical == "show":
-        return f"{text} Identical outputs were shown like any others."
+        return f"{text}. Identical outputs were shown like any others."
     if identical := sum(pair["identical"] for pair in results["pairs"]):
-        return f"{text} We did not show {counted(identical, 'comparison')} whose outputs were identical."
-    return text
+        return f"{text}. We did not show {counted(identical, 'comparison')} whose outputs were identical."
+    return f"{text}."
+
+
+def _describe_changes(study: Study) -> Iterator[str]:
+    """Tell of what was decided after launch, since the results so far could have led to it."""
+    changes = []
+    if study.events.filter(action="judgements added").exists():
+        changes.append("raised the number of judgements for each comparison")
+    added = study.events.filter(action="system added").values("detail")
+    if names := list(study.systems.filter(name__in=added).values_list("name", flat=True)):
+        changes.append(f"added {listed(names)}")
+    if study.extended:
+        yield f"After launch we {listed(changes) or 'extended the study'}."
+    withdrawn = System.with_withdrawn.filter(study=study, status=System.Status.WITHDRAWN)
+    if names := list(withdrawn.values_list("name", flat=True)):
+        yield f"We withdrew {listed(names)} after judging had begun; those answers are not analysed."
 
 
 def describe_recruiting(study: Study, rules: Rules) -> str:
-    dates = study.judges.aggregate(first=Min("started_at"), last=Max("last_seen_at"))
+    """Say how and when judges took part. Return "" if no person has answered."""
+    dates = Judgement.objects.of(study).aggregate(first=Min("answered_at"), last=Max("answered_at"))
     if study.simulated or not dates["first"]:
         return ""
-    first, last = (f"{day.day} {day:%B %Y}" for day in (dates["first"], dates["last"] or dates["first"]))
-    text = f"{RECRUITING[rules.recruiting.mode]}, " + (
-        f"on {first}." if first == last else f"from {first} to {last}."
-    )
+    first, last = (f"{day.day} {day:%B %Y}" for day in (dates["first"], dates["last"]))
+    started = study.judges.filter(started_at__isnull=False)
+    invited = started.exclude(external_id="").exclude(entry__has_key="PROLIFIC_PID").count()
+    modes = [rules.recruiting.mode] * (invited < started.count()) + ["invitation"] * (invited > 0)
+    text = f"Judges took part {listed([RECRUITING[mode] for mode in dict.fromkeys(modes)], last='or')}, "
+    text += f"on {first}." if first == last else f"from {first} to {last}."
     if rules.screening.consent:
-        text += " They gave their consent first."
+        text += " They had to give their consent first."
     for question in rules.screening.intake:
         if question.accept:
             accepted = listed([f"“{answer}”" for answer in question.accept], last="or")
@@ -119,20 +180,17 @@ def describe_recruiting(study: Study, rules: Rules) -> str:
 
 def describe_screening(study: Study, rules: Rules) -> str:
     judges = study.judges.filter(started_at__isnull=False)
-    excluded = judges.exclude(excluded_reason="")
-    by_hand = excluded.filter(excluded_reason__startswith="excluded by an admin")
-    failed = excluded.exclude(pk__in=by_hand)
-    outcomes = [
-        (judges.filter(ending=Judge.Ending.SCREENED_OUT), "did not meet the intake criteria"),
-        (failed.filter(ending=Judge.Ending.FAILED_QUIZ), "failed the quiz"),
-        (failed.exclude(ending=Judge.Ending.FAILED_QUIZ), "failed the gold checks"),
-        (by_hand, "had their answers excluded by hand"),
-        (judges.filter(vouched=True, excluded_reason=""), "had an exclusion reversed by hand"),
-    ]
-    fates = [f"{whole(count)} {fate}" for group, fate in outcomes if (count := group.count())]
-    text = _describe_checks(rules)
-    if started := judges.count():
-        text += f" Of {counted(started, 'judge')} who started, {listed(fates) or 'none was excluded'}."
+    text, started, fates = _describe_checks(rules), judges.count(), []
+    if not judges.exclude(excluded_reason="").exists():
+        fates.append("none was excluded")
+    for fate, condition in FATES.items():
+        if count := judges.filter(condition).count():
+            fates.append(f"{whole(count)} {fate}")
+            judges = judges.exclude(condition)
+    if started:
+        text += f" Of {counted(started, 'judge')} who started, {listed(fates)}."
+    if erased := study.events.filter(action="erased a judge").count():
+        text += f" We erased the records of {counted(erased, 'other judge' if started else 'judge')}."
     return text
 
 
@@ -141,8 +199,12 @@ def _describe_checks(rules: Rules) -> str:
         return "There was no quiz and there were no gold questions."
     parts = []
     if rules.quiz:
+        quiz = counted(rules.quiz, "quiz question")
+        tries = f", with {rules.quiz_tries} tries at each" * (rules.quiz_tries > 1)
         parts.append(
-            f"To qualify, a judge had to get {rules.quiz_pass} of {rules.quiz} quiz questions right."
+            f"To qualify, a judge had to get {rules.quiz_pass} of {quiz} right{tries}."
+            if rules.quiz_pass
+            else f"Judges began with {quiz}, which had no pass mark."
         )
     if rules.gold_to_count:
         parts.append(f"A judge counted only after {counted(rules.gold_to_count, 'right answer')} to gold.")

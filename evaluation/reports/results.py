@@ -1,24 +1,29 @@
 """A study's answers and design -> its results document."""
 
-from typing import Any, Literal
+from typing import Any
 
-from evaluation.judging.progress import study_progress
 from evaluation.judging.rules import Rules
+from evaluation.judging.status import Status, study_status
 from evaluation.judging.stopping import finished_judges
 from evaluation.models import Study
 from evaluation.reports.answers import iter_answers
 from evaluation.reports.bleu import score_study
 from regen_core.stats import Design, Judgements, Stopping, analyse
+from regen_core.text.scripts import count_words
+
+#: The results do not depend on whether a study that has its judgements has also been closed.
+FINISHED = (Status.COMPLETE, Status.CLOSED)
 
 
 def study_results(study: Study) -> dict[str, Any]:
-    """The results as they stand; docs/results-document.md describes the fields."""
+    """Return the results as they stand; docs/results-document.md describes the fields."""
     design = study_design(study)
     return analyse(Judgements.from_rows(answer.judgement() for answer in iter_answers(study)), design)
 
 
 def study_design(study: Study) -> Design:
-    """Take this before the answers: a study that finishes in between is then still labelled as running."""
+    """Return the design. Take it before the answers: a study that finishes in between is still running."""
+    status = study_status(study)
     matchups = list(study.matchups.values_list("a__name", "b__name", "identical"))
     compared = {name for a, b, _ in matchups for name in (a, b)}
     systems = [name for name in study.systems.values_list("name", flat=True) if name in compared]
@@ -32,7 +37,7 @@ def study_design(study: Study) -> Design:
         identical=matchups,
         expected_order=[name for name in study.config.get("expected_order", []) if name in compared],
         alpha=stopping["alpha"] if stopping.get("enabled") else Design.alpha,
-        status=_status(study),
+        status="finished" if status in FINISHED else status.value,
         extended=study.extended,
         simulated=study.simulated,
         stopping=Stopping(judges=finished_judges(study)) if stopping.get("enabled") else None,
@@ -41,7 +46,7 @@ def study_design(study: Study) -> Design:
             name: (asked - missed, asked)
             for name, asked, missed in gold.values_list("pseudonym", "gold_answers", "gold_misses")
         },
-        item_lengths={key: len(text.split()) for key, text, _ in items if text},
+        item_lengths={key: count_words(text) for key, text, _ in items if text},
         item_tags={key: tag for key, _, tag in items if tag},
         bleu={name: score for name, score in bleu.corpus.items() if name in compared},
         bleu_signature=bleu.signature,
@@ -49,14 +54,8 @@ def study_design(study: Study) -> Design:
     )
 
 
-def _status(study: Study) -> Literal["finished", "running", "closed_early"]:
-    if study.launched_at and study_progress(study).complete:
-        return "finished"
-    return "closed_early" if study.state == Study.State.CLOSED else "running"
-
-
 def _screening(study: Study) -> str:
-    """The exclusion rule, short enough for a signature."""
+    """Return the exclusion rule, short enough for a signature."""
     if not study.rules or not (rules := Rules.of(study)).screened:
         return "none"
     parts = [f"quiz={rules.quiz_pass}/{rules.quiz}"] if rules.quiz else []

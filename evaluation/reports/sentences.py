@@ -1,10 +1,11 @@
 """The sentences on which a system won, lost or split the judges."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from evaluation.judging.display import Shown, show_pair
 from evaluation.models import Comparison, Item, Judgement, Study, System
@@ -67,15 +68,11 @@ class Sentence:
 
 
 def tally_sentences(study: Study, system: System, opponent: System | None, search: str = "") -> list[Tally]:
-    """`search` keeps the comparisons with that sentence id or tag, or with those words in any text."""
+    """Count the answers to each comparison. `search` keeps those with that id or tag, or those words."""
     matchups = study.matchups.filter(Q(a=system) | Q(b=system))
     if opponent:
         matchups = matchups.filter(Q(a=opponent) | Q(b=opponent))
     comparisons = study.comparisons.filter(matchup__in=matchups)
-    if search:
-        texts = ("item__text", "item__source", "output_a__text", "output_b__text")
-        matches = Q(*((f"{text}__icontains", search) for text in texts), _connector=Q.OR)
-        comparisons = comparisons.filter(matches | Q(item__key=search) | Q(item__tag__iexact=search))
     for_a = Q(choice="1", assignment__swapped=False) | Q(choice="2", assignment__swapped=True)
     rows = (
         Judgement.objects.counted()
@@ -90,7 +87,28 @@ def tally_sentences(study: Study, system: System, opponent: System | None, searc
     for comparison, a, total, a_wins, ties in rows:
         wins = a_wins if a == system.id else total - ties - a_wins
         tallies.append(Tally(comparison, wins, ties, total - ties - wins))
+    if search:
+        found = _search(comparisons, search)
+        return [tally for tally in tallies if tally.comparison in found]
     return tallies
+
+
+def _search(comparisons: QuerySet[Comparison], search: str) -> set[int]:
+    """Match here and not in SQL: SQLite folds only ASCII, and PostgreSQL as its locale says."""
+    wanted = _fold(search)
+    texts = ("item__text", "item__source", "output_a__text", "output_b__text")
+    rows = comparisons.values_list("id", "item__key", "item__tag", *texts).iterator()
+    return {
+        comparison
+        for comparison, key, tag, *shown in rows
+        if wanted in (_fold(key), _fold(tag)) or any(wanted in _fold(text) for text in shown)
+    }
+
+
+def _fold(text: str) -> str:
+    # Turkish pairs İ with i and I with ı, so all four are taken for one letter.
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return folded.replace("i\u0307", "i").replace("\u0131", "i")
 
 
 def with_outcome(tallies: Sequence[Tally], outcome: Outcome) -> list[Tally]:
@@ -98,7 +116,7 @@ def with_outcome(tallies: Sequence[Tally], outcome: Outcome) -> list[Tally]:
 
 
 def load_sentences(system: System, tallies: Sequence[Tally]) -> list[Sentence]:
-    """The texts, with the words in which they differ marked."""
+    """Return the texts, with the words in which they differ marked."""
     comparisons = Comparison.objects.select_related("item", "output_a__system", "output_b__system")
     found = comparisons.in_bulk([tally.comparison for tally in tallies])
     sentences = []

@@ -48,7 +48,7 @@ def _lengths(table: Judgements, design: Design) -> Floats:
     """A sentence has one length, so all its judgements fall in one band."""
     if design.item_lengths:
         return np.array([design.item_lengths.get(item, np.nan) for item in table.items], float)[table.item]
-    item, known = table.item_cluster, np.isfinite(table.words)
+    item, known = table.unit, np.isfinite(table.words)
     with np.errstate(invalid="ignore"):
         return np.round(np.bincount(item, np.where(known, table.words, 0)) / np.bincount(item, known))[item]
 
@@ -56,7 +56,7 @@ def _lengths(table: Judgements, design: Design) -> Floats:
 def _part(label: str, table: Judgements, design: Design) -> Row:
     return {
         "label": label,
-        "items": len(np.unique(table.item_cluster)),
+        "items": len(np.unique(table.unit)),
         "judgements": len(table),
         "pairs": describe_pairs(table, design.alpha),
     }

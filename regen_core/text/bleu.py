@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from regen_core.errors import InputError
+from regen_core.text.scripts import KANA, SOUTHEAST_ASIAN, UNSPACED, count_words
 
-__all__ = ["BleuScore", "score_bleu"]
+__all__ = ["BleuScore", "choose_tokeniser", "score_bleu"]
 
-_HAN_OR_KANA = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+LANGUAGES = {"zh": "zh", "yue": "zh", **dict.fromkeys(("ja", "th", "lo", "km", "my", "bo", "dz"), "char")}
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_NOT_CHINESE = re.compile(f"[{KANA}{SOUTHEAST_ASIAN}]")
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,10 @@ def score_bleu(
     lowercase: bool = True,
     tokeniser: str | None = None,
 ) -> BleuScore:
-    """Scores each hypothesis against the reference at its position.
+    """Score each hypothesis against the reference at its position.
 
-    The defaults are those of Horvat and Byrne (2014): NIST's 13a tokeniser, ignoring case. References that
-    are mostly Chinese or Japanese, where 13a finds no words, are split by character instead.
+    The defaults are those of Horvat and Byrne (2014): NIST's 13a tokeniser, ignoring case. References in a
+    script without spaces, where 13a finds no words, get the tokeniser that `choose_tokeniser` names.
     """
     from sacrebleu.metrics import BLEU
 
@@ -39,7 +42,7 @@ def score_bleu(
         raise InputError(cause, "Give one of each for every sentence.")
     if not references:
         raise InputError("There are no sentences to score.", "Give one sentence on each line.")
-    tokeniser = tokeniser or _choose_tokeniser(references)
+    tokeniser = tokeniser or choose_tokeniser(references)
     corpus = BLEU(lowercase=lowercase, tokenize=tokeniser, force=True)
     single = BLEU(lowercase=lowercase, tokenize=tokeniser, force=True, effective_order=True)
     total = corpus.corpus_score(list(hypotheses), [list(references)]).score
@@ -48,6 +51,17 @@ def score_bleu(
     return BleuScore(min(total, 100.0), [min(s, 100.0) for s in sentences], str(corpus.get_signature()))
 
 
-def _choose_tokeniser(references: Sequence[str]) -> str:
-    text = "".join(references[:1000])
-    return "zh" if 4 * len(_HAN_OR_KANA.findall(text)) > len(text) else "13a"
+def choose_tokeniser(references: Sequence[str], language: str = "") -> str:
+    """Name the sacreBLEU tokeniser that finds words in these texts. `language` is a BCP 47 tag, if known.
+
+    Chinese gets zh. Japanese, Thai and the other languages without spaces are split by character: zh would
+    leave their runs of letters whole.
+    """
+    text = " ".join(references)
+    unspaced, named = len(_UNSPACED.findall(text)), LANGUAGES.get(language.partition("-")[0].lower())
+    if unspaced and named:
+        return named
+    if 2 * unspaced <= count_words(text):
+        return "13a"
+    # Chinese borrows a few signs from kana, such as the dot in foreign names.
+    return "char" if 10 * len(_NOT_CHINESE.findall(text)) > unspaced else "zh"

@@ -57,7 +57,7 @@ def test_answers_that_do_not_count_say_why():
     assert [(answer.choice, answer.counted, answer.excluded_reason) for answer in iter_answers(study)] == [
         ("1", False, "undone"),
         ("tie", True, ""),
-        ("1", False, "excluded by an admin: asleep"),
+        ("1", False, "excluded by an admin"),
     ]
 
 

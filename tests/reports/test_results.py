@@ -2,7 +2,7 @@ import pytest
 import sacrebleu
 
 from evaluation.judging.launch import set_state
-from evaluation.reports.results import study_results
+from evaluation.reports.results import study_design, study_results
 from tests.factories import UNSCREENED, Visitor, make_study, sentences
 
 pytestmark = pytest.mark.django_db
@@ -52,3 +52,14 @@ def test_a_study_without_originals_has_no_bleu():
     study = make_study()
     study.items.update(text="")
     assert {system["bleu"] for system in study_results(study)["systems"]} == {None}
+
+
+def test_japanese_is_scored_and_measured_by_character():
+    study = make_study(count=2, text=lambda index, _: "私は明日東京へ行きます" + "ね" * index)
+    study.items.update(text="私は今日東京へ行きます")
+    design = study_design(study)
+    expected = sacrebleu.corpus_bleu(
+        ["私は明日東京へ行きます"], [["私は今日東京へ行きます"]], tokenize="char"
+    )
+    assert design.bleu["alpha"] == pytest.approx(expected.score)
+    assert set(design.item_lengths.values()) == {11}

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from evaluation.judging.standing import exclude_judge
+from evaluation.reports.sentences import tally_sentences
 from tests.factories import UNSCREENED, Visitor, make_study
 
 pytestmark = pytest.mark.django_db
@@ -72,3 +73,12 @@ def test_pages_take_few_queries_and_texts_stay_text(admin_client, django_assert_
 @pytest.mark.parametrize("query", ["system=nobody", "against=nobody", "show=best"])
 def test_an_unknown_choice_is_not_found(researcher, query):
     assert researcher.get(f"/studies/test/sentences/?{query}").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("text", "search"), [("für", "FÜR"), ("Straße", "STRASSE"), ("İzmir", "izmir"), ("fu\u0308r", "für")]
+)
+def test_search_ignores_case_in_any_script(study, text, search):
+    study.items.filter(key="2").update(source=f"one {text} two")
+    found = tally_sentences(study, study.systems.first(), None, search)
+    assert {study.comparisons.get(pk=tally.comparison).item.key for tally in found} == {"2"}

@@ -4,7 +4,7 @@ import math
 import pytest
 
 from regen_core.errors import InputError
-from regen_core.text.bleu import score_bleu
+from regen_core.text.bleu import choose_tokeniser, score_bleu
 
 # Horvat and Byrne (2014), Figure 3: each reference, with three outputs and their published scores.
 FIGURE_3 = {
@@ -79,3 +79,23 @@ def test_the_command_ignores_spare_blank_lines_and_warns_of_split_accents(regen,
     done = regen("bleu", "hyp", "ref", "--json", cwd=tmp_path)
     assert json.loads(done.stdout)["sentences"] == [100, 0]
     assert "NFC" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "tokeniser"),
+    [
+        ("ありがとうございます", "", "char"),
+        ("私は明日東京へ行きます。", "", "char"),
+        ("東京都知事選挙", "ja-JP", "char"),
+        ("东京都知事选举", "", "zh"),
+        ("约翰・史密斯昨天在 New York 发表了重要讲话。", "", "zh"),
+        ("ฉันชอบกินข้าวผัด", "", "char"),
+        ("ខ្ញុំស្រលាញ់អ្នក", "", "char"),
+        ("나는 내일 서울에 갑니다 .", "ko", "13a"),
+        ("The sign on the door said 出口 and nothing else.", "", "13a"),
+        ("watashi wa ashita ikimasu", "ja", "13a"),
+    ],
+)
+def test_the_tokeniser_follows_the_language_and_the_script(text, language, tokeniser):
+    assert choose_tokeniser([text], language) == tokeniser
+    assert score_bleu([text], [text]).bleu == pytest.approx(100)

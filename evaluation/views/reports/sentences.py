@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from evaluation.models import Study
+from evaluation.models import Study, System
 from evaluation.reports.sentences import OUTCOMES, load_sentences, tally_sentences, with_outcome
 from evaluation.site.access import reads_study
 
@@ -17,7 +17,7 @@ PAGE_SIZE = 20
 @never_cache
 @reads_study
 def sentences_page(request: HttpRequest, study: Study) -> HttpResponse:
-    systems = {system.name: system for system in study.systems.all()}
+    systems = {system.name: system for system in study.systems.filter(status=System.Status.COMPARED)}
     name = request.GET.get("system") or next(reversed(systems), "")
     against, shown = request.GET.get("against", ""), request.GET.get("show", "won")
     if name not in systems or (against and against not in systems) or shown not in OUTCOMES:
