@@ -71,6 +71,8 @@ class Visitor:
         self.response, self.page = response, response.content.decode()
         if response.redirect_chain:
             self.path = response.redirect_chain[-1][0]
+            if self.path.startswith("/j/"):
+                self.path = self.path.partition("?")[0]
         return self
 
     @property
@@ -82,6 +84,11 @@ class Visitor:
 
     def submit(self, **fields):
         return self.send(self.form | fields)
+
+    @property
+    def notice(self):
+        found = re.search(r'id="notice"[^>]*>(.*?)</p>', self.page)
+        return found and html.unescape(found[1])
 
     def undo(self):
         return self.send({"undo": re.search(r'name="undo" value="(\d+)"', self.page)[1]})

@@ -9,10 +9,16 @@ from difflib import SequenceMatcher
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from regen_core.text.scripts import UNSPACED
+
 # A character of a script without spaces, a word with its vowel marks, white space, or any other mark.
-PIECE = re.compile(
-    r"[\u0e00-\u0eff\u2e80-\u9fff]|[^\s!-/:-@\[-`{-~\u0e00-\u0eff\u2010-\u205e\u2e80-\u9fff]+|\s+|."
-)
+PIECE = re.compile(rf"[{UNSPACED}]|[^\s!-/:-@\[-`{{-~\u2010-\u205e{UNSPACED}]+|\s+|.")
+RIGHT_TO_LEFT_SCRIPTS = {"adlm", "arab", "aran", "hebr", "mand", "nkoo", "rohg", "samr", "syrc", "thaa"}
+RIGHT_TO_LEFT_LANGUAGES = {
+    *("ar", "ara", "arb", "acm", "aeb", "afb", "ajp", "apc", "arq", "ars", "ary", "arz", "he", "heb", "iw"),
+    *("fa", "fas", "per", "pes", "prs", "ur", "urd", "ps", "pus", "pbt", "sd", "snd", "ug", "uig", "ckb"),
+    *("yi", "yid", "ydd", "dv", "div", "ks", "kas", "azb", "bal", "pnb", "syr", "nqo"),
+}
 LONG_TEXT = 300
 # Beyond this, matching every common word would take seconds.
 MOST_PIECES_MATCHED_EXACTLY = 2000
@@ -24,25 +30,37 @@ class Shown:
     direction: str
 
 
-def direction(text: str) -> str:
-    """By the letters as a whole: a browser goes by the first, and misreads Hebrew that opens in Latin."""
+def direction(text: str, language: str = "") -> str:
+    """Return the direction of the language's tag, or else that of the text's letters as a whole.
+
+    A browser goes by the first letter, and so misreads Hebrew that opens with a Latin name.
+    """
+    base, *subtags = language.lower().split("-")
+    if script := next((tag for tag in subtags if len(tag) == 4 and tag.isalpha()), None):
+        return "rtl" if script in RIGHT_TO_LEFT_SCRIPTS else "ltr"
+    if base in RIGHT_TO_LEFT_LANGUAGES:
+        return "rtl"
     if text.isascii():
         return "ltr"
     kinds = Counter(map(unicodedata.bidirectional, text[:2000]))
-    return "rtl" if 2 * (kinds["R"] + kinds["AL"]) > kinds["L"] else "ltr"
+    # Under another language's tag, only a text that is plainly right to left overrules it.
+    weight = 0.5 if language else 2
+    return "rtl" if weight * (kinds["R"] + kinds["AL"]) > kinds["L"] else "ltr"
 
 
-def show(text: str) -> Shown:
-    return Shown(escape(text), direction(text))
+def show(text: str, language: str = "") -> Shown:
+    return Shown(escape(text), direction(text, language))
 
 
-def show_pair(first: str, second: str, mark_differences: bool) -> tuple[Shown, Shown]:
+def show_pair(first: str, second: str, mark_differences: bool, language: str = "") -> tuple[Shown, Shown]:
     if not mark_differences:
-        return show(first), show(second)
+        return show(first, language), show(second, language)
     # Matching is not symmetric, so it runs in one fixed order and the marks never depend on the sides.
     low, high = sorted((first, second))
     marked = dict(zip((low, high), with_marks(PIECE.findall(low), PIECE.findall(high)), strict=True))
-    return Shown(marked[first], direction(first)), Shown(marked[second], direction(second))
+    return Shown(marked[first], direction(first, language)), Shown(
+        marked[second], direction(second, language)
+    )
 
 
 def with_marks(first: list[str], second: list[str]) -> tuple[SafeString, SafeString]:

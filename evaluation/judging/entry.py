@@ -1,7 +1,6 @@
 """How a judge comes in: by the open link, an invitation or Prolific, then consent and intake."""
 
 import logging
-import re
 import secrets
 from collections.abc import Iterable, Mapping
 
@@ -17,13 +16,12 @@ from regen_core.errors import InputError
 logger = logging.getLogger(__name__)
 
 Stage = Judge.Stage
-PROLIFIC_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 LONGEST_INTAKE_ANSWER = 500
 MOST_INVITATIONS = 5000
 
 
 def new_judge(study: Study, **fields: object) -> Judge:
-    """Not yet stored. In an unscreened study there is nothing to pass."""
+    """Return a judge who is not yet stored. In an unscreened study there is nothing to pass."""
     rules = Rules.of(study)
     defaults = {
         "pseudonym": f"{'simulated' if study.simulated else 'judge'}-{secrets.token_hex(5)}",
@@ -34,7 +32,7 @@ def new_judge(study: Study, **fields: object) -> Judge:
 
 
 def admit_judge(study: Study, visit: str = "", prolific: Mapping[str, str] | None = None) -> Judge:
-    """The judge for this visit or participant, new or not. A start button pressed twice names one visit."""
+    """Return the judge for this visit or participant, new or not. Start pressed twice names one visit."""
     with locked_study(study):
         if prolific:
             judge = new_judge(study, external_id=prolific["PROLIFIC_PID"], entry=dict(prolific))
@@ -52,15 +50,8 @@ def admit_judge(study: Study, visit: str = "", prolific: Mapping[str, str] | Non
         return judge
 
 
-def prolific_entry(given: Mapping[str, str]) -> dict[str, str] | None:
-    """Prolific's entry parameters, or None without a usable participant id."""
-    values = {name: given.get(name, "").strip() for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")}
-    entry = {name: value for name, value in values.items() if PROLIFIC_ID.fullmatch(value)}
-    return entry if "PROLIFIC_PID" in entry else None
-
-
 def invite_judges(study: Study, labels: Iterable[str], actor: object = None) -> list[Judge]:
-    """A personal link for each label, such as a name or a seat number. All are made, or none."""
+    """Make a personal link for each label, such as a name or a seat number: all of them, or none."""
     with locked_study(study):
         taken = set(study.judges.values_list("external_id", flat=True))
         judges = []
@@ -82,7 +73,7 @@ def invite_judges(study: Study, labels: Iterable[str], actor: object = None) -> 
 
 
 def advance(judge: Judge, rules: Rules) -> None:
-    """Moves the judge on to the next stage that this study has."""
+    """Move the judge on to the next stage that this study has."""
     judge.last_seen_at = timezone.now()
     if not judge.started_at:
         judge.started_at = judge.last_seen_at
@@ -103,17 +94,23 @@ def record_consent(judge: Judge, rules: Rules, agreed: bool) -> None:
         end_visit(judge, Judge.Ending.NO_CONSENT)
 
 
-def record_intake(judge: Judge, rules: Rules, given: Mapping[str, str]) -> None:
-    """Keeps the answers. The judge stays on this step until every question that needs one has one."""
-    missing = refused = False
+def intake_answers(rules: Rules, given: Mapping[str, str]) -> dict[str, str]:
+    """Return the form's answer to each intake question: "" for none, or for one that was not offered."""
+    answers = {}
     for question in rules.screening.intake:
         answer = given.get(f"intake-{question.name}", "").replace("\0", "").strip()
-        if question.options and answer not in question.options:
-            answer = ""
-        judge.intake = judge.intake | {question.name: answer[:LONGEST_INTAKE_ANSWER]}
-        missing |= question.needs_answer and not answer
-        refused |= bool(question.accept) and answer not in question.accept
-    if not missing:
+        offered = answer in question.options
+        answers[question.name] = (
+            answer if offered else "" if question.options else answer[:LONGEST_INTAKE_ANSWER]
+        )
+    return answers
+
+
+def record_intake(judge: Judge, rules: Rules, given: Mapping[str, str]) -> None:
+    """Keep the answers. The judge stays on this step until every question that needs one has one."""
+    judge.intake = intake_answers(rules, given)
+    answered = [(question, judge.intake[question.name]) for question in rules.screening.intake]
+    if all(answer for question, answer in answered if question.needs_answer):
         advance(judge, rules)
-        if refused:
+        if any(question.accept and answer not in question.accept for question, answer in answered):
             end_visit(judge, Judge.Ending.SCREENED_OUT)

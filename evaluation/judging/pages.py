@@ -1,15 +1,17 @@
-"""What each of a judge's pages says. Nothing here may tell gold from a regular pair, or name a system."""
+"""What a judge's pages say. Nothing here writes, tells gold from a regular pair or names a system."""
 
 import math
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from evaluation.judging.answers import can_undo, right_choice, turn_of
-from evaluation.judging.assignment import NoPair, assign_pair
+from evaluation.judging.assignment import NoPair
 from evaluation.judging.display import LONG_TEXT, show, show_pair
 from evaluation.judging.options import Question
-from evaluation.judging.prolific import return_link
+from evaluation.judging.prolific import pay_note, return_link
 from evaluation.judging.rules import Configuration, Rules
+from evaluation.judging.standing import may_return
+from evaluation.judging.steps import Screen
 from evaluation.models import Assignment, Judge, Study, rows
 
 Ending = Judge.Ending
@@ -22,10 +24,7 @@ TEXTS = """
 THANKS = "Thank you for your time."
 ENDINGS = {
     Ending.COMPLETE: ("All done. Thank you!", "Your answers are saved."),
-    Ending.NO_WORK: (
-        "There is nothing left to judge",
-        f"This study has all the answers that it needs. {THANKS}",
-    ),
+    Ending.NO_WORK: ("There is nothing left to judge", f"Other judges have taken all of the pairs. {THANKS}"),
     Ending.CLOSED: ("This study has closed", f"Any answers that you gave are saved. {THANKS}"),
     Ending.NO_CONSENT: (
         "You have not taken part",
@@ -35,10 +34,17 @@ ENDINGS = {
         "This study is not a match",
         f"It needs judges with a different background. {THANKS}",
     ),
-    Ending.FAILED_QUIZ: ("The task ends here", f"Too many of the practice answers were not right. {THANKS}"),
-    Ending.FAILED_GOLD: ("The task ends here", f"Too many of our attention checks were missed. {THANKS}"),
+    Ending.FAILED_QUIZ: ("The task ends here", f"Too many of the quiz answers were not right. {THANKS}"),
+    Ending.FAILED_GOLD: (
+        "The task ends here",
+        f"Too many of the pairs with a known answer were missed. {THANKS}",
+    ),
     Ending.REMOVED: ("The task ends here", f"The researchers have ended your part in this study. {THANKS}"),
 }
+LEFT_IN_A_PAUSE = (
+    "You have stopped here",
+    f"You left while the study was paused or closed. Any answers that you gave are saved. {THANKS}",
+)
 
 
 @dataclass
@@ -55,7 +61,7 @@ class Texts(NamedTuple):
 
 
 def texts_of(assignment: Assignment) -> Texts:
-    """In their order on screen."""
+    """Return the texts in their order on screen."""
     if gold := assignment.gold:
         a, b, source = gold.text_a, gold.text_b, gold.source
     else:
@@ -66,14 +72,14 @@ def texts_of(assignment: Assignment) -> Texts:
 def texts_context(question: Question, texts: Texts) -> dict[str, Any]:
     return {
         "question": question,
-        "texts": show_pair(texts.first, texts.second, question.mark_differences),
+        "texts": show_pair(texts.first, texts.second, question.mark_differences, question.language),
         "source": show(texts.source) if question.show_source and texts.source else None,
         "long": max(len(texts.first), len(texts.second)) > LONG_TEXT,
     }
 
 
 def preview_context(config: Configuration, text_1: str, text_2: str, source: str = "") -> dict[str, Any]:
-    """For judge/pair_preview.html, which shows an admin what judges will see."""
+    """Return the context of judge/pair_preview.html, which shows an admin what judges will see."""
     return texts_context(config.question.worded(), Texts(text_1, text_2, source))
 
 
@@ -85,8 +91,16 @@ def instructions_page(rules: Rules) -> Page:
     )
 
 
+def turned_away_page(study: Study, ending: str) -> Page:
+    """Return the page for someone who comes to the study's link while it is paused, closed or full."""
+    if study.state == Study.State.PAUSED:
+        return Page("not_open", {"paused": True}, refresh=3 * WAIT_SECONDS)
+    heading, message = ENDINGS[Ending(ending)]
+    return Page("finished", {"heading": heading, "message": message})
+
+
 def intake_page(judge: Judge, rules: Rules) -> Page:
-    """After a first try, the questions that still need an answer say so."""
+    """Return the intake form, which after a first try says that answers are missing."""
     questions = [(question, judge.intake.get(question.name, "")) for question in rules.screening.intake]
     return Page("intake", {"questions": questions, "tried": bool(judge.intake)})
 
@@ -97,52 +111,61 @@ def feedback_page(judge: Judge, rules: Rules) -> Page:
     question = rules.question
     labels = {"1": question.first, "2": question.second, "tie": question.tie}
     verdict = {
-        "given": labels[assignment.judgements.get().choice],
+        "given": labels[assignment.judgements.latest("revision").choice],
         "right": labels[right_choice(assignment.gold, assignment.swapped)],
         "reason": assignment.gold.reason,
     }
     return Page("feedback", texts_context(question, texts_of(assignment)) | verdict)
 
 
+def undo_context(judge: Judge, rules: Rules) -> dict[str, Any]:
+    return {"undo": can_undo(judge, rules) and judge.last_answered}
+
+
 def pair_page(judge: Judge, rules: Rules, assignment: Assignment) -> Page:
-    if practice := assignment.kind == Assignment.Kind.QUIZ:
-        number, total = assignment.number, rules.quiz
+    if quiz := assignment.kind == Assignment.Kind.QUIZ:
+        label, number, total = "Quiz" if rules.quiz_pass else "Practice", assignment.number, rules.quiz
     else:
-        # Gold counts towards progress like any pair. Only an undone gold answer has already been counted.
-        graded = assignment.correct is not None
-        number = judge.regular_answers + judge.gold_answers + 1 - graded
+        # Gold counts towards progress like any pair.
+        label, number = "Pair", judge.regular_answers + judge.gold_answers + 1
         total = max(rules.expected_pairs + rules.gold_planned, number)
-    place = {"practice": practice, "number": number, "done": number - 1, "total": total}
-    form = {"turn": turn_of(assignment), "undo": can_undo(judge) and judge.last_answered}
-    return Page("pair", texts_context(rules.question, texts_of(assignment)) | place | form)
+    place = {"label": label, "number": number, "done": number - 1, "total": total}
+    form = {"turn": turn_of(assignment), "retry": quiz and assignment.revision > 0}
+    texts = texts_context(rules.question, texts_of(assignment))
+    return Page("pair", texts | place | form | undo_context(judge, rules))
 
 
-def ending_page(rules: Rules, ending: str, judge: Judge | None = None) -> Page:
-    heading, message = ENDINGS[Ending(ending)]
+def ending_page(judge: Judge, rules: Rules) -> Page:
+    is_open = judge.study.state != Study.State.CLOSED
+    left_early = judge.ending == Ending.CLOSED and is_open
+    heading, message = LEFT_IN_A_PAUSE if left_early else ENDINGS[Ending(judge.ending)]
+    context = {"heading": heading, "message": message, "judge": judge}
+    context["may_return"] = is_open and may_return(judge, rules) and judge.regular_answers < rules.cap
+    return Page("finished", context | code_context(rules, judge.ending) | undo_context(judge, rules))
+
+
+def code_context(rules: Rules, ending: str) -> dict[str, Any]:
     code = next((code for name, code in rules.recruiting.completion_codes.items() if name == ending), None)
-    link = return_link(code) if code and rules.recruiting.mode == "prolific" else None
-    return Page(
-        "finished", {"heading": heading, "message": message, "code": code, "link": link, "judge": judge}
-    )
+    if code and rules.recruiting.mode == "prolific":
+        return {"code": code, "link": return_link(code), "pay_note": pay_note(ending)}
+    return {"code": code}
 
 
-def current_page(judge: Judge, rules: Rules) -> Page:
-    """Hands the judge a pair if they are ready for one, so the caller holds the study's lock."""
-    if not judge.ending and judge.study.state != Study.State.CLOSED:
-        match judge.stage:
-            case Judge.Stage.INSTRUCTIONS:
-                return instructions_page(rules)
-            case Judge.Stage.CONSENT:
-                return Page("consent", {"consent": rules.screening.consent})
-            case Judge.Stage.INTAKE:
-                return intake_page(judge, rules)
-            case Judge.Stage.FEEDBACK:
-                return feedback_page(judge, rules)
-    match assign_pair(judge, rules):
-        case Assignment() as assignment:
-            return pair_page(judge, rules, assignment)
+def page_for(judge: Judge, rules: Rules, screen: Screen) -> Page:
+    """Return the page that shows what `next_screen` gave."""
+    match screen:
+        case Assignment():
+            return pair_page(judge, rules, screen)
         case NoPair.ENDED:
-            return ending_page(rules, judge.ending, judge)
-        case reason:
-            context = {"paused": reason == NoPair.PAUSED, "undo": can_undo(judge) and judge.last_answered}
+            return ending_page(judge, rules)
+        case NoPair():
+            context = {"paused": screen == NoPair.PAUSED} | undo_context(judge, rules)
             return Page("waiting", context, refresh=WAIT_SECONDS)
+        case Judge.Stage.CONSENT:
+            return Page("consent", {"consent": rules.screening.consent})
+        case Judge.Stage.INTAKE:
+            return intake_page(judge, rules)
+        case Judge.Stage.FEEDBACK:
+            return feedback_page(judge, rules)
+        case _:
+            return instructions_page(rules)

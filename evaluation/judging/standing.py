@@ -5,8 +5,11 @@ from typing import Any
 
 from django.utils import timezone
 
+from evaluation.judging.ledger import record_erasure
 from evaluation.judging.locking import locked_judge, require_whole_study
+from evaluation.judging.rules import Rules
 from evaluation.judging.seats import release_seats, retake_seat, surplus
+from evaluation.judging.status import note_cleaning
 from evaluation.judging.stopping import settle_matchups
 from evaluation.models import Assignment, Judge, Study
 from regen_core.errors import InputError
@@ -15,10 +18,12 @@ logger = logging.getLogger(__name__)
 
 Ending = Judge.Ending
 FAILURES = {Ending.FAILED_QUIZ: "failed the quiz", Ending.FAILED_GOLD: "failed the gold checks"}
+#: These say how the study stood at the time, and nothing about the judge.
+FOR_WANT_OF_WORK = (Ending.COMPLETE, Ending.NO_WORK, Ending.CLOSED)
 
 
 def excluded_reason(*, kind: str, undone: bool, seated: bool, qualified: bool, judge_reason: str) -> str:
-    """Why a stored answer does not count; empty if it does, or if it is only for being gold or quiz."""
+    """Return why a stored answer does not count: "" if it does, or if only for being gold or quiz."""
     if undone:
         return "undone"
     if judge_reason or kind != Assignment.Kind.REGULAR:
@@ -29,7 +34,7 @@ def excluded_reason(*, kind: str, undone: bool, seated: bool, qualified: bool, j
 
 
 def qualify(judge: Judge) -> None:
-    """From here the judge's answers keep their seats for good, and take back any that lapsed."""
+    """Let the judge's answers keep their seats for good, and take back any that lapsed."""
     judge.qualified = True
     judge.save()
     judge.assignments.filter(state=Assignment.State.ANSWERED).update(expires_at=None)
@@ -38,18 +43,37 @@ def qualify(judge: Judge) -> None:
 
 
 def end_visit(judge: Judge, ending: Ending) -> None:
-    """Frees every seat that will not become a counted answer. A judge's first ending stands."""
+    """Free every seat that will not become a counted answer. A judge's first ending stands."""
     require_whole_study()
     if not judge.ending:
-        judge.ending, judge.ended_at = ending, timezone.now()
+        judge.ending, judge.ended_at = ending, judge.ended_at or timezone.now()
         logger.info("%s: %s ended (%s) after %s pairs", judge.study, judge, ending, judge.regular_answers)
     judge.excluded_reason = judge.excluded_reason or FAILURES.get(ending, "")
-    judge.last_answered = 0
+    if not has_completed(judge):
+        judge.last_answered = 0
     judge.save()
     seated = judge.assignments.filter(seat__isnull=False)
     keeps_answers = judge.qualified and not judge.excluded_reason
     release_seats(seated.exclude(state=Assignment.State.ANSWERED) if keeps_answers else seated)
     review_stopping(judge.study)
+
+
+def has_completed(judge: Judge) -> bool:
+    return judge.ending == Ending.COMPLETE and not judge.excluded_reason
+
+
+def may_return(judge: Judge, rules: Rules) -> bool:
+    """Return whether the judge's ending lasts only until there is work. On Prolific, a code ends the job."""
+    in_good_standing = judge.ending in FOR_WANT_OF_WORK and not judge.excluded_reason
+    return in_good_standing and rules.recruiting.mode != "prolific"
+
+
+def reopen_visit(judge: Judge, rules: Rules) -> None:
+    """Clear the ending, if any, of a judge for whom there is work again."""
+    judge.ending = ""
+    # The sequential test takes judges in the order of their first finish, so a settled pair stays settled.
+    if not (rules.stopping.enabled and judge.regular_answers):
+        judge.ended_at = None
 
 
 def review_stopping(study: Study) -> None:
@@ -64,16 +88,17 @@ def require_reason(reason: str) -> str:
 
 
 def exclude_judge(judge: Judge, reason: str, actor: Any = None) -> None:
-    """The judge's answers stay stored but leave the results, and their pairs reopen."""
+    """Take the judge's answers out of the results, keeping them stored, and reopen their pairs."""
     reason = require_reason(reason)
     with locked_judge(judge.token) as judge:
+        note_cleaning(judge.study, actor)
         judge.excluded_reason = f"excluded by an admin: {reason}"
         end_visit(judge, Ending.REMOVED)
         judge.study.log("excluded a judge", f"{judge.pseudonym}: {reason}", actor)
 
 
 def reinstate_judge(judge: Judge, reason: str, actor: Any = None) -> None:
-    """The judge's answers count again where seats are free, and an unfinished visit can go on."""
+    """Count the judge's answers again where seats are free, and let an unfinished visit go on."""
     reason = require_reason(reason)
     with locked_judge(judge.token) as judge:
         if not judge.excluded_reason:
@@ -87,9 +112,11 @@ def reinstate_judge(judge: Judge, reason: str, actor: Any = None) -> None:
 
 
 def erase_judge(judge: Judge, actor: Any = None) -> None:
-    """Deletes the judge with every answer, at their request. The log keeps only the pseudonym."""
+    """Delete the judge with every answer, at their request. The log keeps only the pseudonym."""
     with locked_judge(judge.token) as judge:
         study = judge.study
+        note_cleaning(study, actor)
+        record_erasure(judge)
         release_seats(judge.assignments.filter(seat__isnull=False))
         study.events.filter(detail__startswith=f"{judge.pseudonym}: ").update(detail=judge.pseudonym)
         study.log("erased a judge", judge.pseudonym, actor)

@@ -21,7 +21,7 @@ class Judge(models.Model):
     class Ending(models.TextChoices):
         COMPLETE = "complete", "Finished"
         NO_WORK = "no_work", "No work was left"
-        CLOSED = "closed", "The study closed"
+        CLOSED = "closed", "The study closed or paused"
         NO_CONSENT = "no_consent", "Did not consent"
         SCREENED_OUT = "screened_out", "Did not meet the intake criteria"
         FAILED_QUIZ = "failed_quiz", "Failed the quiz"
@@ -101,8 +101,10 @@ class Assignment(models.Model):
     swapped = models.BooleanField(help_text="Whether `b` is sentence 1.")
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     seat = models.PositiveIntegerField(null=True, blank=True)
-    revision = models.PositiveIntegerField(default=0, help_text="How often its answer was undone.")
-    correct = models.BooleanField(null=True, blank=True, help_text="For gold and quiz: the first answer.")
+    revision = models.PositiveIntegerField(default=0, help_text="How often it was undone or tried again.")
+    correct = models.BooleanField(
+        null=True, blank=True, help_text="For gold and quiz: the answer that stands."
+    )
     shown_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField(null=True, blank=True, help_text="Set only while a seat is leased.")
 
@@ -135,7 +137,7 @@ class JudgementQuerySet(models.QuerySet["Judgement"]):
         return self.filter(assignment__judge__study=study)
 
     def counted(self) -> "JudgementQuerySet":
-        """The answers that results rest on. Only regular assignments have seats."""
+        """Return the answers that results rest on. Only regular assignments have seats."""
         return self.filter(COUNTED)
 
 

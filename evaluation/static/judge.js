@@ -3,9 +3,18 @@
 
 const UNSENT = "regen-unsent:" + location.pathname;
 const KEYS_OFF = "regen-keys-off";
+// A press this soon after the last is the second half of a double click, which systems allow 500 ms.
+const DOUBLE_PRESS_MS = 550;
+// A press this soon after a page appears was begun before anyone could take the page in.
+const REACTION_MS = 350;
+const SLOW_MS = 3000, TIMEOUT_MS = 20000, TOLD_MS = 2500;
+const banner = document.getElementById("connection");
 let sending = false;
 let shownAt = 0;
-let poll = 0;
+let readyAt = DOUBLE_PRESS_MS; // The press that loaded this page came at time 0.
+let pressedAt = 0;
+let trouble = "";
+let poll = 0, told = 0;
 
 // Storage can be forbidden, and judging must go on without it.
 function stored(key, value) {
@@ -17,8 +26,36 @@ function stored(key, value) {
   return null;
 }
 
+// Says something for a moment, then goes back to any lasting trouble with the connection.
+function tell(message) {
+  banner.textContent = trouble || message;
+  clearTimeout(told);
+  told = setTimeout(() => (banner.textContent = trouble), TOLD_MS);
+}
+
+function setTrouble(message) {
+  if (message !== trouble) banner.textContent = trouble = message;
+}
+
+// Lets no button be pressed for that long. The stylesheet's wait is kept in step, so that a pointer shows it.
+function holdButtons(milliseconds) {
+  const main = document.querySelector("main");
+  readyAt = Math.max(readyAt, performance.now() + milliseconds);
+  main.style.setProperty("--unseen", `${readyAt - shownAt}ms`);
+  for (const wait of main.getAnimations({ subtree: true })) wait.startTime = shownAt;
+}
+
+// Returns whether a press begun at that time was meant for the page on screen, and says so if it was not.
+function isMeant(time) {
+  if (!sending && time >= readyAt) return true;
+  holdButtons(REACTION_MS); // Nor does drumming on a key ever get through.
+  tell("That press came too soon, and was not recorded.");
+  return false;
+}
+
 function prepare() {
   shownAt = performance.now();
+  holdButtons(REACTION_MS);
   const keys = document.getElementById("keys");
   if (keys) {
     keys.checked = !stored(KEYS_OFF);
@@ -27,11 +64,15 @@ function prepare() {
   }
 }
 
-function show(html) {
-  const page = new DOMParser().parseFromString(html, "text/html");
+function withoutNotice(main) {
+  const copy = main.cloneNode(true);
+  copy.querySelector("#notice")?.remove();
+  return copy.textContent.trim();
+}
+
+function show(page, polled) {
   const next = page.querySelector("main"), current = document.querySelector("main");
-  if (!next) return location.reload();
-  if (!next.dataset.refresh || next.innerHTML !== current.innerHTML) {
+  if (!polled || withoutNotice(next) !== withoutNotice(current)) {
     current.replaceWith(next);
     document.title = page.title;
     next.querySelector("[data-focus]")?.focus({ preventScroll: true });
@@ -41,31 +82,40 @@ function show(html) {
   if (next.dataset.refresh) poll = setTimeout(() => sending || send(""), next.dataset.refresh * 1000);
 }
 
+// Returns the next page, or what went wrong. Only a page of Regen's own shows that the form arrived.
+async function post(body) {
+  try {
+    const response = await fetch(location.pathname, {
+      method: "POST",
+      headers: { "X-Regen-In-Place": "1" },
+      body: new URLSearchParams(body),
+      signal: AbortSignal.timeout?.(TIMEOUT_MS),
+    });
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    if (page.querySelector("main.judge")) return { page };
+    return { fault: response.ok ? "Another page came in the way." : `The server gave error ${response.status}.` };
+  } catch (error) {
+    return { fault: error.name === "TimeoutError" ? "The server is not answering." : "The connection dropped." };
+  }
+}
+
 // The server stores an answer once however often it arrives, so sending again is always safe.
 async function send(body) {
-  const notice = document.getElementById("connection");
+  const kept = body ? "Your answer is kept. " : "";
+  const slow = setTimeout(() => trouble || setTrouble(`The server is slow. ${kept}Please wait…`), SLOW_MS);
   sending = true;
   clearTimeout(poll);
-  stored(UNSENT, body || null);
-  for (let pause = 500; ; pause = Math.min(2 * pause, 4000)) {
-    try {
-      const response = await fetch(location.pathname, {
-        method: "POST",
-        headers: { "X-Regen-In-Place": "1" },
-        body: new URLSearchParams(body),
-        signal: AbortSignal.timeout?.(20000),
-      });
-      if (response.status < 500 && response.status !== 429) {
-        const html = await response.text();
-        stored(UNSENT, null);
-        notice.textContent = "";
-        sending = false;
-        return show(html);
-      }
-    } catch {}
-    notice.textContent ||= "The connection dropped. Your answer is kept, and we are trying again…";
+  if (body) stored(UNSENT, body);
+  let reply;
+  for (let pause = 500; !(reply = await post(body)).page; pause = Math.min(2 * pause, 4000)) {
+    setTrouble(`${reply.fault} ${kept}Trying again…`);
     await new Promise((resolve) => setTimeout(resolve, pause));
   }
+  if (stored(UNSENT) === body) stored(UNSENT, null);
+  clearTimeout(slow);
+  setTrouble("");
+  sending = false;
+  show(reply.page, !body);
 }
 
 document.addEventListener("submit", (event) => {
@@ -74,23 +124,33 @@ document.addEventListener("submit", (event) => {
   if (sending) return;
   const fields = new URLSearchParams(new FormData(event.target)), button = event.submitter;
   if (button?.name) fields.set(button.name, button.value);
-  fields.set("seconds", ((performance.now() - shownAt) / 1000).toFixed(3));
+  if (fields.has("turn")) fields.set("seconds", ((performance.now() - shownAt) / 1000).toFixed(3));
   button?.classList.add("chosen");
+  holdButtons(DOUBLE_PRESS_MS);
   send(fields.toString());
 });
 
-// The next pair can arrive between the two halves of a double click, and must not be answered by the second.
+// While the stylesheet holds the buttons back, a press on one lands on its form.
+document.addEventListener("pointerdown", (event) => {
+  pressedAt = event.timeStamp;
+  if (event.target.matches("form.choices") && pressedAt < readyAt) isMeant(pressedAt);
+});
+
+// Every way of pressing a button ends in a click, which counts from when the finger or key went down.
 document.addEventListener("click", (event) => {
-  const hasty = event.detail > 1 && performance.now() - shownAt < 500;
-  if (hasty && event.target.closest("[data-in-place] button")) event.preventDefault();
+  if (!event.target.closest("button")) return;
+  if (!isMeant(event.detail ? pressedAt : event.timeStamp)) event.preventDefault();
 });
 
 document.addEventListener("keydown", (event) => {
+  if (event.repeat && event.target.matches("button") && event.key === "Enter") event.preventDefault();
   if (event.repeat || event.ctrlKey || event.altKey || event.metaKey) return;
-  if (!document.getElementById("keys")?.checked) return;
+  const typing = event.target.matches("textarea, select, input:not([type=checkbox], [type=radio]), :read-write");
+  if (typing || event.isComposing || !document.getElementById("keys")?.checked) return;
   // On some keyboards the digits need Shift, so the key's place counts as well as its character.
   const digit = /^\d$/.test(event.key) ? event.key : /^Digit(\d)$/.exec(event.code)?.[1];
-  if (digit) document.querySelector(`button[data-key="${digit}"]`)?.click();
+  const button = digit && document.querySelector(`button[data-key="${digit}"]`);
+  if (button && isMeant(event.timeStamp)) button.click();
 });
 
 document.addEventListener("change", (event) => {
@@ -99,5 +159,10 @@ document.addEventListener("change", (event) => {
   document.body.classList.toggle("keyed", event.target.checked);
 });
 
+// A page that changed in a hidden tab is first seen now.
+document.addEventListener("visibilitychange", () => holdButtons(REACTION_MS));
+
+// A notice is for one showing, not for a reload or a bookmark.
+if (document.getElementById("notice")) history.replaceState(null, "", location.pathname);
 prepare();
 if (stored(UNSENT)) send(stored(UNSENT));

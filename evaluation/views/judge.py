@@ -1,19 +1,31 @@
 """The judge's pages. A judge has no account: their link is their credential and their CSRF token."""
 
 import secrets
+from urllib.parse import urlencode
 
 from django.conf import settings
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.urls import re_path
 from django.views.decorators.csrf import csrf_exempt
 
-from evaluation.judging.entry import admit_judge, prolific_entry
+from evaluation.judging import ledger
+from evaluation.judging.assignment import NoPair, is_full
+from evaluation.judging.entry import admit_judge
 from evaluation.judging.locking import as_judge
-from evaluation.judging.pages import WAIT_SECONDS, Page, current_page, ending_page, instructions_page
+from evaluation.judging.notices import Notice
+from evaluation.judging.pages import (
+    WAIT_SECONDS,
+    Page,
+    code_context,
+    instructions_page,
+    page_for,
+    turned_away_page,
+)
+from evaluation.judging.prolific import ID_FORMAT, read_entry
 from evaluation.judging.rules import Rules
-from evaluation.judging.steps import take_step
+from evaluation.judging.steps import next_screen, take_step
 from evaluation.models import Judge, Study
 from evaluation.site import throttle
 from evaluation.views.pair import render_pair
@@ -21,11 +33,12 @@ from evaluation.views.pair import render_pair
 COOKIE, COOKIE_SECONDS = "regen_judge", 180 * 86_400
 # Sent by judge.js, which wants the next page in the same round trip.
 IN_PLACE = "HTTP_X_REGEN_IN_PLACE"
+NOTICES = dict(Notice.choices)
 
 
-def respond(page: Page, study: Study, status: int = 200) -> HttpResponse:
+def respond(page: Page, study: Study | None = None, status: int = 200) -> HttpResponse:
     # The study's title stays out: it often names the systems.
-    context = page.context | {"simulated": study.simulated, "refresh": page.refresh}
+    context = page.context | {"simulated": bool(study and study.simulated), "refresh": page.refresh}
     is_pair = page.template == "pair"
     html = render_pair(context) if is_pair else render_to_string(f"judge/{page.template}.html", context)
     response = HttpResponse(html, status=status)
@@ -46,60 +59,125 @@ def see_other(path: str) -> HttpResponse:
 @csrf_exempt
 def judge(request: HttpRequest, token: str) -> HttpResponse:
     # Read before the lock is taken, so that a slow sender holds up nobody.
-    form = fields(request.POST)
+    form, is_post = fields(request.POST), request.method == "POST"
 
-    def step(visitor: Judge) -> tuple[Page | None, Study]:
+    def step(visitor: Judge) -> tuple[Page | str, Study]:
         rules = Rules.of(visitor.study)
-        if request.method == "POST":
-            take_step(visitor, rules, form)
-            if IN_PLACE not in request.META:
-                return None, visitor.study
-        return current_page(visitor, rules), visitor.study
+        notice = take_step(visitor, rules, form) if is_post else request.GET.get("notice")
+        if is_post and IN_PLACE not in request.META:
+            return request.path + (f"?notice={notice}" if notice else ""), visitor.study
+        screen = next_screen(visitor, rules)
+        if screen == NoPair.ENDED:
+            ledger.record_code(visitor, visitor.ending)
+        page = page_for(visitor, rules, screen)
+        page.context["notice"] = NOTICES.get(notice or "")
+        if not is_post and "resumed" in request.GET and rules.recruiting.mode == "open":
+            page.context["restart"] = visitor.study.judge_path
+        return page, visitor.study
 
     try:
         page, study = as_judge(token, step)
     except Judge.DoesNotExist:
-        raise Http404 from None
-    return respond(page, study) if page else see_other(request.path)
+        return respond(Page("gone"), status=404)
+    return respond(page, study) if isinstance(page, Page) else see_other(page)
 
 
 @csrf_exempt
 def entry(request: HttpRequest, token: str) -> HttpResponse:
-    """The study's own link. Only a sent form makes a judge, so link previews and crawlers take no place."""
+    """Serve the study's own link. Only a sent form makes a judge, so previews and crawlers take no place."""
     study = get_object_or_404(Study, token=token)
     if not study.launched_at:
         return respond(Page("not_open", refresh=3 * WAIT_SECONDS), study)
-    rules = Rules.of(study)
-    by_prolific = rules.recruiting.mode == "prolific"
-    given = fields(request.GET) | fields(request.POST)
-    prolific = prolific_entry(given) if by_prolific else None
-    if known := returning_judge(request, study, prolific):
-        return see_other(known.path)
-    if study.state == Study.State.CLOSED:
-        return respond(ending_page(rules, Judge.Ending.CLOSED), study)
-    if rules.recruiting.mode == "invitation" or study.simulated:
+    rules, given = Rules.of(study), fields(request.GET) | fields(request.POST)
+    if study.simulated or rules.recruiting.mode == "invitation":
+        if study.state == Study.State.CLOSED:
+            return respond(turned_away_page(study, Judge.Ending.CLOSED), study)
         return respond(Page("invitation_only"), study, status=403)
-    if study.state == Study.State.PAUSED:
-        return respond(Page("not_open", {"paused": True}, refresh=3 * WAIT_SECONDS), study)
-    page = instructions_page(rules)
-    page.context |= {"visit": given.get("visit") or secrets.token_hex(16), "prolific": prolific}
-    if by_prolific and not prolific:
-        page.context |= {"asks_id": True, "bad_id": request.method == "POST"}
-    elif request.method == "POST":
-        if throttle.hit(f"entry:{throttle.client_address(request)}", 60) <= settings.REGEN_ENTRIES_PER_MINUTE:
-            return welcome(request, admit_judge(study, given.get("visit", ""), prolific))
-        page.context["busy"] = True
-        return respond(page, study, status=429)
-    return respond(page, study)
+    enter = enter_from_prolific if rules.recruiting.mode == "prolific" else enter_openly
+    return enter(request, study, rules, given)
 
 
-def returning_judge(request: HttpRequest, study: Study, prolific: dict[str, str] | None) -> Judge | None:
-    if prolific:
-        return study.judges.filter(
-            external_id=prolific["PROLIFIC_PID"], entry__has_key="PROLIFIC_PID"
-        ).first()
+def enter_openly(request: HttpRequest, study: Study, rules: Rules, given: dict[str, str]) -> HttpResponse:
     token = request.COOKIES.get(COOKIE, "")
-    return study.judges.filter(token=token).first() if token.isalnum() else None
+    if token.isalnum() and "new" not in given and (known := study.judges.filter(token=token).first()):
+        if "same" in given:
+            return see_other(known.path)
+        # A cookie names a browser, not a person, so it never opens a last page unasked.
+        if known.ending and as_judge(token, lambda each: next_screen(each, rules)) == NoPair.ENDED:
+            return respond(Page("taken_part"), study)
+        return see_other(f"{known.path}?resumed")
+    if ending := ending_at_entry(request, study):
+        return respond(turned_away_page(study, ending), study)
+    if request.method == "POST" and is_flood(request):
+        return ask_to_wait(study, start_page(rules, given))
+    return start(request, study, rules, given)
+
+
+def enter_from_prolific(
+    request: HttpRequest, study: Study, rules: Rules, given: dict[str, str]
+) -> HttpResponse:
+    """Serve the link to a participant, who is known by their id alone. A code is given only to an id."""
+    participant, ending = read_entry(given), ending_at_entry(request, study)
+    if not participant:
+        page = turned_away_page(study, ending) if ending else start_page(rules, given)
+        page.context |= {
+            "asks_id": True,
+            "typed_id": request.POST.get("PROLIFIC_PID"),
+            "id_format": ID_FORMAT,
+        }
+        page.refresh = None  # It would wipe what they are typing.
+        return respond(page, study)
+    if known := ledger.judges_of(study).filter(external_id=participant["PROLIFIC_PID"]).first():
+        return see_other(known.path)
+    if ending and request.method == "POST":
+        return see_other(f"{request.path}?{urlencode(participant)}")
+    if is_flood(request):
+        return ask_to_wait(study, start_page(rules, given, participant))
+    if ledger.record_arrival(study, participant["PROLIFIC_PID"], ending).erased_at:
+        return respond(Page("gone"), study, status=404)
+    if ending:
+        page = turned_away_page(study, ending)
+        page.context |= code_context(rules, ending)
+        return respond(page, study)
+    return start(request, study, rules, given, participant)
+
+
+def ending_at_entry(request: HttpRequest, study: Study) -> str:
+    """Return why a newcomer cannot start, or "". One who has pressed Start is told on a page of their own."""
+    if study.state != Study.State.RUNNING:
+        return Judge.Ending.CLOSED
+    return Judge.Ending.NO_WORK if request.method != "POST" and is_full(study) else ""
+
+
+def start_page(rules: Rules, given: dict[str, str], participant: dict[str, str] | None = None) -> Page:
+    page = instructions_page(rules)
+    page.context |= {"visit": given.get("visit") or secrets.token_hex(16), "prolific": participant}
+    return page
+
+
+def start(
+    request: HttpRequest,
+    study: Study,
+    rules: Rules,
+    given: dict[str, str],
+    participant: dict[str, str] | None = None,
+) -> HttpResponse:
+    """Show the instructions, or admit the person who has pressed Start under them."""
+    if request.method != "POST":
+        return respond(start_page(rules, given, participant), study)
+    admitted = admit_judge(study, given.get("visit", ""), participant)
+    return see_other(admitted.path) if participant else welcome(request, admitted)
+
+
+def is_flood(request: HttpRequest) -> bool:
+    """Count a request that would store a newcomer, and return whether its address has sent too many."""
+    hits = throttle.hit(f"entry:{request.method}:{throttle.client_address(request)}", 60)
+    return hits > settings.REGEN_ENTRIES_PER_MINUTE
+
+
+def ask_to_wait(study: Study, page: Page) -> HttpResponse:
+    page.context["busy"] = True
+    return respond(page, study, status=429)
 
 
 def welcome(request: HttpRequest, admitted: Judge) -> HttpResponse:

@@ -1,4 +1,4 @@
-"""The page of a pair. Its template took a quarter of each answer, so it runs once for each layout."""
+"""The page of a pair. Its template is slow beside the rest of an answer, so it runs once for each layout."""
 
 import secrets
 from functools import lru_cache
@@ -12,23 +12,23 @@ from evaluation.judging.display import Shown
 # Unguessable, so that no study's wording can hold it.
 GAP = secrets.token_hex(16)
 PLAIN = ("number", "done", "total", "turn")
-LAYOUT = ("question", "practice", "long", "simulated")
+LAYOUT = ("question", "label", "retry", "long", "simulated", "notice", "restart")
 
 
 def render_pair(context: dict[str, Any]) -> str:
-    """The same as rendering judge/pair.html. What fills the gaps is numbers, or text already escaped."""
+    """Render judge/pair.html. What fills the gaps is numbers, or text already escaped."""
     shown = dict(zip(("first", "second", "source"), (*context["texts"], context["source"]), strict=True))
     fillings = {name: str(context[name]) for name in (*PLAIN, "undo")}
     fillings |= {name: text.html for name, text in shown.items() if text}
     directions = tuple((name, text.direction) for name, text in shown.items() if text)
-    parts = list(outline(directions, bool(context["undo"]), *(context[name] for name in LAYOUT)))
+    parts = list(outline(directions, bool(context["undo"]), *map(context.get, LAYOUT)))
     parts[1::2] = [fillings[name] for name in parts[1::2]]
     return "".join(parts)
 
 
 @lru_cache(maxsize=256)
 def outline(directions: tuple[tuple[str, str], ...], undo: bool, *layout: Any) -> tuple[str, ...]:
-    """The page's fixed parts, with the name of a gap between each two."""
+    """Return the page's fixed parts, with the name of a gap between each two."""
     texts = {name: Shown(gap(name), direction) for name, direction in directions}
     context = {
         **dict(zip(LAYOUT, layout, strict=True)),

@@ -88,18 +88,6 @@ def test_undo_brings_the_pair_back_and_keeps_the_history(visitor):
     assert visitor.judge.regular_answers == 1
 
 
-def test_gold_is_graded_on_the_first_answer():
-    visitor = Visitor(make_study(screening=NO_QUIZ)).work_until("gold")
-    visitor.answer(honest=False).undo().answer(honest=True)
-    assert (visitor.judge.gold_answers, visitor.judge.gold_misses) == (1, 1)
-
-
-def test_nothing_is_undone_after_an_ending():
-    visitor = Visitor(make_study(pairs_per_judge=2, screening=UNSCREENED)).work()
-    assert visitor.send({"undo": "2"}).has("finished")
-    assert reasons(visitor.judge.study) == {"": 2}
-
-
 def test_gold_and_regular_pairs_look_alike_before_and_after_undo_and_name_no_system():
     def outline(visitor):
         page = visitor.page
