@@ -1,36 +1,15 @@
-"""The archive for reproduction: a zip whose manifest holds the SHA-256 of every other file in it.
+"""Writing the archive for reproduction: a zip whose manifest holds the SHA-256 of every other file in it."""
 
-The analysis needs only the table of judgements and the design, and reads both back exactly as written.
-"""
-
-import csv
 import hashlib
 import json
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from pathlib import Path
-from typing import Any
 
 from regen_core import __version__
-from regen_core.errors import InputError
-from regen_core.report.rows import COLUMNS
-from regen_core.report.spreadsheet import unescape_cell
-from regen_core.stats import Design, Judgement, Judgements
-from regen_core.text.files import Source, Upload, name_of
-from regen_core.text.limits import IN_MEMORY, Limits, describe_size
+from regen_core.stats.importing.archive import DESIGN, FORMAT, JUDGEMENTS, MANIFEST
 from regen_core.zipping import stream_zip
 
-__all__ = ["DESIGN", "JUDGEMENTS", "is_archive", "read_archive", "write_archive"]
-
-FORMAT = 1
-MANIFEST, DESIGN, JUDGEMENTS = "manifest.json", "design.json", "judgements.csv"
-# zipfile raises RuntimeError for a password or an unknown compression; the rest come from bad contents.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, csv.Error, EOFError, RuntimeError)
-_DAMAGE_INSIDE = (ValueError, LookupError, TypeError, AttributeError)
-
-Folder = Path | zipfile.Path
+__all__ = ["DESIGN", "JUDGEMENTS", "write_archive"]
 
 
 def write_archive(files: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
@@ -49,65 +28,3 @@ def write_archive(files: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[byte
 
     members = ((name, hashed(name, blocks)) for name, blocks in files)
     return stream_zip(chain(members, [(MANIFEST, manifest())]))
-
-
-def is_archive(source: Source) -> bool:
-    """A zip, or the folder that it was unpacked into."""
-    unpacked = not isinstance(source, Upload) and Path(source, MANIFEST).is_file()
-    return unpacked or name_of(source).lower().endswith(".zip")
-
-
-def read_archive(source: Source, *, limits: Limits = IN_MEMORY) -> tuple[Judgements, Design]:
-    """The arguments of `analyse`. An archive whose judgements or design were altered is refused."""
-    name = name_of(source)
-    try:
-        if not isinstance(source, Upload) and Path(source).is_dir():
-            return _read(Path(source), limits)
-        with zipfile.ZipFile(source.file if isinstance(source, Upload) else source) as archive:
-            return _read(_find_folder(archive, limits), limits)
-    except InputError as error:
-        raise InputError(error.cause, error.mend, name) from None
-    except OSError as error:
-        cause = f"The archive cannot be read: {error.strerror or 'a file is missing'}."
-        raise InputError(cause, "Check its name and contents.", name) from None
-    except (*_DAMAGE, *_DAMAGE_INSIDE):
-        raise InputError("The archive is damaged or was cut short.", "Download it again.", name) from None
-
-
-def _find_folder(archive: zipfile.ZipFile, limits: Limits) -> Folder:
-    """Zipping an unpacked archive again puts its files in a folder."""
-    if max((entry.file_size for entry in archive.infolist()), default=0) > limits.unpacked_bytes:
-        cause = f"A file in the archive holds more than {describe_size(limits.unpacked_bytes)}, the limit."
-        raise InputError(cause, "Unpack it, and analyse the folder.")
-    manifests = [name for name in archive.namelist() if name.rpartition("/")[2] == MANIFEST]
-    if not manifests:
-        cause = f"This zip is not a study's archive: it has no {MANIFEST}."
-        raise InputError(cause, "Unpack it, and analyse the table of judgements inside.")
-    return zipfile.Path(archive, min(manifests, key=len).removesuffix(MANIFEST))
-
-
-def _read(folder: Folder, limits: Limits) -> tuple[Judgements, Design]:
-    manifest = json.loads((folder / MANIFEST).read_bytes())
-    if manifest["format"] != FORMAT:
-        cause = f"The archive is in format {manifest['format']!r}, and this version reads format {FORMAT}."
-        raise InputError(cause, "Upgrade Regen.")
-    for name in (DESIGN, JUDGEMENTS):
-        if _digest(folder / name) != manifest["sha256"][name]:
-            cause = f"{name} was changed after the archive was made."
-            raise InputError(cause, f"Export it again, or analyse {JUDGEMENTS} by itself.")
-    csv.field_size_limit(max(csv.field_size_limit(), limits.line_characters))
-    with (folder / JUDGEMENTS).open("r", encoding="utf-8", newline="") as text:
-        judgements = Judgements.from_rows(map(_judgement, csv.DictReader(text)))
-    return judgements, Design.from_dict(json.loads((folder / DESIGN).read_bytes()))
-
-
-def _digest(path: Path | zipfile.Path) -> str:
-    file: Any
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _judgement(row: dict[str, str]) -> Judgement:
-    cells: dict[str, Any] = {name: unescape_cell(row[name]) for name in COLUMNS if name in Judgement._fields}
-    cells.update(counted=row["counted"] == "true", seconds=float(row["seconds"]))
-    return Judgement(**cells)

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
-from regen_core.report.spreadsheet import escape_cell
 from regen_core.stats import Judgement
+from regen_core.text.spreadsheet import escape_cell
 
 __all__ = ["COLUMNS", "Answer", "Cell", "write_csv", "write_jsonl"]
 

@@ -1,19 +1,5 @@
-"""Keeping text as text in a CSV file that a spreadsheet will open."""
+"""Where `escape_cell` is still imported from."""
 
-import re
+from regen_core.text.spreadsheet import escape_cell
 
-__all__ = ["escape_cell", "unescape_cell"]
-
-# Spreadsheets may skip blanks before a formula, and East Asian ones accept the full-width signs.
-# Apostrophes are part of the pattern so that a text which already starts with one comes back whole.
-_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
-
-
-def escape_cell(text: str) -> str:
-    """Puts an apostrophe before a text that a spreadsheet would run as a formula."""
-    return f"'{text}" if _FORMULA.match(text) else text
-
-
-def unescape_cell(cell: str) -> str:
-    """The exact inverse of `escape_cell`."""
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+__all__ = ["escape_cell"]

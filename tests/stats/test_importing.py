@@ -4,9 +4,9 @@ import json
 import pytest
 
 from regen_core.errors import InputError
-from regen_core.report.spreadsheet import escape_cell
 from regen_core.stats.importing import ImportOptions, analyse_file
 from regen_core.text.files import Upload
+from regen_core.text.spreadsheet import escape_cell
 
 OURS = "judge,item,system_1,system_2,choice"
 

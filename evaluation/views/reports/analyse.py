@@ -105,8 +105,8 @@ def _name_of(request: HttpRequest, token: str) -> str:
 def _analyse(request: HttpRequest, source: Upload) -> dict[str, Any]:
     """As far as the file can be taken: its preview and form, and then its results or an error."""
     from evaluation.views.reports.mapping import MappingForm
-    from regen_core.report.archive import is_archive
     from regen_core.stats.importing import analyse_file
+    from regen_core.stats.importing.archive import is_archive
     from regen_core.stats.importing.options import NeedsMapping
     from regen_core.stats.importing.preview import preview_file
 

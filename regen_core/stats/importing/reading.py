@@ -8,11 +8,10 @@ from pathlib import PurePath
 import numpy as np
 
 from regen_core.errors import InputError
-from regen_core.report.archive import is_archive, read_archive
-from regen_core.report.spreadsheet import unescape_cell
 from regen_core.stats.analysis import analyse
 from regen_core.stats.design import Design
 from regen_core.stats.figures import Row, name_some
+from regen_core.stats.importing.archive import is_archive, read_archive
 from regen_core.stats.importing.exclusions import apply_exclusions
 from regen_core.stats.importing.layout import find_layout, likely_columns
 from regen_core.stats.importing.options import FIELDS, ImportOptions, NeedsMapping
@@ -20,6 +19,7 @@ from regen_core.stats.importing.rows import RowReader
 from regen_core.stats.judgements import REGULAR, Judgements
 from regen_core.text.files import Source, name_of
 from regen_core.text.limits import IN_MEMORY, Limits
+from regen_core.text.spreadsheet import unescape_cell
 from regen_core.text.tables import open_table
 
 TASK_COLUMNS = ("HITId", "_unit_id")
