@@ -6,8 +6,10 @@ from django.template.loader import render_to_string
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from evaluation.judging.launch import set_state
 from evaluation.judging.pages import pair_page
 from evaluation.judging.rules import Rules
+from evaluation.judging.standing import exclude_judge
 from evaluation.models import Judgement
 from tests.factories import UNSCREENED, Visitor, counted, make_study, reasons
 
@@ -31,8 +33,9 @@ def test_the_default_wording_is_the_papers(visitor):
 def test_a_form_sent_twice_or_from_an_old_page_stores_one_answer(visitor):
     old = visitor.form
     next_pair = visitor.send(old | {"choice": "1"}).texts
-    for choice in ("1", "2"):
-        assert visitor.send(old | {"choice": choice}).texts == next_pair
+    assert visitor.send(old | {"choice": "1"}).texts == next_pair and not visitor.notice
+    assert visitor.send(old | {"choice": "2"}).texts == next_pair
+    assert "Your earlier answer stands" in visitor.notice and not visitor.load().notice
     assert list(Judgement.objects.values_list("choice", flat=True)) == ["1"]
 
 
@@ -52,14 +55,12 @@ def test_a_reload_a_second_tab_and_the_studys_link_all_show_the_same_pair(visito
         {"choice": "1", "turn": "9" * 30},
         {"choice": "1", "turn": "9999999999.0"},
         {"choice": "1", "turn": "²\0"},
-        {"undo": "1"},
-        {"step": "consent"},
         {},
     ],
 )
-def test_a_senseless_form_changes_nothing_and_shows_the_pair_again(visitor, sent):
+def test_a_senseless_form_changes_nothing_and_the_judge_is_told(visitor, sent):
     texts = visitor.texts
-    assert visitor.submit(**sent).texts == texts
+    assert visitor.submit(**sent).texts == texts and "recorded" in visitor.notice
     assert not Judgement.objects.exists()
 
 
@@ -80,12 +81,55 @@ def test_undo_brings_the_pair_back_and_keeps_the_history(visitor):
     first, stale = visitor.texts, visitor.form
     second = visitor.answer("1").texts
     assert visitor.undo().texts == first and 'name="undo"' not in visitor.page
-    assert visitor.send(stale | {"choice": "1"}).texts == first
+    assert visitor.send(stale | {"choice": "1"}).texts == first and "out of date" in visitor.notice
     assert visitor.answer("2").texts == second
     study = visitor.judge.study
     assert counted(study).get().choice == "2"
     assert reasons(study) == {"": 1, "undone": 1}
     assert visitor.judge.regular_answers == 1
+
+
+def test_an_undo_sent_twice_is_one_undo_and_one_during_a_pause_is_refused_aloud(visitor):
+    visitor.answer().undo()
+    assert not visitor.send({"undo": "1"}).notice
+    visitor.answer()
+    set_state(visitor.judge.study, "paused")
+    assert "while the study is paused" in visitor.undo().notice
+    assert reasons(visitor.judge.study) == {"": 1, "undone": 1}
+
+
+def test_a_judge_is_told_of_an_answer_sent_after_their_visit_ended(visitor):
+    exclude_judge(visitor.judge, "careless")
+    assert "Your visit had ended" in visitor.answer().notice and not Judgement.objects.exists()
+
+
+def test_a_judge_is_told_when_a_second_tab_differs_on_consent_or_intake():
+    screening = {"consent": "Yes?", "intake": [{"name": "age", "text": "Age"}]}
+    visitor = Visitor(make_study(screening=screening)).submit()
+    assert not visitor.send({"step": "consent"}).notice
+    assert "earlier answer stands" in visitor.send({"step": "consent", "decline": "1"}).notice
+    for _ in range(2):
+        assert not visitor.send({"step": "intake", "intake-age": "30"}).notice
+    assert "earlier answer stands" in visitor.send({"step": "intake", "intake-age": "31"}).notice
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "expected"),
+    [
+        ("Apple Maps מנצח.", "he", "rtl"),
+        ("Apple Maps.", "ar-EG", "rtl"),
+        ("Apple Maps ۱", "pa-Arab-PK", "rtl"),
+        ("Salom", "fa-Latn", "ltr"),
+        ("He said שלום עולם.", "en", "ltr"),
+        ("שלום עולם.", "en", "rtl"),
+        ("BBC: שלום", "", "rtl"),
+    ],
+)
+def test_direction_follows_the_studys_language(text, language, expected):
+    study = make_study(
+        1, text=lambda at, _: f"{text}{at}", screening=UNSCREENED, question={"language": language}
+    )
+    assert re.findall(r'id="sentence-\d"[^>]* dir="(\w+)"', Visitor(study).page) == [expected] * 2
 
 
 def test_gold_and_regular_pairs_look_alike_before_and_after_undo_and_name_no_system():
@@ -101,9 +145,9 @@ def test_gold_and_regular_pairs_look_alike_before_and_after_undo_and_name_no_sys
     for _ in range(15):
         kinds.add(visitor.assignment.kind)
         shown.add(outline(visitor))
-        numbers.append(place := re.search(r"Pair (\d+) of 24<", visitor.page)[1])
+        numbers.append(place := re.search(r"Pair (\d+) of \d+<", visitor.page)[1])
         undone.add(outline(visitor.answer().undo()))
-        assert f"Pair {place} of 24" in visitor.page
+        assert f"Pair {place} of" in visitor.page
         assert not re.search("alpha|bravo|charlie|gold|scrambled|original", visitor.page, re.IGNORECASE)
         visitor.answer()
     assert kinds == {"regular", "gold"}
@@ -122,7 +166,7 @@ def test_an_answer_and_the_next_pair_cost_one_round_trip_and_a_fixed_number_of_q
         response = visitor.client.post(visitor.path, fields, headers={"X-Regen-In-Place": "1"})
     assert response.status_code == 200 and b'name="turn" value="3.0"' in response.content
     statements = [query for query in queries if "SAVEPOINT" not in str(query["sql"])]
-    assert len(statements) == 11
+    assert len(statements) == 11 and len(response.content) < 20_000
 
 
 def test_a_page_filled_in_from_its_outline_is_the_page_that_the_template_gives():

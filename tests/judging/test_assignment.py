@@ -94,7 +94,7 @@ def test_a_leased_pair_makes_others_wait_and_then_comes_free():
 def test_a_judge_need_not_wait_but_cannot_leave_work_undone():
     study = one_pair()
     working, waiting = Visitor(study), Visitor(study)
-    assert working.send({"step": "leave"}).has("sentence-1")
+    assert working.send({"step": "leave"}).has("sentence-1") and "has not ended" in working.notice
     assert waiting.send({"step": "leave"}).judge.ending == "no_work"
 
 

@@ -1,5 +1,7 @@
 """The judge's pages in Chromium."""
 
+import time
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -21,13 +23,30 @@ def start(browser, live_server):
         page.goto(live_server.url + study.judge_path)
         page.get_by_role("button", name="Start").click()
         page.wait_for_url("**/j/**")
+        page.wait_for_timeout(600)
         return page
 
     return open_page
 
 
 def on_pair(page, number):
+    """Wait for that pair, and then as long as a very quick reader would."""
     expect(page.locator("label[for=progress]")).to_contain_text(f" {number} of")
+    page.wait_for_timeout(600)
+
+
+def press_twice(page, how, gap):
+    box = page.locator("form button").first.bounding_box()
+    spot = box["x"] + 20, box["y"] + 20
+    press = {
+        "key": lambda: page.keyboard.press("1"),
+        "click": lambda: page.mouse.click(*spot),
+        "tap": lambda: page.touchscreen.tap(*spot),
+    }[how]
+    start = time.monotonic()
+    press()
+    time.sleep(max(start + gap / 1000 - time.monotonic(), 0))
+    press()
 
 
 def choices():
@@ -48,6 +67,7 @@ def test_the_first_pair_is_light_and_each_further_one_is_one_round_trip(browser,
     assert len(requests) <= 3
     assert 5_000 < sum(size["responseBodySize"] + size["responseHeadersSize"] for size in sizes) < 30_000
     requests.clear()
+    on_pair(page, 1)
     for number, key in enumerate("120", 2):
         page.keyboard.press(key)
         on_pair(page, number)
@@ -79,6 +99,91 @@ def test_a_double_click_a_reload_and_the_back_button_store_one_answer(start, scr
     page.go_back()
     on_pair(page, 2)
     assert choices() == ["2"]
+
+
+@pytest.mark.parametrize(
+    ("how", "scripts"), [("key", True), ("click", True), ("tap", True), ("click", False), ("tap", False)]
+)
+def test_a_second_press_never_answers_the_next_pair(start, how, scripts):
+    study = make_study(screening=UNSCREENED, text=lambda at, _: f"Text {at}.")
+    page = start(study, java_script_enabled=scripts, has_touch=how == "tap", **PHONE)
+    for answers, gap in enumerate((60, 150, 300, 450), 1):
+        press_twice(page, how, gap)
+        on_pair(page, answers + 1)
+        assert len(choices()) == answers
+
+
+@pytest.mark.parametrize(("key", "scripts"), [("1", True), ("Enter", True), ("Enter", False)])
+def test_a_held_key_answers_once(start, key, scripts):
+    page = start(make_study(screening=UNSCREENED), java_script_enabled=scripts)
+    page.keyboard.press("Tab")
+    for _ in range(20):
+        page.keyboard.down(key)
+        time.sleep(0.06)
+    page.keyboard.up(key)
+    on_pair(page, 2)
+    assert choices() == ["1"]
+
+
+def test_a_press_just_as_a_slow_page_arrives_is_ignored_aloud_and_a_quick_reader_is_not(start):
+    page = start(make_study(screening=UNSCREENED))
+    page.route("**/j/**", lambda route: (time.sleep(0.8), route.continue_()), times=1)
+    page.evaluate(
+        """new MutationObserver((_, observer) => {
+            observer.disconnect();
+            document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "2", bubbles: true}));
+        }).observe(document.body, {childList: true})"""
+    )
+    page.keyboard.press("1")
+    expect(page.locator("#connection")).to_contain_text("was not recorded")
+    for number in range(2, 7):
+        on_pair(page, number)
+        page.keyboard.press("0")
+    on_pair(page, 7)
+    assert choices() == ["1"] + ["tie"] * 5
+
+
+def test_keys_do_not_answer_while_someone_types(start):
+    page = start(make_study(screening=UNSCREENED))
+    fields = "<input class=t><textarea class=t></textarea><p class=t contenteditable>.</p>"
+    page.evaluate("html => document.querySelector('main').insertAdjacentHTML('beforeend', html)", fields)
+    for field in page.locator(".t").all():
+        field.press_sequentially("120")
+    page.get_by_label("Answer with keys").press("2")
+    on_pair(page, 2)
+    assert choices() == ["2"]
+
+
+@pytest.mark.parametrize(("status", "told"), [(404, "error 404"), (200, "Another page"), (None, "is slow")])
+def test_an_answer_that_meets_a_proxys_page_or_silence_is_kept_and_the_judge_told(start, status, told):
+    page, held = start(make_study(screening=UNSCREENED), **PHONE), []
+    page.route(
+        "**/j/**",
+        lambda route: route.fulfill(status=status, body="<main>No</main>") if status else held.append(route),
+    )
+    page.keyboard.press("2")
+    expect(page.locator("#connection")).to_contain_text(told)
+    banner, button = (page.locator(each).first.bounding_box() for each in ("#connection", ".choices button"))
+    assert banner["y"] + banner["height"] < button["y"]
+    for route in held:
+        route.continue_()
+    page.unroute("**/j/**")
+    on_pair(page, 2)
+    assert choices() == ["2"] and page.inner_text("#connection") == ""
+    assert page.get_by_role("button", name="Undo").bounding_box()["height"] >= 44
+
+
+def test_a_notice_outlasts_the_waiting_pages_checks(start):
+    study = make_study(screening=UNSCREENED)
+    page = start(study)
+    page.keyboard.press("1")
+    on_pair(page, 2)
+    set_state(study, "paused")
+    page.get_by_role("button", name="Undo").click()
+    with page.expect_response("**/j/**"):
+        page.get_by_role("button", name="Check now").click()
+    page.wait_for_timeout(200)
+    expect(page.locator("#notice")).to_contain_text("your answer stands")
 
 
 def test_a_dropped_connection_keeps_the_answer_and_retries(start):
@@ -130,8 +235,11 @@ def test_every_step_is_accessible_on_a_phone(browser, live_server, scheme):
         page.locator("form button").first.click()
     on_pair(page, 1)
     assert_sound(page)
-    same = page.inner_text("#sentence-1") == page.inner_text("#sentence-2")
-    page.keyboard.press("1" if same else "0")
+    wrong = "1" if page.inner_text("#sentence-1") == page.inner_text("#sentence-2") else "0"
+    page.keyboard.press(wrong)
+    expect(page.locator("#retry")).to_be_visible()
+    assert_sound(page)
+    page.locator(f"[data-key='{wrong}']").click()
     expect(page.locator("h1")).to_have_text("Not quite")
     assert_sound(page)
     set_state(study, "closed")
