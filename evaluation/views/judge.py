@@ -127,7 +127,8 @@ def enter_from_prolific(
         }
         page.refresh = None  # It would wipe what they are typing.
         return respond(page, study)
-    if known := ledger.judges_of(study).filter(external_id=participant["PROLIFIC_PID"]).first():
+    known = study.judges.filter(external_id=participant["PROLIFIC_PID"]).first()
+    if known and ledger.is_participant(known):
         return see_other(known.path)
     if ending and request.method == "POST":
         return see_other(f"{request.path}?{urlencode(participant)}")
