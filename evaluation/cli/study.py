@@ -5,6 +5,7 @@ import zipfile
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import asdict
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import click
@@ -14,22 +15,29 @@ from evaluation.cli import study_results
 from evaluation.generation import queue
 from evaluation.generation.status import GenerationStatus
 from evaluation.judging.launch import set_state
+from evaluation.judging.status import study_status
 from evaluation.models import Job, Study
 from evaluation.site.database import migrate
-from evaluation.studies import changes
-from evaluation.studies.bundle import study_bundle
+from evaluation.studies import changes, extending
+from evaluation.studies.bundle import describe_withheld, export_bundle
 from evaluation.studies.concerns import check_outputs
 from evaluation.studies.config import StudyConfig, parse_config
 from evaluation.studies.creation import create_study
 from evaluation.studies.deletion import delete_study
+from evaluation.studies.finishing import can_finish, describe_interruption, finish_operation
+from evaluation.studies.holding import hold_study, is_interrupted
 from evaluation.studies.launch import launch_study
 from evaluation.studies.loading import Files, load_study, open_bundle
-from evaluation.studies.mistakes import suggest
+from evaluation.studies.lookup import find_study
+from evaluation.studies.mistakes import ConfigError
 from evaluation.studies.overview import describe_duration, study_overview
+from evaluation.studies.preview import preview_proposal, side_by_side
+from evaluation.studies.proposed import proposed_systems
 from regen_core.errors import InputError
 from regen_core.saving import streaming
 
 ACTOR = "command line"
+SENTENCES_PREVIEWED = 3
 
 slug_argument = click.argument("slug")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -80,7 +88,7 @@ def create(path: Path, launch: bool, slug: str | None, as_json: bool) -> None:
 @slug_argument
 @json_option
 def launch_draft(slug: str, as_json: bool) -> None:
-    """Finish a draft's outputs and open it to judges."""
+    """Open a draft, or a system added with --hold, to judges."""
     study = _find(slug)
     launch_study(study, ACTOR)
     wait_with_bar(study)
@@ -103,6 +111,23 @@ def retry(slug: str, leave_out: bool) -> None:
 
 @command.command()
 @slug_argument
+def finish(slug: str) -> None:
+    """Finish an operation that a crash or a full disk interrupted."""
+    study = _find(slug, whole=False)
+    if not (operation := study.operation):
+        click.echo(f"{slug} has no interrupted operation.")
+        return
+    finish_operation(study, ACTOR)
+    if operation == Study.Operation.DELETE:
+        click.echo(f"{slug} is deleted.")
+        return
+    if study.jobs.filter(kind=Job.Kind.OPEN).exists():
+        wait_with_bar(study)
+    _announce(study, as_json=False)
+
+
+@command.command()
+@slug_argument
 def cancel(slug: str) -> None:
     """Stop generation, keeping the outputs made so far."""
     queue.cancel_generation(_find(slug), ACTOR)
@@ -113,15 +138,18 @@ def cancel(slug: str) -> None:
 def list_studies(as_json: bool) -> None:
     """List the studies."""
     migrate()
-    rows = list(Study.objects.order_by("pk").values("slug", "state", "title", "simulated"))
+    studies = list(Study.objects.order_by("pk"))
     if as_json:
+        keys = ("slug", "state", "title", "simulated", "operation")
+        rows = [
+            {key: getattr(each, key) for key in keys} | {"status": study_status(each)} for each in studies
+        ]
         click.echo(json.dumps(rows))
         return
-    width = max((len(row["slug"]) for row in rows), default=0)
-    for row in rows:
-        click.echo(
-            f"{row['slug']:{width}}  {row['state']:8} {row['title']}{' (simulated)' * row['simulated']}"
-        )
+    width = max((len(study.slug) for study in studies), default=0)
+    for study in studies:
+        notes = " (simulated)" * study.simulated + " (interrupted)" * is_interrupted(study)
+        click.echo(f"{study.slug:{width}}  {_status_word(study):13} {study.title}{notes}")
 
 
 @command.command()
@@ -129,28 +157,36 @@ def list_studies(as_json: bool) -> None:
 @json_option
 def status(slug: str, as_json: bool) -> None:
     """Show how far generation and judging have got."""
-    overview = study_overview(_find(slug))
+    overview = study_overview(study := _find(slug, whole=False))
     if as_json:
         click.echo(json.dumps(asdict(overview)))
         return
     generation, judging = overview.generation, overview.judging
-    click.echo(f"{slug} is {overview.state}{' (simulated)' * overview.simulated}.")
+    click.echo(f"{slug} is {_status_word(study)}{' (simulated)' * overview.simulated}.")
+    _tell_unfinished(study)
     if generation.state != "done":
         click.echo(f"Generation is {generation.state}: {generation.made:,} of {generation.total:,} outputs.")
     for failure in generation.failures:
         click.echo(f"  {failure}")
     if judging:
-        left = f", about {describe_duration(judging.seconds_left)} left" if judging.seconds_left else ""
+        left = (
+            f", about {describe_duration(judging.seconds_left)} left"
+            if judging.seconds_left and not overview.shortfall
+            else ""
+        )
         click.echo(f"{judging.counted:,} of {judging.wanted:,} judgements count{left}.")
         click.echo(f"Judges: {judging.judges}, of whom {judging.excluded_judges} excluded.")
+    if overview.shortfall:
+        command_hint = f" `regen study cap {slug} all` lifts the cap." * overview.shortfall.cap_helps
+        click.echo(overview.shortfall.message + command_hint)
 
 
 def _state_command(name: str, state: str, summary: str) -> None:
     @command.command(name, help=summary)
     @slug_argument
     def change(slug: str) -> None:
-        set_state(_find(slug), state, ACTOR)
-        click.echo(f"{slug} is {state}.")
+        set_state(study := _find(slug), state, ACTOR)
+        click.echo(f"{slug} is {_status_word(study)}.")
 
 
 _state_command("pause", Study.State.PAUSED, "Hand out no more pairs for now.")
@@ -161,9 +197,10 @@ _state_command("close", Study.State.CLOSED, "End the study for every judge.")
 @command.command()
 @slug_argument
 @click.argument("new_slug")
-def clone(slug: str, new_slug: str) -> None:
+@click.option("--title", default="", help="By default the study's own, marked as a copy.")
+def clone(slug: str, new_slug: str, title: str) -> None:
     """Copy a study's set-up and files to a new draft."""
-    _announce(changes.clone_study(_find(slug), new_slug, ACTOR), as_json=False)
+    _announce(changes.clone_study(_find(slug), new_slug, ACTOR, title=title), as_json=False)
 
 
 @command.command()
@@ -178,19 +215,51 @@ def clone(slug: str, new_slug: str) -> None:
 @click.option("--order", type=int, help="That model's order.")
 @click.option("--solver", help="How the words are ordered.")
 @click.option("--treebank", help="A treebank to train a tree realiser on.")
-def extend(slug: str, judgements_per_pair: int | None, system: str | None, **options: Any) -> None:
+@click.option("--hold", is_flag=True, help="Check and preview the system, but keep it from judges.")
+def extend(
+    slug: str, judgements_per_pair: int | None, system: str | None, hold: bool, **options: Any
+) -> None:
     """Add judgements or a system to a launched study."""
     given = {key: value for key, value in options.items() if value not in (None, ())}
     if (given and not system) or (system is None and judgements_per_pair is None):
         raise InputError("Nothing to add.", "Give --judgements-per-pair, or --system and its outputs.")
     study = _find(slug)
+    with hold_study(study):
+        if judgements_per_pair is not None:
+            extending.with_more_judgements(study, judgements_per_pair)  # So that a refusal changes nothing.
+        if system is not None:
+            paths = [*options["corpus"], *filter(None, (options[key] for key in ("file", "lm", "treebank")))]
+            extending.propose_system(study, {"name": system, **given}, {path: path for path in paths}, ACTOR)
+        if judgements_per_pair is not None:
+            extending.add_judgements(study, judgements_per_pair, ACTOR)
     if system is not None:
-        paths = [*options["corpus"], *filter(None, (options[key] for key in ("file", "lm", "treebank")))]
-        changes.add_system(study, {"name": system, **given}, {path: path for path in paths}, ACTOR)
-    if judgements_per_pair is not None:
-        changes.add_judgements(study, judgements_per_pair, ACTOR)
-    wait_with_bar(study)
+        wait_with_bar(study)
+        _preview(study)
+        if not hold:
+            launch_study(study, ACTOR)
     _announce(study, as_json=False)
+
+
+@command.command()
+@slug_argument
+@click.argument("pairs")
+def cap(slug: str, pairs: str) -> None:
+    """Let each judge answer more pairs: a number, or "all"."""
+    extending.raise_judges_cap(study := _find(slug), pairs, ACTOR)
+    click.echo(f"Each judge may now answer {study.config['pairs_per_judge']} pairs.")
+
+
+@command.command()
+@slug_argument
+@click.argument("system")
+@click.option("--confirm", is_flag=True, help="Needed if it has judgements, which stop counting.")
+def withdraw(slug: str, system: str, confirm: bool) -> None:
+    """Take back a system that was added after launch."""
+    try:
+        extending.withdraw_system(_find(slug), system, ACTOR, confirmed=confirm)
+    except ConfigError as error:
+        raise InputError(error.cause, "To withdraw it, add --confirm.") from None
+    click.echo(f"“{system}” is withdrawn.")
 
 
 @command.command()
@@ -205,11 +274,14 @@ def share(slug: str, username: str, remove: bool) -> None:
 @command.command()
 @slug_argument
 @click.option("--output", "-o", type=click.Path(path_type=Path), help="By default SLUG.zip.")
-def download(slug: str, output: Path | None) -> None:
+@click.option("--secrets", is_flag=True, help="Add the gold file and completion codes. This is logged.")
+def download(slug: str, output: Path | None, secrets: bool) -> None:
     """Save a zip of study.toml and its files, which `create` takes."""
     study, output = _find(slug), output or Path(f"{slug}.zip")
     with streaming(output) as file:
-        file.writelines(study_bundle(study))
+        file.writelines(export_bundle(study, secrets=secrets, actor=ACTOR).chunks)
+    if not secrets and (withheld := describe_withheld(study)):
+        click.echo(f"{withheld} Add --secrets to have them.", err=True)
     click.echo(output)
 
 
@@ -217,7 +289,7 @@ def download(slug: str, output: Path | None) -> None:
 @slug_argument
 def log(slug: str) -> None:
     """Show what has been done to a study, and by whom."""
-    for event in _find(slug).events.all():
+    for event in _find(slug, whole=False).events.all():
         click.echo(f"{event.at:%Y-%m-%d %H:%M:%S}\t{event.actor or 'Regen'}\t{event.action}\t{event.detail}")
 
 
@@ -227,13 +299,13 @@ def log(slug: str) -> None:
 def delete(slug: str, confirm: str) -> None:
     """Delete a study with its files and judgements."""
     try:
-        delete_study(_find(slug), confirm)
+        delete_study(_find(slug, whole=False), confirm)
     except InputError as error:
         raise InputError(error.cause, error.mend.replace("confirm with its slug:", "add --confirm")) from None
 
 
 def wait_with_bar(study: Study, *, work: bool = True) -> None:
-    """Sees the study's jobs through, showing progress. With `work` this process runs them too."""
+    """See the study's jobs through, showing progress. With `work` this process runs them too."""
     if not study.jobs.exclude(state=Job.State.DONE).exists():
         return
     from evaluation.generation.waiting import wait_for_jobs
@@ -255,13 +327,35 @@ def _open_study(path: Path, stack: ExitStack) -> AbstractContextManager[tuple[St
     return nullcontext(load_study(path))
 
 
-def _find(slug: str) -> Study:
+def _find(slug: str, *, whole: bool = True) -> Study:
     migrate()
-    if study := Study.objects.filter(slug=slug).first():
-        return study
-    slugs = list(Study.objects.values_list("slug", flat=True))
-    mend = suggest(slug, slugs) if slugs else "Make one with `regen study create`."
-    raise InputError(f"There is no study “{slug}”.", mend)
+    return find_study(slug, whole=whole)
+
+
+def _status_word(study: Study) -> str:
+    return str(study_status(study).label if study.is_whole else study.get_operation_display())
+
+
+def _tell_unfinished(study: Study) -> None:
+    if interruption := describe_interruption(study):
+        click.echo(
+            f"{interruption} Run `regen study {'finish' if can_finish(study) else 'delete'} {study.slug}`."
+        )
+    for system in proposed_systems(study):
+        click.echo(
+            f"“{system.name}” is not with judges yet. `regen study launch {study.slug}` sends it to them."
+        )
+
+
+def _preview(study: Study) -> None:
+    """Print the proposed systems' first outputs beside the others', and the warnings about them."""
+    items = study.items.filter(sampled=True).order_by("position")[:SENTENCES_PREVIEWED]
+    for item, outputs in side_by_side(study, items):
+        click.echo(f"Sentence {item.key}", err=True)
+        for name, text in outputs.items():
+            click.echo(f"  {name}: {shorten(text or '(empty)', 100, placeholder='…')}", err=True)
+    for warning in preview_proposal(study).warnings:
+        click.echo(f"Warning: {warning.message}", err=True)
 
 
 def _warn(study: Study) -> None:
@@ -272,8 +366,12 @@ def _warn(study: Study) -> None:
 def _announce(study: Study, as_json: bool) -> None:
     study.refresh_from_db()
     if as_json:
-        click.echo(json.dumps({"slug": study.slug, "judge_path": study.judge_path, "state": study.state}))
+        facts = {"slug": study.slug, "judge_path": study.judge_path, "state": study.state}
+        click.echo(json.dumps(facts | {"status": study_status(study)}))
     elif study.state == Study.State.DRAFT:
         click.echo(f"{study.slug} is a draft. Open it to judges with `regen study launch {study.slug}`.")
     else:
-        click.echo(f"{study.slug} is {study.state}. With `regen serve` up, judges go to {study.judge_path}")
+        click.echo(
+            f"{study.slug} is {_status_word(study)}. With `regen serve` up, judges go to {study.judge_path}"
+        )
+        _tell_unfinished(study)

@@ -7,7 +7,8 @@ from typing import Any
 from evaluation.generation.casing import study_casing
 from evaluation.generation.training import corpus_model, tree_model, uploaded_model
 from evaluation.models import Item, Study, System
-from evaluation.studies.config import DEFAULT_ORDER, SystemConfig, parse_config
+from evaluation.studies.config import DEFAULT_ORDER, SystemConfig
+from evaluation.studies.proposed import working_config
 from regen_core import trees
 from regen_core.lm import LanguageModel
 from regen_core.ordering import check_solver, systems
@@ -27,8 +28,8 @@ class Generator:
 
 
 def load_generator(system: System) -> Generator:
-    """Trains the system's model if nobody has yet, and loads it if this process has not."""
-    config = parse_config(system.study.config)
+    """Train the system's model if nobody has yet, and load it if this process has not."""
+    config = working_config(system.study)
     options, tokenised = config.system(system.name), config.sentences.tokenised
     if options.treebank:
         return _realise_trees(system.study, options.treebank, options)
@@ -39,7 +40,7 @@ def load_generator(system: System) -> Generator:
 
 
 def _tokens(item: Item, tokenised: bool, split: Callable[[str], list[str]] | None = None) -> list[str]:
-    """A tree's own words, unless a model has its own way to `split` raw text."""
+    """Return a tree's own words, unless a model has its own way to `split` raw text."""
     if item.tree and (tokenised or not split):
         return trees.parse_tree(item.tree).words
     return split_spaces(item.text) if tokenised else (split or tokenise)(item.text)

@@ -1,7 +1,6 @@
 """Who is running which job. A job is claimed by a conditional UPDATE, and held only while it is renewed."""
 
 import logging
-import os
 import socket
 import threading
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from evaluation.models import Item, Job, Output, Study, WorkerHeartbeat
-from evaluation.models.studies import new_token
+from evaluation.studies.holding import has_died, new_holder
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +27,7 @@ class LeaseLost(Exception):
 
 def claim_job(study: Study | None = None) -> Job | None:
     while job := _claimable(study).first():
-        lease = f"{socket.gethostname()} {os.getpid()} {new_token()[:8]}"
+        lease = new_holder()
         changes = {"lease": lease, "lease_expires_at": timezone.now() + LEASE, "attempts": F("attempts") + 1}
         if Job.objects.filter(pk=job.pk, state=Job.State.WAITING).update(state=Job.State.RUNNING, **changes):
             claimed = Job.objects.select_related("study", "system").filter(pk=job.pk, lease=lease).first()
@@ -38,7 +37,7 @@ def claim_job(study: Study | None = None) -> Job | None:
 
 
 def _claimable(study: Study | None) -> QuerySet[Job]:
-    """A system's sentences wait for its model, and the opening of a study waits for everything else."""
+    """Return the jobs that can start. Sentences wait for their model, and an opening for everything else."""
     unfinished = Job.objects.exclude(state=Job.State.DONE)
     preparing = unfinished.filter(kind=Job.Kind.PREPARE).values("system")
     generating = unfinished.filter(study=OuterRef("study")).exclude(kind=Job.Kind.OPEN)
@@ -59,7 +58,7 @@ def held(job: Job) -> QuerySet[Job]:
 
 
 def renew(job: Job, extra: timedelta = timedelta(0)) -> None:
-    """Inside a transaction this also locks the job's row, so that what follows is written by its holder."""
+    """Extend the lease. In a transaction this locks the job, so only its holder writes what follows."""
     if not held(job).update(lease_expires_at=timezone.now() + LEASE + extra):
         raise LeaseLost
 
@@ -73,7 +72,7 @@ def settle(job: Job, state: str, error: str = "") -> bool:
 
 @contextmanager
 def kept_alive(job: Job, *, as_worker: bool) -> Iterator[None]:
-    """Renews the lease from a thread, however long one sentence or one model takes."""
+    """Renew the lease from a thread, however long one sentence or one model takes."""
     finished = threading.Event()
 
     def keep() -> None:
@@ -104,24 +103,12 @@ def record_heartbeat() -> None:
 
 
 def recover_jobs() -> None:
-    """Puts back the jobs of workers that have died, and fails those that have killed too many."""
+    """Put back the jobs of workers that have died, and fail those that have killed too many."""
     for job in Job.objects.filter(state=Job.State.RUNNING):
-        if (job.lease_expires_at and job.lease_expires_at < timezone.now()) or _holder_is_gone(job):
+        if (job.lease_expires_at and job.lease_expires_at < timezone.now()) or has_died(job.lease):
             with transaction.atomic():
                 if held(job).filter(lease_expires_at=job.lease_expires_at).update(error=""):
                     _recover(job)
-
-
-def _holder_is_gone(job: Job) -> bool:
-    """On its own machine a dead holder can be seen at once, with no wait for the lease."""
-    host, _, rest = job.lease.partition(" ")
-    if host != socket.gethostname():
-        return False
-    try:
-        os.kill(int(rest.split()[0]), 0)
-    except OSError as error:
-        return isinstance(error, ProcessLookupError)
-    return False
 
 
 def _recover(job: Job) -> None:

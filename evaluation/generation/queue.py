@@ -34,7 +34,7 @@ def queue_opening(study: Study, actor: str) -> None:
 
 
 def cancel_generation(study: Study, actor: Any = None) -> None:
-    """Outputs already made are kept. A worker stops after the sentence that it is on."""
+    """Cancel the unfinished jobs, keeping the outputs made. A worker stops after its current sentence."""
     unfinished = study.jobs.filter(state__in=[Job.State.WAITING, Job.State.RUNNING])
     if unfinished.update(state=Job.State.CANCELLED, lease="", lease_expires_at=None):
         study.log("generation cancelled", actor=actor)
@@ -52,7 +52,7 @@ def requeue_jobs(jobs: QuerySet[Job]) -> int:
 
 
 def wake_workers(count: int = 1) -> None:
-    """Idle workers also look for work by themselves, so a broker that is down only delays them."""
+    """Wake workers. Idle ones also look for work by themselves, so a broker that is down only delays them."""
     from kombu.exceptions import OperationalError
 
     from evaluation.site.celery import app

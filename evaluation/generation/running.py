@@ -1,6 +1,5 @@
 """Doing a job. Any job may be done twice: an output is stored once, and only by the job's holder."""
 
-import errno
 import logging
 from datetime import timedelta
 
@@ -10,9 +9,11 @@ from django.db.models import F, Sum
 from evaluation.generation import leases
 from evaluation.generation.generators import Generator, load_generator
 from evaluation.models import Item, Job, Output, Study, System
+from evaluation.studies.holding import hold_study
 from evaluation.studies.launch import open_comparisons
 from evaluation.studies.signatures import require_current
 from regen_core.errors import InputError
+from regen_core.saving import is_disk_full
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +22,7 @@ LOADING_BYTES_A_SECOND = 2_000_000
 
 
 def run_next_job(study: Study | None = None, *, as_worker: bool = False) -> bool:
-    """Runs one job, of `study` or of any. False if there was none to run."""
+    """Run one job, of `study` or of any. Return False if there was none to run."""
     job = leases.claim_job(study)
     if job is None:
         return False
@@ -53,8 +54,10 @@ def mark_ready(study: Study) -> None:
 
 def _run(job: Job) -> None:
     if job.system is None:
-        mark_ready(job.study)
-        open_comparisons(job.study, job.payload["actor"])
+        with hold_study(job.study):
+            leases.renew(job)  # A change made before the hold was taken has deleted the job.
+            mark_ready(job.study)
+            open_comparisons(job.study, job.payload["actor"])
         return
     require_current(job.system)
     size = job.study.files.aggregate(size=Sum("size"))["size"] or 0
@@ -83,7 +86,7 @@ def _generate(job: Job, generator: Generator, item: Item) -> None:
 
 @transaction.atomic
 def _fail_alone(job: Job, item: Item, reason: str) -> None:
-    """Moves a sentence to a failed job of its own, so that the rest of its chunk goes on."""
+    """Move a sentence to a failed job of its own, so that the rest of its chunk goes on."""
     leases.renew(job)
     job.payload["items"].remove(item.pk)
     leases.held(job).update(payload=job.payload)
@@ -101,7 +104,7 @@ def _fail_alone(job: Job, item: Item, reason: str) -> None:
 def _explain(error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if is_disk_full(error):
         return "The worker's disk is full. Free some space, then retry."
     logger.error("A job failed.", exc_info=error)
     return f"Unexpected {type(error).__name__}: {error}. The worker's log has the details."

@@ -58,7 +58,7 @@ def worker_is_alive() -> bool:
 
 
 def _only_item(job: Job) -> int | None:
-    """The sentence that is to blame, if one is."""
+    """Return the sentence that is to blame, if one is."""
     items = job.payload.get("items", [])
     return items[0] if len(items) == 1 and job.error != CHANGED else None
 

@@ -34,7 +34,7 @@ def work() -> None:
 
 
 def _work_a_shift() -> bool:
-    """Whether there may be more to do."""
+    """Run jobs for a while, and return whether there may be more to do."""
     from evaluation.generation.running import run_next_job
 
     end = time.monotonic() + SHIFT_SECONDS
@@ -46,7 +46,7 @@ def _work_a_shift() -> bool:
 
 @worker_ready.connect
 def ping_idle_processes(sender: Any, **_: Any) -> None:
-    """Makes up for lost messages and dead workers. The main process forks, so it avoids the database."""
+    """Make up for lost messages and dead workers. The main process forks, so it avoids the database."""
     from evaluation.generation.queue import wake_workers
 
     def ping() -> None:

@@ -28,7 +28,7 @@ def uploaded_model(study: Study, name: str) -> LanguageModel:
 def corpus_model(
     study: Study, names: list[str], order: int, tokenised: bool
 ) -> tuple[LanguageModel, list[str]]:
-    """The model, and the warnings of its training if that was done just now."""
+    """Return the model, and the warnings of its training if that was done just now."""
     notes: list[str] = []
 
     def train(sources: list[Source], output: Path) -> None:
@@ -42,7 +42,7 @@ def corpus_model(
 
 
 def find_corpus_model(study: Study, names: list[str], order: int, tokenised: bool) -> StudyFile | None:
-    """The file of a model that has already been trained."""
+    """Return the file of a model that has already been trained."""
     return study.files.filter(name=_trained_name(study, names, ["arpa", order, tokenised])).first()
 
 
@@ -66,7 +66,7 @@ def _as_corpus(source: Source, scratch: Path, tokenised: bool) -> Source:
 def _trained(
     study: Study, names: list[str], recipe: list[Any], train: Callable[[list[Source], Path], None]
 ) -> StudyFile:
-    """The stored model for these files and this recipe. Systems that differ only in their search share it."""
+    """Return the stored model for these files and this recipe, training it if no system has yet."""
     name = _trained_name(study, names, recipe)
     if stored := study.files.filter(name=name).first():
         return stored

@@ -16,7 +16,7 @@ FAILURES_LISTED = 5
 def wait_for_jobs(
     study: Study, *, work: bool = True, progress: Callable[[GenerationStatus], None] | None = None
 ) -> None:
-    """Returns when the study's jobs are done. With `work`, this process runs them too, beside any workers."""
+    """Return when the study's jobs are done. With `work`, this process runs them too, beside any workers."""
     while True:
         status = generation_status(study)
         if progress:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
 from random import Random
 from typing import NamedTuple
 
@@ -10,13 +9,9 @@ from django.db import connection
 
 from evaluation.judging.rules import Configuration
 from evaluation.judging.seats import SHUFFLE_MODULUS
-from evaluation.models import Matchup, Output, Study
-from evaluation.studies.batches import brief_transaction
-from evaluation.studies.holding import renew_hold
+from evaluation.models import Comparison, Matchup, Output, Study, System
+from evaluation.studies.batches import delete_rows, insert_rows
 from regen_core.errors import InputError
-
-# Small enough that judges in other studies never wait long for SQLite's one write lock.
-ROWS_A_TRANSACTION = 1000
 
 Outputs = dict[int, dict[int, tuple[int, str]]]
 
@@ -32,7 +27,7 @@ class Planned(NamedTuple):
 
 
 def load_outputs(study: Study, names: set[str]) -> Outputs:
-    """Output ids and texts by system and item, checked to be all there."""
+    """Return output ids and texts by system and item. The systems in `names` must have them all."""
     outputs: Outputs = defaultdict(dict)
     rows = Output.objects.filter(system__study=study, item__sampled=True)
     for maker, item, output, text in rows.values_list("system", "item", "id", "text").iterator(10_000):
@@ -46,7 +41,7 @@ def load_outputs(study: Study, names: set[str]) -> Outputs:
 
 
 def lay_out(matchups: list[Matchup], outputs: Outputs, seed: int) -> Iterator[tuple[Matchup, int, int, int]]:
-    """A Latin square: each sweep meets every sentence once, and each batch in it every pair of systems once.
+    """Yield a Latin square: each sweep meets every sentence once, and each batch every pair of systems.
 
     A batch's comparisons share a `shuffle`, so they go out together, and coverage is even at any moment.
     """
@@ -64,7 +59,7 @@ def lay_out(matchups: list[Matchup], outputs: Outputs, seed: int) -> Iterator[tu
 
 
 def plan(matchups: list[Matchup], outputs: Outputs, config: Configuration) -> Iterator[Planned]:
-    """The comparisons to show. Counts the identical outputs that it passes over, on each matchup."""
+    """Yield the comparisons to show, and count on each matchup the identical outputs passed over."""
     random = Random(f"sides:{config.seed}")
     sides: dict[int, list[bool]] = defaultdict(list)
     for matchup in matchups:
@@ -79,43 +74,35 @@ def plan(matchups: list[Matchup], outputs: Outputs, config: Configuration) -> It
         yield Planned(matchup.id, item, a, b, pending.pop(), sweep, shuffle)
 
 
-def store(study: Study, planned: Iterator[Planned], quota: int) -> None:
-    """Plain SQL, since building 300,000 model instances takes ten times as long as inserting them."""
-    into = (
-        f"INSERT INTO evaluation_comparison (study_id, quota, filled, active, {', '.join(Planned._fields)})"
-    )
-    shared = f"{study.pk:d}, {quota:d}, 0, true"
-    arrays = [f"%s::{'boolean' if kind is bool else 'bigint'}[]" for kind in Planned.__annotations__.values()]
-    while rows := list(islice(planned, ROWS_A_TRANSACTION)):
-        with brief_transaction(), connection.cursor() as cursor:
-            renew_hold(study)
-            if connection.vendor == "postgresql":
-                columns = ["{" + ",".join(map(str, column)) + "}" for column in zip(*rows, strict=True)]
-                select = f"SELECT {shared}, * FROM unnest({', '.join(arrays)})"
-                cursor.execute(f"{into} {select} ON CONFLICT DO NOTHING", columns)
-            else:
-                cursor.executemany(
-                    f"{into} VALUES ({shared}{', %s' * len(arrays)}) ON CONFLICT DO NOTHING", rows
-                )
+def build_comparisons(study: Study, config: Configuration, *, active: bool = True) -> list[Matchup]:
+    """Lay out the pairs of systems that judges have not been given yet, and return their matchups.
+
+    What an interrupted call left is dropped first. The caller holds the study.
+    """
+    given = list(study.matchups.select_related("a", "b")) if study.launched_at else []
+    leftovers = Matchup.with_hidden.filter(study=study).exclude(pk__in=[each.pk for each in given])
+    if study.launched_at:
+        leftovers = leftovers.filter(b__status=System.Status.PROPOSED)
+    delete_rows(study, Comparison.objects.filter(matchup__in=leftovers))
+    leftovers.delete()
+    known = {(each.a.name, each.b.name) for each in given}
+    pairs = [pair for pair in config.system_pairs() if pair not in known]
+    outputs = load_outputs(study, {name for pair in pairs for name in pair})
+    systems = {system.name: system for system in study.systems.all()}
+    matchups = Matchup.objects.bulk_create(Matchup(study=study, a=systems[a], b=systems[b]) for a, b in pairs)
+    if matchups:
+        shared = {"study_id": study.pk, "quota": config.judgements_per_pair, "active": active}
+        insert_rows(study, Comparison, Planned._fields, plan(matchups, outputs, config), **shared)
+        Matchup.with_hidden.bulk_update(matchups, ["identical"])
     if connection.vendor == "postgresql":
         # Until it knows of the new rows, the planner may sort them all for each judge.
         with connection.cursor() as cursor:
             cursor.execute("ANALYZE evaluation_comparison")
-
-
-def build_comparisons(study: Study, config: Configuration) -> None:
-    """Adds the comparisons that the configuration asks for and the study lacks. Safe to run again."""
-    pairs = config.system_pairs()
-    outputs = load_outputs(study, {name for pair in pairs for name in pair})
-    systems = {system.name: system for system in study.systems.all()}
-    matchups = [Matchup.objects.get_or_create(study=study, a=systems[a], b=systems[b])[0] for a, b in pairs]
-    if unsettled := [matchup for matchup in matchups if not matchup.settled_at]:
-        store(study, plan(unsettled, outputs, config), config.judgements_per_pair)
-        Matchup.objects.bulk_update(unsettled, ["identical"])
+    return matchups
 
 
 def count_comparisons(study: Study, config: Configuration) -> int:
-    """How many a launch would make. An output that is yet to be generated is taken to differ."""
+    """Count the comparisons that a launch would make. An output yet to be generated is taken to differ."""
     outputs = load_outputs(study, set())
     by_name = {system.name: outputs[system.id] for system in study.systems.all()}
     total = len(config.system_pairs()) * study.items.filter(sampled=True).count()

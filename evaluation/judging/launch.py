@@ -3,28 +3,32 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import F
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from evaluation.judging.capacity import refit_rules
 from evaluation.judging.comparisons import build_comparisons
 from evaluation.judging.gold import UploadedGold, make_gold
 from evaluation.judging.locking import locked_study
 from evaluation.judging.rules import Configuration, Rules
+from evaluation.judging.screening import screen_unfinished
 from evaluation.judging.seats import retake_seat, surplus
 from evaluation.judging.standing import review_stopping
-from evaluation.models import Gold, Study
+from evaluation.models import Assignment, Comparison, Gold, Study
+from evaluation.studies.holding import require_whole
 from regen_core.errors import InputError
 
 CHANGES = {Study.State.RUNNING: "resumed", Study.State.PAUSED: "paused", Study.State.CLOSED: "closed"}
 
 
-def open_study(study: Study, config: Configuration, uploaded_gold: Sequence[UploadedGold] = ()) -> None:
-    """Builds the comparisons and gold, freezes the rules and lets judges in. A second call does nothing."""
+def open_study(
+    study: Study, config: Configuration, uploaded_gold: Sequence[UploadedGold] = (), actor: Any = None
+) -> None:
+    """Build the comparisons and gold, freeze the rules and let judges in. A second call does nothing."""
     study.refresh_from_db()
     if study.launched_at:
         return
     gold = make_gold(study, config, uploaded_gold)
-    drop_leftovers(study, config)
     build_comparisons(study, config)
     if not (comparisons := study.comparisons.count()):
         mend = 'Check that the systems\' files differ, or set identical = "show".'
@@ -35,44 +39,48 @@ def open_study(study: Study, config: Configuration, uploaded_gold: Sequence[Uplo
             current.rules = Rules.derive(config, comparisons, len(gold)).model_dump(mode="json")
             current.state, current.launched_at = Study.State.RUNNING, timezone.now()
             current.save(update_fields=["rules", "state", "launched_at"])
+            current.log("launched", actor=actor)
     study.refresh_from_db()
 
 
-def drop_leftovers(study: Study, config: Configuration) -> None:
-    """Removes what an interrupted launch built for a configuration that has changed since."""
+def open_seats(study: Study, config: Configuration) -> None:
+    """Bring every comparison up to the configuration's quota. Surplus answers take the new seats first."""
+    quota = config.judgements_per_pair
     with locked_study(study) as current:
-        if current.launched_at:
-            return
-        for matchup in study.matchups.select_related("a", "b"):
-            if (matchup.a.name, matchup.b.name) not in config.system_pairs():
-                matchup.delete()
-        study.comparisons.exclude(quota=config.judgements_per_pair).delete()
-        if config.identical == "skip":
-            study.comparisons.filter(output_a__text=F("output_b__text")).delete()
-
-
-def extend_study(study: Study, config: Configuration) -> None:
-    """Adds the comparisons of new systems, and raises the quota. Surplus answers take the new seats first."""
-    build_comparisons(study, config)
-    with locked_study(study) as current:
-        study.comparisons.filter(quota__lt=config.judgements_per_pair).update(
-            quota=config.judgements_per_pair
-        )
+        study.comparisons.filter(quota__gt=0, quota__lt=quota).update(quota=quota)
         for assignment in surplus().filter(judge__study=study):
             retake_seat(assignment)
+        refit_rules(current, config)
         review_stopping(current)
         current.extended = True
         current.save(update_fields=["extended"])
     study.refresh_from_db()
 
 
-def set_state(study: Study, state: str, actor: Any = None) -> None:
-    """Pauses, resumes or closes a launched study. An answer to a pair already on screen is still taken."""
+def close_seats(study: Study, config: Configuration, comparisons: QuerySet[Comparison]) -> None:
+    """Take every seat from these comparisons for good. Their answers are kept, but no longer count."""
     with locked_study(study) as current:
+        Assignment.objects.filter(comparison__in=comparisons).update(seat=None, expires_at=None)
+        comparisons.update(quota=0, filled=0, active=False)
+        refit_rules(current, config)
+        review_stopping(current)
+
+
+def extend_study(study: Study, config: Configuration) -> None:
+    build_comparisons(study, config)
+    open_seats(study, config)
+
+
+def set_state(study: Study, state: str, actor: Any = None) -> None:
+    """Pause, resume or close a launched study. An answer to a pair already on screen is still taken."""
+    with locked_study(study) as current:
+        require_whole(current)
         if not current.launched_at or state not in CHANGES:
             raise InputError(f"Study “{study.slug}” cannot be made {state}.", "Launch it first.")
         if current.state != state:
             current.state = state
             current.save(update_fields=["state"])
+            if state == Study.State.CLOSED:
+                screen_unfinished(current)
             current.log(CHANGES[Study.State(state)], actor=actor)
     study.refresh_from_db()

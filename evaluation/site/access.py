@@ -8,9 +8,10 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.shortcuts import redirect
 
 from evaluation.models import Study
+from evaluation.studies.lookup import find_study
 
 View = Callable[..., HttpResponseBase]
 
@@ -29,14 +30,24 @@ def admin_only(view: View) -> View:
     return login_required(checked)
 
 
-def reads_study(view: View) -> View:
-    """Passes the view the study named by `slug`. One that is not shared looks as if it did not exist."""
+def reads_any_study(view: View) -> View:
+    """Pass the view the study named by `slug`. One that is not shared looks as if it did not exist."""
 
     @wraps(view)
     def checked(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
-        return view(request, get_object_or_404(visible_studies(request.user), slug=slug), **kwargs)
+        return view(request, find_study(slug, visible_studies(request.user), whole=False), **kwargs)
 
     return login_required(checked)
+
+
+def reads_study(view: View) -> View:
+    """Pass the view its study, unless that is half made or half deleted: its Overview then says so."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, study: Study, **kwargs: Any) -> HttpResponseBase:
+        return view(request, study, **kwargs) if study.is_whole else redirect("study", study.slug)
+
+    return reads_any_study(checked)
 
 
 def manages_study(view: View) -> View:

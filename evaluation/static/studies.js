@@ -19,8 +19,7 @@ function follow(region) {
 
 async function fetchRegion(url) {
   try {
-    const page = await (await fetch(url)).text();
-    return new DOMParser().parseFromString(page, "text/html").querySelector("[data-live]");
+    return (await fetchPage(url))[1].querySelector("[data-live]");
   } catch {
     return null; // The server may be restarting, and the next turn tries again.
   }
@@ -103,19 +102,90 @@ function sendOnUpload(button) {
   }
 }
 
-// Leaving a step by one of its links saves it first.
+// Leaving a step by one of its links saves it first. The review is reached that way even if nothing has
+// changed, because only a POST imports the draft.
 function saveOnLeaving(form) {
-  let changed = false;
-  form.addEventListener("input", () => (changed = true));
   for (const link of all("a[data-saves]")) {
     link.addEventListener("click", (event) => {
-      if (!changed) return;
+      if (!unsaved.has(form) && link.dataset.saves !== "always") return;
       event.preventDefault();
       const button = Object.assign(document.createElement("button"), { name: "go", value: link.pathname, hidden: true });
       form.append(button);
       form.requestSubmit(button);
     });
   }
+}
+
+// A form with data-keeps holds work that would be tedious to type again. A refused one is still unsaved.
+const unsaved = new Set(all("form[data-keeps]:has(#refusal)"));
+const cleared = new Set();
+
+async function fetchPage(url, options) {
+  const response = await fetch(url, options);
+  return [response, new DOMParser().parseFromString(await response.text(), "text/html")];
+}
+
+// Asks the server whether it would take the form, which is sent only then. Returns why not, or "".
+async function obstacle(form) {
+  const [response, page] = await fetchPage(form.dataset.keeps || "/studies/");
+  const login = page.querySelector("main form:has([type=password])");
+  if (login) return (await signIn(login)) ? obstacle(form) : "You are signed out.";
+  if (response.status === 404) return "Another tab has deleted this study, or changed its short name.";
+  if (!response.ok) return "The server cannot take it just now. Try again in a moment.";
+  const state = page.querySelector("[data-live]")?.dataset.state;
+  if (form.dataset.state === "draft" && state !== "draft") return "The study has been launched meanwhile, so its set-up is fixed.";
+  // Signing in, here or in another tab, changes the token.
+  const token = document.cookie.match(/\bcsrftoken=(\w+)/)?.[1];
+  if (token) all("[name=csrfmiddlewaretoken]").forEach((input) => (input.value = token));
+  return "";
+}
+
+// Shows the sign-in form over the page, so that what was typed and the files chosen stay where they are.
+function signIn(login) {
+  const dialog = Object.assign(document.createElement("dialog"), { className: "sign-in", ariaLabel: "Sign in again" });
+  const note = Object.assign(document.createElement("p"), { role: "alert", textContent: "Your sign-in has expired. Sign in again, and your work will be saved." });
+  dialog.append(note, login);
+  document.body.append(dialog);
+  dialog.showModal();
+  login.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+    const [response, page] = await fetchPage(login.action, { method: "POST", body: new FormData(login) }).catch(() => []);
+    if (response?.redirected) return dialog.close("signed in");
+    note.className = "notice error";
+    note.textContent = page?.querySelector(".notice.error")?.textContent ?? "That did not work. Try again.";
+  });
+  return new Promise((resolve) => dialog.addEventListener("close", () => (dialog.remove(), resolve(Boolean(dialog.returnValue)))));
+}
+
+async function sendIfTaken(form, submitter) {
+  const why = await obstacle(form).catch(() => "The server cannot be reached. Try again in a moment.");
+  form.ariaBusy = null;
+  all(".busy, .unsent", form).forEach((note) => note.remove());
+  if (why) {
+    const note = Object.assign(document.createElement("p"), { className: "notice error unsent", role: "alert", tabIndex: -1 });
+    note.textContent = `Not saved. ${why} What you typed is still here.`;
+    form.prepend(note);
+    return note.focus();
+  }
+  cleared.add(form);
+  form.requestSubmit(submitter);
+  cleared.delete(form);
+}
+
+// Opens whatever folds or hides a field.
+function reveal(element) {
+  for (let outer = element; outer; outer = outer.parentElement) {
+    if (outer.nodeName === "DETAILS") outer.open = true;
+    if (outer.dataset.when) outer.hidden = false;
+  }
+}
+
+function pointAtRefusal() {
+  all(".errorlist").forEach(reveal);
+  const place = document.querySelector("[aria-invalid=true]") ?? document.querySelector("#refusal");
+  place?.focus({ preventScroll: true });
+  place?.scrollIntoView({ block: "center" });
 }
 
 document.addEventListener("submit", (event) => {
@@ -125,13 +195,20 @@ document.addEventListener("submit", (event) => {
   form.ariaBusy = "true";
   const note = Object.assign(document.createElement("p"), { className: "busy", role: "status", textContent: "Working on it…" });
   setTimeout(() => form.ariaBusy && form.append(note), 700);
+  if ("keeps" in form.dataset && !cleared.has(form)) {
+    event.preventDefault();
+    sendIfTaken(form, event.submitter);
+  }
 });
+document.addEventListener("input", (event) => event.target.form?.matches("[data-keeps][data-state]") && unsaved.add(event.target.form));
+document.addEventListener("click", (event) => event.target.matches("[data-discards]") && unsaved.clear());
+addEventListener("beforeunload", (event) => [...unsaved].some((form) => !form.ariaBusy) && event.preventDefault());
 addEventListener("pageshow", () => {
   all("form[aria-busy]").forEach((form) => (form.ariaBusy = null));
   all(".busy").forEach((note) => note.remove());
 });
 // A field that the browser refuses must be in sight.
-document.addEventListener("invalid", (event) => event.target.closest("details")?.setAttribute("open", ""), true);
+document.addEventListener("invalid", (event) => reveal(event.target), true);
 
 follow(document.querySelector("[data-live]"));
 all("[data-copy]").forEach(offerCopy);
@@ -140,4 +217,4 @@ all(".drop input[multiple]").forEach(gatherFiles);
 all("input[data-most]").forEach((input) => input.addEventListener("change", () => checkSize(input)));
 all("[data-on-upload]").forEach(sendOnUpload);
 all("form#step").forEach(saveOnLeaving);
-all("details:has(.errorlist)").forEach((details) => (details.open = true));
+pointAtRefusal();

@@ -1,5 +1,7 @@
 """Making a study from a whole configuration."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from typing import Any
 
@@ -9,43 +11,54 @@ from django.utils.text import slugify
 from evaluation.models import Study
 from evaluation.studies.config import RESERVED_SLUGS, StudyConfig
 from evaluation.studies.deletion import delete_study
+from evaluation.studies.holding import hold_study, is_interrupted, operating
 from evaluation.studies.importing import prepare_study
 from evaluation.studies.loading import Files
 from evaluation.studies.materials import choose_sample, read_materials
-from evaluation.studies.storage import free_name, store_file
+from evaluation.studies.mistakes import ConfigError
+from evaluation.studies.storage import free_name, storing_files
 from regen_core.errors import InputError
 
 
 def create_study(config: StudyConfig, files: Files, actor: Any = None) -> Study:
-    """A draft with its files stored, its texts imported and its generation queued; or, if refused, nothing.
+    """Make a draft with its files stored, its texts imported and its generation queued; or else nothing.
 
     `files` gives each file that the configuration names.
     """
     config.require_complete()
-    if Study.objects.filter(slug=config.slug).exists():
-        raise slug_taken(config.slug)
+    _free_up(config.slug)
     materials = read_materials(config, files)
     choose_sample(config, materials)
     names: dict[str, str] = {}
     for name in config.file_kinds():
         names[name] = free_name(name, names.values())
-    study = start_study(config.with_file_names(names.__getitem__), actor)
-    try:
-        for name, kind in config.file_kinds().items():
-            store_file(study, names[name], files[name], kind)
+    named = config.with_file_names(names.__getitem__)
+    with creating(named, actor) as study:
+        with storing_files(study, {new: files[old] for old, new in names.items()}, named.file_kinds()):
+            pass
         prepare_study(study, materials)
-    except BaseException:
-        delete_study(study)
-        raise
     return study
 
 
-def start_study(config: StudyConfig, actor: Any = None, detail: str = "") -> Study:
-    """A draft that holds only its configuration."""
+@contextmanager
+def creating(config: StudyConfig, actor: Any = None) -> Iterator[Study]:
+    """Yield a draft that is marked as being created until the block ends, and deleted if that fails."""
+    study = start_study(config, actor, operation=Study.Operation.CREATE)
+    try:
+        with hold_study(study, whole=False), operating(study, Study.Operation.CREATE):
+            yield study
+    except BaseException:
+        delete_study(study)
+        raise
+
+
+def start_study(config: StudyConfig, actor: Any = None, detail: str = "", *, operation: str = "") -> Study:
+    """Make a draft that holds only its configuration."""
+    title = config.title or config.slug
     try:
         with transaction.atomic():
             study = Study.objects.create(
-                slug=config.slug, title=config.title or config.slug, config=config.to_dict()
+                slug=config.slug, title=title, config=config.to_dict(), operation=operation
             )
             study.log("created", detail, actor)
     except IntegrityError:
@@ -53,14 +66,22 @@ def start_study(config: StudyConfig, actor: Any = None, detail: str = "") -> Stu
     return study
 
 
+def _free_up(slug: str) -> None:
+    """Refuse a slug that is taken, unless by what is left of an interrupted creation or deletion."""
+    if other := Study.objects.filter(slug=slug).first():
+        if other.is_whole or not is_interrupted(other):
+            raise slug_taken(slug)
+        delete_study(other)
+
+
 def slug_taken(slug: str) -> InputError:
-    return InputError(
-        f"There is already a study with the slug “{slug}”.", "Choose another, or delete that study."
+    return ConfigError.at(
+        "slug", f"There is already a study with the slug “{slug}”.", "Choose another, or delete that study."
     )
 
 
 def free_slug(title: str) -> str:
-    """A slug like `title` that no study has."""
+    """Return a slug like `title` that no study has."""
     stem = slugify(title)[:60].strip("-_") or "study"
     taken = {*RESERVED_SLUGS, *Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True)}
     candidates = (stem if number == 1 else f"{stem}-{number}" for number in count(1))

@@ -1,55 +1,67 @@
 """Deleting in small batches, so that the judges of other studies carry on."""
 
-from typing import Any
+from django.db import transaction
+from django.db.models import Q
 
-from django.db import connection
-from django.db.models import Q, QuerySet
-
+from evaluation.judging.ledger import unpaid
 from evaluation.models import Judgement, Study, System
 from evaluation.models.studies import new_token
-from evaluation.studies.batches import brief_transaction
-from evaluation.studies.storage import remove_files
+from evaluation.studies.batches import brief_transaction, delete_rows
+from evaluation.studies.holding import hold_study, mark
+from evaluation.studies.storage import remove_files, remove_stray_files
 from regen_core.errors import InputError
 
-BATCH = 2000
 JUDGES_A_BATCH = 10
 
 
 def delete_study(study: Study, confirmation: str = "") -> None:
-    """A study that has judgements goes only if `confirmation` is its slug."""
-    if confirmation.strip() != study.slug and (count := Judgement.objects.of(study).count()):
-        cause = f"The study has {count:,} judgement{'s' * (count > 1)}, which would be lost for good."
-        raise InputError(cause, f"To delete it, confirm with its slug: {study.slug}")
+    """Delete a study. If that loses any record, `confirmation` must be its slug."""
+    with hold_study(study, whole=False):
+        if study.operation != Study.Operation.DELETE:
+            if confirmation.strip() != study.slug and (loss := describe_loss(study)):
+                raise InputError(loss, f"To delete it, confirm with its slug: {study.slug}")
+            _shut(study)
+        delete_rows(study, study.jobs.all())
+        while judges := list(study.judges.values_list("pk", flat=True)[:JUDGES_A_BATCH]):
+            with brief_transaction(study):
+                study.judges.filter(pk__in=judges).delete()
+        delete_rows(study, study.comparisons.all())
+        for system in System.with_withdrawn.filter(study=study):
+            delete_system(system)
+        delete_rows(study, study.items.all())
+        remove_files(study.files.all())
+        remove_stray_files(study)
+        Study.objects.filter(pk=study.pk).delete()
+
+
+def describe_loss(study: Study) -> str:
+    """Say what deleting the study would lose for good, if anything."""
+    count, owed = Judgement.objects.of(study).count(), len(unpaid(study)) if study.launched_at else 0
+    losses = [f"{count:,} judgement{'s' * (count > 1)}"] if count else []
+    losses += [f"the record of {owed:,} participant{'s' * (owed > 1)} not yet paid"] if owed else []
+    return f"The study has {' and '.join(losses)}, which would be lost for good." if losses else ""
+
+
+@transaction.atomic
+def _shut(study: Study) -> None:
+    """Mark the study as being deleted, and shut out its judges and researchers."""
+    mark(study, Study.Operation.DELETE)
+    study.researchers.clear()
     if study.launched_at:
         Study.objects.filter(pk=study.pk).update(state=Study.State.CLOSED, token=new_token())
-    _delete(study.jobs.all())
-    while judges := list(study.judges.values_list("pk", flat=True)[:JUDGES_A_BATCH]):
-        with brief_transaction():
-            study.judges.filter(pk__in=judges).delete()
-    _delete(study.comparisons.all())
-    for system in study.systems.all():
-        delete_system(system)
-    delete_sentences(study)
-    remove_files(study.files.all())
-    study.delete()
 
 
 def delete_system(system: System) -> None:
-    System.objects.filter(pk=system.pk).update(signature="", ready=False)
-    _delete(system.jobs.all())
-    # An interrupted launch may have left some.
-    _delete(system.study.comparisons.filter(Q(matchup__a=system) | Q(matchup__b=system)))
-    _delete(system.outputs.all())
+    """Delete a system that no judge has been shown."""
+    delete_outputs(system)
     system.delete()
 
 
-def delete_sentences(study: Study) -> None:
-    _delete(study.items.all())
-
-
-def _delete(rows: QuerySet[Any]) -> None:
-    """For rows that nothing refers to any more. Plain SQL spares Django's search for what does."""
-    while batch := list(rows.order_by().values_list("pk", flat=True)[:BATCH]):
-        places = ", ".join(["%s"] * len(batch))
-        with brief_transaction(), connection.cursor() as cursor:
-            cursor.execute(f"DELETE FROM {rows.model._meta.db_table} WHERE id IN ({places})", batch)
+def delete_outputs(system: System) -> None:
+    """Delete a system's outputs, with the jobs that make them and the comparisons that show them."""
+    study = system.study
+    system.signature, system.ready = "", False
+    system.save(update_fields=["signature", "ready"])
+    delete_rows(study, system.jobs.all())
+    delete_rows(study, study.comparisons.filter(Q(matchup__a=system) | Q(matchup__b=system)))
+    delete_rows(study, system.outputs.all())

@@ -1,24 +1,43 @@
-"""Opening a study to judges, at once or as soon as its outputs are made."""
+"""Sending a draft, or the systems proposed for a launched study, to judges."""
 
 from typing import Any
 
 from evaluation.generation.queue import queue_opening
+from evaluation.judging.comparisons import build_comparisons
 from evaluation.judging.gold import UploadedGold, read_gold
-from evaluation.judging.launch import extend_study, open_study
-from evaluation.models import Job, Study
-from evaluation.studies.config import StudyConfig, parse_config
-from evaluation.studies.holding import hold_study
-from evaluation.studies.importing import prepare_study
-from evaluation.studies.signatures import is_prepared
-from evaluation.studies.storage import open_file, remove_unused_files
+from evaluation.judging.launch import open_seats, open_study
+from evaluation.judging.locking import locked_study
+from evaluation.judging.prolific import check_pay
+from evaluation.models import Job, Study, System
+from evaluation.studies.config import StudyConfig
+from evaluation.studies.holding import hold_study, operating
+from evaluation.studies.importing import is_imported, prepare_study
+from evaluation.studies.proposed import proposed_systems, working_config
+from evaluation.studies.storage import open_file, remove_files, unused_files
 from regen_core.errors import InputError
 
 
 def launch_study(study: Study, actor: Any = None) -> None:
-    """Opens the study if its outputs are there. Otherwise a job opens it after the last of them."""
-    require_draft(study)
-    prepare_study(study)
-    open_when_ready(study, actor)
+    """Open a draft to judges, or send them a launched study's proposed systems.
+
+    If outputs are still to be made, a job does so after the last of them.
+    """
+    with hold_study(study):
+        if not can_launch(study):
+            require_draft(study)
+        if not (study.launched_at or study.simulated):
+            check_pay(working_config(study).recruiting)
+        with operating(study, _operation(study)):
+            prepare_study(study)
+            if study.jobs.exclude(system=None).exclude(state=Job.State.DONE).exists():
+                queue_opening(study, str(actor or ""))
+            else:
+                study.jobs.filter(kind=Job.Kind.OPEN).delete()
+                open_comparisons(study, actor)
+
+
+def can_launch(study: Study) -> bool:
+    return not study.launched_at or proposed_systems(study).exists()
 
 
 def require_draft(study: Study) -> None:
@@ -26,26 +45,17 @@ def require_draft(study: Study) -> None:
         raise InputError(f"The study is already {study.state}.", "Clone it to run it again.")
 
 
-def open_when_ready(study: Study, actor: Any = None) -> None:
-    if study.jobs.exclude(system=None).exclude(state=Job.State.DONE).exists():
-        queue_opening(study, str(actor or ""))
-    else:
-        study.jobs.filter(kind=Job.Kind.OPEN).delete()
-        open_comparisons(study, actor)
-
-
 def open_comparisons(study: Study, actor: Any = None) -> None:
-    """Builds the comparisons that the configuration calls for and the study lacks."""
-    with hold_study(study):
-        if not is_prepared(study):
+    """Build the comparisons that the study lacks, and open them to judges."""
+    with hold_study(study), operating(study, _operation(study)):
+        if not is_imported(study):
             raise InputError("The study's set-up changed while it was waiting.", "Launch it again.")
-        config = parse_config(study.config)
-        if study.state != Study.State.DRAFT:
-            extend_study(study, config)
-            return
-        open_study(study, config, uploaded_gold(study, config))
-        study.log("launched", actor=actor)
-        remove_unused_files(study)
+        config = working_config(study)
+        if study.launched_at:
+            _extend(study, config, actor)
+        else:
+            open_study(study, config, uploaded_gold(study, config), actor)
+        remove_files(unused_files(study))
 
 
 def uploaded_gold(study: Study, config: StudyConfig) -> list[UploadedGold]:
@@ -53,3 +63,23 @@ def uploaded_gold(study: Study, config: StudyConfig) -> list[UploadedGold]:
         return []
     with open_file(study.files.get(name=config.screening.gold_file)) as source:
         return read_gold(source)
+
+
+def save_config(study: Study, config: StudyConfig) -> None:
+    study.config, study.slug, study.title = config.to_dict(), config.slug, config.title or config.slug
+    study.save(update_fields=["config", "slug", "title"])
+
+
+def _operation(study: Study) -> str:
+    return Study.Operation.EXTEND if study.launched_at else Study.Operation.LAUNCH
+
+
+def _extend(study: Study, config: StudyConfig, actor: Any) -> None:
+    matchups = build_comparisons(study, config, active=False)
+    with locked_study(study):
+        for system in proposed_systems(study):
+            study.log("system added", system.name, actor)
+        proposed_systems(study).update(status=System.Status.COMPARED, options={})
+        study.comparisons.filter(matchup__in=matchups).update(active=True)
+        save_config(study, config)
+        open_seats(study, config)

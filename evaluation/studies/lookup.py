@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from evaluation.models import Study
+from evaluation.studies.holding import require_whole
 from evaluation.studies.mistakes import suggest
 from regen_core.errors import InputError
 
@@ -14,9 +15,8 @@ def find_study(slug: str, visible: QuerySet[Study] | None = None, *, whole: bool
     A request gives the studies that are `visible` to its user, and gets a 404 for any other slug.
     """
     study = _find_any(slug) if visible is None else get_object_or_404(visible, slug=slug)
-    if whole and not study.is_whole:
-        mend = f"If that was interrupted, finish it on its Overview or with `regen study finish {slug}`."
-        raise InputError(f"The study “{slug}” is {study.get_operation_display()}.", mend)
+    if whole:
+        require_whole(study)
     return study
 
 

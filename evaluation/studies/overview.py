@@ -6,25 +6,44 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from evaluation.generation.status import GenerationStatus, generation_status
+from evaluation.judging.capacity import Shortfall, shortfall
 from evaluation.judging.progress import Progress, study_progress
 from evaluation.judging.prolific import ENTRY_QUERY
+from evaluation.judging.status import study_status
 from evaluation.models import Study
+from evaluation.studies.holding import is_interrupted
+from evaluation.studies.proposed import proposed_systems
 
 
 @dataclass(frozen=True)
 class Overview:
-    """`judging` is None until launch."""
+    """`judging` is None until launch. `operation` is one that is under way, or was `interrupted`."""
 
     slug: str
     state: str
+    status: str
+    operation: str
+    interrupted: bool
+    proposed: list[str]
     simulated: bool
     generation: GenerationStatus
     judging: Progress | None
+    shortfall: Shortfall | None
 
 
 def study_overview(study: Study) -> Overview:
-    judging = study_progress(study) if study.launched_at else None
-    return Overview(study.slug, study.state, study.simulated, generation_status(study), judging)
+    return Overview(
+        slug=study.slug,
+        state=study.state,
+        status=study_status(study).value,
+        operation=study.operation,
+        interrupted=is_interrupted(study),
+        proposed=[system.name for system in proposed_systems(study)],
+        simulated=study.simulated,
+        generation=generation_status(study),
+        judging=study_progress(study) if study.launched_at and study.is_whole else None,
+        shortfall=shortfall(study),
+    )
 
 
 def recruiting_mode(study: Study) -> str:
@@ -32,7 +51,7 @@ def recruiting_mode(study: Study) -> str:
 
 
 def recruiting_link(study: Study, request: HttpRequest) -> str:
-    """The link to hand out, at the site's public address if it has one. Prolific fills in its parameters."""
+    """Return the link to hand out, at the site's public address if it has one."""
     site = settings.REGEN_URL or request.build_absolute_uri("/")
     return site.rstrip("/") + study.judge_path + (ENTRY_QUERY if recruiting_mode(study) == "prolific" else "")
 

@@ -27,3 +27,13 @@ def with_system(config: StudyConfig, system: dict[str, Any]) -> StudyConfig:
     if config.pairs:
         data["pairs"] += [[name, system["name"]] for name in config.names]
     return parse_config(data)
+
+
+def without_system(config: StudyConfig, name: str) -> StudyConfig:
+    """Return the configuration with no mention of a system."""
+    data = config.to_dict()
+    data["systems"] = [system for system in data["systems"] if system["name"] != name]
+    data["expected_order"] = [each for each in config.expected_order if each != name]
+    data["pairs"] = [pair for pair in data["pairs"] if name not in pair]
+    data["baseline"] = None if config.baseline == name else config.baseline
+    return parse_config(data)

@@ -1,26 +1,48 @@
 """A study's files, kept as they were sent and reached only through Django's storage API."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db import transaction
 
-from evaluation.models import Study, StudyFile
-from evaluation.models.studies import stored_path
-from evaluation.studies.config import parse_config
+from evaluation.models import Job, Study, StudyFile
+from evaluation.models.studies import stored_path, stored_prefix
 from evaluation.studies.loading import base_name
+from evaluation.studies.proposed import working_config
 from regen_core.text.files import Source, Upload
 
 
-def store_file(study: Study, name: str, source: Source, kind: str, *, replace: bool = False) -> StudyFile:
-    """With `replace`, a file of the same name goes, but only once the new one is safely stored."""
-    old = study.files.filter(name=name).first() if replace else None
-    stored = StudyFile(pk=old.pk if old else None, study=study, name=name, kind=kind)
-    path = stored_path(stored, name)
+def store_file(study: Study, name: str, source: Source, kind: str) -> StudyFile:
+    """Store a file under a name that the study does not have yet."""
+    with _written(study, name, source, kind) as stored:
+        stored.save()
+    return stored
+
+
+@contextmanager
+def storing_files(study: Study, sources: Mapping[str, Source], kinds: Mapping[str, str]) -> Iterator[None]:
+    """Store the files that `kinds` lists, in one transaction with the block. Each replaces its namesake."""
+    old = {stored.name: stored for stored in study.files.filter(name__in=kinds)}
+    with ExitStack() as stack:
+        new = [stack.enter_context(_written(study, name, sources[name], kinds[name])) for name in kinds]
+        with transaction.atomic():
+            for stored in new:
+                stored.pk = old[stored.name].pk if stored.name in old else None
+                stored.save()
+            yield
+    for stored in old.values():
+        _release(str(stored.file.name))
+
+
+@contextmanager
+def _written(study: Study, name: str, source: Source, kind: str) -> Iterator[StudyFile]:
+    """Write a file's bytes and yield its unsaved row. The bytes go again if the block fails."""
+    stored = StudyFile(study=study, name=name, kind=kind)
     with ExitStack() as stack:
         file = source.file if isinstance(source, Upload) else stack.enter_context(Path(source).open("rb"))
         file.seek(0)
@@ -28,15 +50,12 @@ def store_file(study: Study, name: str, source: Source, kind: str, *, replace: b
         while block := file.read(1 << 20):
             digest.update(block)
         stored.sha256, stored.size = digest.hexdigest(), file.tell()
-        try:
-            stored.file.name = path = default_storage.save(path, File(file))
-            stored.save()
-        except BaseException:
-            default_storage.delete(path)
-            raise
-    if old:
-        _release(str(old.file.name))
-    return stored
+        stored.file.name = path = default_storage.save(stored_path(stored, name), File(file))
+    try:
+        yield stored
+    except BaseException:
+        _release(path)
+        raise
 
 
 @contextmanager
@@ -64,16 +83,22 @@ def _release(path: str) -> None:
 
 
 def unused_files(study: Study) -> list[StudyFile]:
-    used = parse_config(study.config).file_kinds()
+    used = working_config(study).file_kinds()
     return list(study.files.exclude(name__in=used).exclude(kind=StudyFile.TRAINED).order_by("pk"))
 
 
-def remove_unused_files(study: Study) -> None:
-    remove_files(unused_files(study))
+def remove_stray_files(study: Study) -> None:
+    """Remove bytes that an interrupted operation left with no row. The caller holds the study."""
+    names = default_storage.listdir("studies")[1] if default_storage.exists("studies") else []
+    # A worker takes no hold to store a model, so what it is writing would look stray.
+    if not study.jobs.filter(state=Job.State.RUNNING, kind=Job.Kind.PREPARE).exists():
+        for name in names:
+            if name.startswith(stored_prefix(study)):
+                _release(f"studies/{name}")
 
 
 def free_name(name: str, taken: Collection[str]) -> str:
-    """A file's own name, without its folder, numbered if need be. Its ending, which tells its kind, stays."""
+    """Return a file's name without its folder, numbered in front if need be: its ending tells its kind."""
     base = "".join(filter(str.isprintable, base_name(name))).strip().lstrip(".")[-200:] or "file"
     # Compared without case, so that the study's zip unpacks on any file system.
     used = {each.casefold() for each in [*taken, "study.toml"]}

@@ -4,7 +4,7 @@ from evaluation.studies.config import DEFAULT_ORDER, StudyConfig, SystemConfig, 
 
 
 def describe_design(config: StudyConfig) -> dict[str, str]:
-    """Each choice that shapes the results, under its heading."""
+    """Describe each choice that shapes the results, under its heading."""
     question = config.question.worded()
     asked = [question.text, "Ties are allowed." if question.ties else "Judges must choose one."]
     design = {

@@ -53,7 +53,8 @@ class Admin:
         return self.open("/studies/new/").press("Continue", uploads=attach(files), title=title)
 
     def step(self, name):
-        return self.open(f"/studies/s/setup/{name}/")
+        self.open(f"/studies/s/setup/{name}/")
+        return self.press("Import and review") if "Import and review" in self.text else self
 
     @property
     def study(self):

@@ -6,9 +6,11 @@ from evaluation.generation.queue import cancel_generation
 from evaluation.generation.waiting import wait_for_jobs
 from evaluation.judging import comparisons
 from evaluation.models import Item, Judgement, Study
-from evaluation.studies.changes import add_judgements, add_system, clone_study, withdraw_unfinished
+from evaluation.studies import batches
+from evaluation.studies.changes import clone_study
 from evaluation.studies.creation import create_study
 from evaluation.studies.deletion import delete_study
+from evaluation.studies.extending import add_judgements, add_system, withdraw_system
 from evaluation.studies.launch import launch_study
 from evaluation.studies.loading import load_study
 from regen_core.errors import InputError
@@ -61,7 +63,7 @@ def test_a_system_that_never_finished_can_be_withdrawn(study):
     config = study.config
     add_system(study, GENERATED, uploads({"c.txt": CORPUS}))
     cancel_generation(study)
-    withdraw_unfinished(study)
+    withdraw_system(study, "lm")
     assert (study.config, study.systems.count(), study.jobs.count()) == (config, 3, 0)
 
 
@@ -94,6 +96,6 @@ def test_a_long_launch_keeps_its_hold_on_the_study(monkeypatch):
             yield planned
 
     monkeypatch.setattr(comparisons, "plan", slow_plan)
-    monkeypatch.setattr(comparisons, "ROWS_A_TRANSACTION", 1)
+    monkeypatch.setattr(batches, "BATCH", 1)
     launch_study(study)
     assert (study.comparisons.count(), Study.objects.get().busy_until) == (2, None)

@@ -78,7 +78,7 @@ def test_a_studys_whole_life(study, tmp_path, django_user_model):
     study("clone", "example", "second")
     actions = [line.split("\t")[2] for line in study("log", "example").splitlines()]
     assert actions == [
-        *["created", "launched", "paused", "resumed", "system added", "judgements added"],
+        *["created", "launched", "paused", "resumed", "system proposed", "judgements added", "system added"],
         *["shared", "closed", "cloned"],
     ]
     status = json.loads(study("status", "example", "--json"))

@@ -45,12 +45,13 @@ def test_adding_judgements_and_a_system(admin):
     admin.press("Add the system", file_upload=attach({"a.txt": "short\n"}))
     assert (admin.status, admin.study.systems.count()) == (400, 2)
     admin.press("Add the system", file_upload=attach({"a.txt": "c one\nc two\n"}), name="c")
+    admin.press("Send to judges")
     assert "0 of 36 judgements" in admin.text
     assert list(admin.study.systems.get(name="c").outputs.values_list("text", flat=True)) == [
         "c one",
         "c two",
     ]
-    assert actions(admin.study) == ["judgements added", "system added"]
+    assert actions(admin.study) == ["judgements added", "system proposed", "system added"]
 
 
 def test_a_failure_names_its_sentence_and_the_system_can_be_withdrawn():
@@ -62,7 +63,7 @@ def test_a_failure_names_its_sentence_and_the_system_can_be_withdrawn():
     while run_next_job():
         pass
     assert "2g: Sentence 2 (“word word" in admin.open("/studies/s/").text
-    admin.press("Withdraw the new system")
+    admin.press("Withdraw 2g")
     assert admin.study.systems.count() == 2
     assert "Generat" not in admin.text
 
@@ -82,7 +83,7 @@ def test_a_researcher_sees_a_shared_study_but_no_link_or_button(admin, client):
 def test_a_clone_is_a_draft_with_the_same_files(admin):
     assert "cannot be a slug" in admin.press("Clone", slug="no good").text
     assert admin.value("slug") == "no good"
-    admin.press("Clone", slug="again").follow("Review and launch").press("Launch")
+    admin.press("Clone", slug="again").press("Review and launch").press("Launch")
     assert Study.objects.get(slug="again").comparisons.count() == 2
 
 

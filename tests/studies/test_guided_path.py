@@ -119,7 +119,7 @@ def test_every_step_reaches_the_launched_study(admin):
     design = {"design": "baseline", "baseline": "best", "rank_0": "literal", "rank_1": "best"}
     admin.press("Next", **question, **design, sample="6", judgements_per_pair="2", enabled="on")
     admin.press("Next", quiz="2", gold_percent="10", consent="I agree.", text_0="Age?", name_0="your age")
-    assert admin.value("pairs_per_judge") == str(session_length(2))
+    assert admin.study.config["pairs_per_judge"] == session_length(2)
     admin.press("Next", mode="invitation", hourly_pay="360")
     assert "Which is funnier?" in admin.text
     study = admin.press("Launch").study
@@ -129,6 +129,7 @@ def test_every_step_reaches_the_launched_study(admin):
     assert study.items.filter(sampled=True).count() == 6
     assert (study.rules["quiz"], study.rules["question"]["ties"]) == (2, False)
     assert study.rules["screening"]["intake"][0]["name"] == "your_age"
+    assert study.rules["pairs_per_judge"] == "all"
     assert "By invitation" in admin.text
     assert admin.step("comparison").path == "/studies/s/"
 
@@ -140,7 +141,6 @@ def test_renaming_and_removing_systems_keeps_the_design_valid(admin):
     config = admin.study.config
     assert (config["baseline"], config["expected_order"]) == ("literal", ["fluent", "literal"])
     assert not admin.study.files.filter(name="phrasal.txt").exists()
-    assert "changed in another tab" in admin.press("Remove literal", listed="x").text
 
 
 def test_a_new_short_name_moves_the_path_with_it(admin):

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from evaluation.views.studies import actions, columns, dashboard, listing, new, review, steps, system
+from evaluation.views.studies import actions, added, columns, dashboard, listing, new, review, steps, system
 
 urlpatterns = [
     path("studies/", listing.studies_page, name="studies"),
@@ -10,6 +10,7 @@ urlpatterns = [
     path("studies/<slug:slug>/", dashboard.overview_page, name="study"),
     path("studies/<slug:slug>/progress/", dashboard.progress_fragment, name="study-progress"),
     path("studies/<slug:slug>/actions/<slug:action>/", actions.act, name="study-action"),
+    path("studies/<slug:slug>/added/", added.added_page, name="study-added"),
     path("studies/<slug:slug>/study.toml", dashboard.toml_download, name="study-toml"),
     path("studies/<slug:slug>/study.zip", dashboard.bundle_download, name="study-bundle"),
     path("studies/<slug:slug>/setup/review/", review.review_page, name="study-review"),

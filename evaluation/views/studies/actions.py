@@ -4,30 +4,43 @@ from collections.abc import Callable
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from evaluation.generation.queue import cancel_generation, retry_generation
 from evaluation.judging.launch import set_state
 from evaluation.models import Job, Study
-from evaluation.site.access import manages_study
+from evaluation.site.access import admin_only, reads_any_study
 from evaluation.studies import changes
 from evaluation.studies.deletion import delete_study
+from evaluation.studies.extending import add_judgements, raise_judges_cap, withdraw_system
+from evaluation.studies.finishing import finish_operation
+from evaluation.studies.holding import hold_study, require_whole
+from evaluation.studies.importing import prepare_study
+from evaluation.studies.launch import can_launch, launch_study
+from evaluation.studies.proposed import proposed_systems
 from evaluation.views.studies.dashboard import show_overview
+from evaluation.views.studies.steps import offer_import
 from regen_core.errors import InputError
 
 Action = Callable[[HttpRequest, Study], str | None]
 
 
 @require_POST
-@manages_study
+@reads_any_study
+@admin_only
 def act(request: HttpRequest, study: Study, action: str) -> HttpResponse:
     if action not in ACTIONS:
         raise Http404
     try:
+        if action not in ("finish", "delete"):
+            require_whole(study)
         destination = ACTIONS[action](request, study)
     except InputError as error:
+        study = get_object_or_404(Study, pk=study.pk)
+        if action == "import" and study.is_whole and not study.launched_at:
+            return offer_import(request, study, error)
         return show_overview(request, study, {action if action in HAVE_FIELDS else "other": str(error)})
     return redirect(destination or reverse("study", args=[study.slug]))
 
@@ -39,10 +52,23 @@ def _changing_state(state: str) -> Action:
 def _steering_generation(steer: Callable[..., None]) -> Action:
     def action(request: HttpRequest, study: Study) -> str | None:
         steer(study, request.user)
-        under_review = not study.launched_at and not study.jobs.filter(kind=Job.Kind.OPEN).exists()
-        return reverse("study-review", args=[study.slug]) if under_review else None
+        if not can_launch(study) or study.jobs.filter(kind=Job.Kind.OPEN).exists():
+            return None
+        return reverse("study-added" if study.launched_at else "study-review", args=[study.slug])
 
     return action
+
+
+def _import(request: HttpRequest, study: Study) -> str:
+    prepare_study(study)
+    return reverse("study-added" if study.launched_at else "study-review", args=[study.slug])
+
+
+def _finish(request: HttpRequest, study: Study) -> str | None:
+    deleting = study.operation == Study.Operation.DELETE
+    finish_operation(study, request.user)
+    messages.success(request, f"“{study.title}” is deleted." if deleting else "It is finished.")
+    return reverse("studies") if deleting else None
 
 
 def _add_judgements(request: HttpRequest, study: Study) -> None:
@@ -51,8 +77,31 @@ def _add_judgements(request: HttpRequest, study: Study) -> None:
         raise InputError(
             f"“{typed[:20]}” is not a whole number.", "Give the new number of judgements a pair."
         )
-    changes.add_judgements(study, int(typed), request.user)
+    add_judgements(study, int(typed), request.user)
     messages.success(request, f"Each pair now gets {int(typed)} judgements.")
+
+
+def _raise_cap(request: HttpRequest, study: Study) -> None:
+    raise_judges_cap(study, request.POST.get("cap", ""), request.user)
+    messages.success(request, f"Each judge may now answer {study.config['pairs_per_judge']} pairs.")
+
+
+def _send(request: HttpRequest, study: Study) -> None:
+    """Send judges the proposed systems, if they are still the ones that the preview showed."""
+    with hold_study(study):
+        if not (proposed := proposed_systems(study)):
+            raise InputError("No added system is waiting to go to judges.")
+        if {str(system.pk) for system in proposed} != set(request.POST.getlist("system")):
+            raise InputError("The added systems were changed in another tab.", "Preview them again.")
+        launch_study(study, request.user)
+    if not can_launch(study):
+        messages.success(request, f"Judges now get the pairs of {', '.join(each.name for each in proposed)}.")
+
+
+def _withdraw(request: HttpRequest, study: Study) -> None:
+    name = request.POST.get("name", "")
+    withdraw_system(study, name, request.user, confirmed="confirm" in request.POST)
+    messages.success(request, f"“{name}” is withdrawn.")
 
 
 def _sharing(shared: bool) -> Action:
@@ -65,7 +114,8 @@ def _sharing(shared: bool) -> Action:
 
 
 def _clone(request: HttpRequest, study: Study) -> str:
-    clone = changes.clone_study(study, request.POST.get("slug", "").strip(), request.user)
+    slug, title = (request.POST.get(name, "").strip() for name in ("slug", "title"))
+    clone = changes.clone_study(study, slug, request.user, title=title)
     messages.success(request, f"This is a new draft, with the set-up and files of {study.slug}.")
     return reverse("study", args=[clone.slug])
 
@@ -83,12 +133,16 @@ ACTIONS: dict[str, Action] = {
     "cancel": _steering_generation(cancel_generation),
     "retry": _steering_generation(retry_generation),
     "leave-out": _steering_generation(changes.leave_out_failures),
-    "withdraw": _steering_generation(changes.withdraw_unfinished),
+    "import": _import,
+    "finish": _finish,
+    "send": _send,
+    "withdraw": _withdraw,
     "extend": _add_judgements,
+    "cap": _raise_cap,
     "share": _sharing(True),
     "unshare": _sharing(False),
     "clone": _clone,
     "delete": _delete,
 }
 # Their refusals are shown beside the field.
-HAVE_FIELDS = ("extend", "share", "clone", "delete")
+HAVE_FIELDS = ("extend", "cap", "withdraw", "share", "clone", "delete")

@@ -11,14 +11,19 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from evaluation.generation.status import worker_is_alive
-from evaluation.models import Judgement, Study
-from evaluation.reports.exports import Export
-from evaluation.site.access import reads_study
-from evaluation.studies.bundle import export_bundle, study_toml
+from evaluation.models import Study
+from evaluation.site.access import reads_any_study, reads_study
+from evaluation.studies.bundle import describe_withheld, export_bundle, export_toml
+from evaluation.studies.changes import clone_title
 from evaluation.studies.concerns import model_warnings
 from evaluation.studies.config import parse_config
 from evaluation.studies.creation import free_slug
+from evaluation.studies.deletion import describe_loss
+from evaluation.studies.extending import added_systems, answers_on
+from evaluation.studies.finishing import can_finish, describe_interruption
+from evaluation.studies.importing import is_imported
 from evaluation.studies.overview import describe_duration, recruiting_link, recruiting_mode, study_overview
+from evaluation.studies.proposed import proposed_systems
 from evaluation.studies.summary import describe_design
 from evaluation.views.reports.downloads import as_download
 
@@ -27,13 +32,16 @@ EVENTS_A_PAGE = 15
 
 @require_safe
 @never_cache
-@reads_study
+@reads_any_study
 def overview_page(request: HttpRequest, study: Study) -> HttpResponse:
     return show_overview(request, study)
 
 
 def show_overview(request: HttpRequest, study: Study, errors: dict[str, str] | None = None) -> HttpResponse:
-    """`errors` has a refusal under the name of the action that met it."""
+    """Render the overview. `errors` has a refusal under the name of the action that met it."""
+    if not study.is_whole:
+        context = _operation_context(study) | {"errors": errors}
+        return render(request, "studies/incomplete.html", context, status=400 if errors else 200)
     config, link = parse_config(study.config), recruiting_link(study, request)
     context = live_context(study) | {
         "tab": "overview",
@@ -45,12 +53,16 @@ def show_overview(request: HttpRequest, study: Study, errors: dict[str, str] | N
         "model_warnings": model_warnings(study),
         "events": Paginator(study.events.order_by("-pk"), EVENTS_A_PAGE).get_page(request.GET.get("page")),
         "errors": errors,
+        "withheld": describe_withheld(study),
     }
     if request.user.is_staff:
         others = User.objects.filter(is_staff=False, is_active=True).exclude(shared_studies=study)
         context["others"] = others.order_by("username")
         context["clone_slug"] = free_slug(study.slug)
-        context["has_judgements"] = Judgement.objects.of(study).exists()
+        context["clone_title"] = clone_title(study)
+        context["loss"] = describe_loss(study)
+        context["is_imported"] = is_imported(study)
+        context["added"] = [(system, answers_on(system).count()) for system in added_systems(study)]
     return render(request, "studies/overview.html", context, status=400 if errors else 200)
 
 
@@ -58,31 +70,37 @@ def show_overview(request: HttpRequest, study: Study, errors: dict[str, str] | N
 @never_cache
 @reads_study
 def progress_fragment(request: HttpRequest, study: Study) -> HttpResponse:
-    """The part of the overview, and of the review, that keeps itself up to date."""
-    return render(request, "studies/live.html", live_context(study))
+    """Render the part of the overview, and of the review, that keeps itself up to date."""
+    return render(
+        request, "studies/live.html", live_context(study) | {"previewing": "previewing" in request.GET}
+    )
 
 
 def live_context(study: Study) -> dict[str, Any]:
     overview = study_overview(study)
     generation, judging = overview.generation, overview.judging
-    return {
-        "study": study,
+    return _operation_context(study) | {
+        "proposed": list(proposed_systems(study)),
         "generation": generation,
         "judging": judging,
+        "shortfall": overview.shortfall,
         "time_left": describe_duration(judging.seconds_left) if judging and judging.seconds_left else None,
         "no_worker": generation.state == "running" and not worker_is_alive(),
         "can_leave_out": not study.launched_at and any(each.item for each in generation.failures),
     }
 
 
+def _operation_context(study: Study) -> dict[str, Any]:
+    return {"study": study, "interruption": describe_interruption(study), "can_finish": can_finish(study)}
+
+
 @require_safe
 @reads_study
 def toml_download(request: HttpRequest, study: Study) -> StreamingHttpResponse:
-    chunks = iter([study_toml(study).encode()])
-    return as_download(Export(f"{study.slug}.toml", "application/toml; charset=utf-8", chunks))
+    return as_download(export_toml(study, secrets=request.GET.get("secrets") == "true", actor=request.user))
 
 
 @require_safe
 @reads_study
 def bundle_download(request: HttpRequest, study: Study) -> StreamingHttpResponse:
-    return as_download(export_bundle(study))
+    return as_download(export_bundle(study, secrets=request.GET.get("secrets") == "true", actor=request.user))

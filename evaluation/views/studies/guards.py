@@ -16,7 +16,7 @@ from evaluation.studies.uploads import TOO_LARGE, is_too_large
 
 
 def form_page(view: View) -> View:
-    """A page that shows a form and takes it back, files and all.
+    """Guard a page that shows a form and takes it back, files and all.
 
     Checking the CSRF token reads the whole body, so here that comes after the sign-in and the size.
     """
@@ -45,5 +45,5 @@ def draft_page(view: View) -> View:
 
 
 def sent(request: HttpRequest) -> tuple[Any, ...]:
-    """The arguments that bind a form, if it was sent."""
+    """Return the arguments that bind a form, if it was sent."""
     return (request.POST, request.FILES) if request.method == "POST" else ()

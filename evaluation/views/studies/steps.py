@@ -1,14 +1,21 @@
 """The guided path. Every step saves the draft, whichever way it is left."""
 
+from contextlib import suppress
+from functools import wraps
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from evaluation.models import Study
-from evaluation.studies.drafts import revising
+from evaluation.site.access import View
+from evaluation.studies.config import parse_config
+from evaluation.studies.drafts import Revision, revising
+from evaluation.studies.importing import is_imported, prepare_study
 from evaluation.studies.materials import Materials, read_materials
+from evaluation.studies.signatures import generates
 from evaluation.studies.storage import open_files, unused_files
 from evaluation.studies.summary import describe_system
 from evaluation.views.studies.forms.comparison import ComparisonForm
@@ -37,17 +44,43 @@ def step_page(request: HttpRequest, study: Study, step: str) -> HttpResponse:
         raise Http404
     form, slug = FORMS[step](study, *sent(request)), study.slug
     if form.is_valid():
-        try:
+        with form.refusing():
             with revising(study, step.capitalize(), request.user) as revision:
                 table = form.revise(revision)
+            announce_replacements(request, revision)
             return redirect(columns_path(study, table) if table else _destination(request, study, slug))
-        except InputError as error:
-            study.refresh_from_db()
-            form.refuse(error)
+        study.refresh_from_db()
     context = path_context(study, step) | {"form": form, "config": form.config}
     if step in ("sentences", "systems"):
         context |= _file_context(study, form)
-    return render(request, f"studies/steps/{step}.html", context, status=400 if form.errors else 200)
+    return render(request, f"studies/steps/{step}.html", context, status=form.status)
+
+
+def announce_replacements(request: HttpRequest, revision: Revision) -> None:
+    for name in revision.replaced:
+        messages.success(request, f"{name} has replaced the earlier file of that name, wherever it is used.")
+
+
+def needs_import(view: View) -> View:
+    """Guard a page that shows a draft's imported texts. A GET imports nothing, so it offers a button."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, study: Study) -> HttpResponseBase:
+        if request.method == "POST" or (len(study.config["systems"]) > 1 and is_imported(study)):
+            return view(request, study)
+        return offer_import(request, study)
+
+    return checked
+
+
+def offer_import(request: HttpRequest, study: Study, problem: InputError | None = None) -> HttpResponse:
+    config = parse_config(study.config)
+    try:
+        config.require_complete()
+    except InputError as error:
+        problem = error
+    context = path_context(study, "review") | {"problem": problem, "generates": generates(config)}
+    return render(request, "studies/import.html", context, status=400 if request.method == "POST" else 200)
 
 
 def path_context(study: Study, step: str) -> dict[str, Any]:
@@ -72,12 +105,19 @@ def columns_path(study: Study, table: str) -> str:
 
 
 def _destination(request: HttpRequest, study: Study, old_slug: str) -> str:
-    """Where the button that was pressed leads. Only this study's pages will do, and its slug may be new."""
+    """Return where the button that was pressed leads, importing the draft if that is its review.
+
+    Only this study's pages will do, and its slug may be new.
+    """
     old, new = (reverse("study", args=[slug]) for slug in (old_slug, study.slug))
     path = request.POST.get("go", "")
     if not (path.startswith(old) and path.isprintable()):
         path = request.path
-    return new + path.removeprefix(old)
+    path = new + path.removeprefix(old)
+    if path == step_path(study, "review"):
+        with suppress(InputError):  # The review says what stands in the way.
+            prepare_study(study)
+    return path
 
 
 def _file_context(study: Study, form: StepForm) -> dict[str, Any]:
@@ -93,7 +133,7 @@ def _file_context(study: Study, form: StepForm) -> dict[str, Any]:
             "config": system,
             "name": form[f"name_{index}"] if isinstance(form, SystemsForm) else None,
             "origin": describe_system(system),
-            "first": next(filter(None, materials.outputs.get(system.name, [])), ""),
+            "first": next(iter(materials.outputs.get(system.name, [])), None),
         }
         for index, system in enumerate(config.systems)
     ]

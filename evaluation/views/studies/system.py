@@ -1,19 +1,18 @@
 """Adding one system to a draft or to a launched study, and changing one in a draft."""
 
-from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from evaluation.models import Study
 from evaluation.site.access import manages_study
-from evaluation.studies.changes import add_system
 from evaluation.studies.config import SystemConfig, parse_config
 from evaluation.studies.drafts import revising
+from evaluation.studies.extending import propose_system
 from evaluation.studies.storage import free_name
+from evaluation.views.studies.forms.merging import read_base
 from evaluation.views.studies.forms.systems import KINDS, SystemForm
 from evaluation.views.studies.guards import draft_page, form_page, sent
-from evaluation.views.studies.steps import path_context
-from regen_core.errors import InputError
+from evaluation.views.studies.steps import announce_replacements, path_context
 from regen_core.text.files import Upload
 
 TITLES = {
@@ -35,23 +34,43 @@ def new_system_page(request: HttpRequest, study: Study, kind: str) -> HttpRespon
 @draft_page
 def system_page(request: HttpRequest, study: Study, position: int) -> HttpResponse:
     systems = parse_config(study.config).systems
-    if position >= len(systems):
+    # Another tab may have moved the system since this page was shown.
+    if (name := "".join(read_base(request.POST).get("name", []))) and request.POST.get("kind") in KINDS:
+        system = next((each for each in systems if each.name == name), None)
+        if not system or system.kind != request.POST["kind"]:
+            return _offer_as_new(request, study, request.POST["kind"], name)
+    elif position < len(systems):
+        system = systems[position]
+    else:
         raise Http404
-    return _system_page(request, study, systems[position].kind, systems[position])
+    return _system_page(request, study, system.kind, system)
+
+
+def _offer_as_new(request: HttpRequest, study: Study, kind: str, name: str) -> HttpResponse:
+    typed = request.POST.copy()
+    del typed["base"]
+    form = KINDS[kind](study, None, typed, request.FILES)
+    form.add_error(None, f"Another tab has renamed or removed “{name}”. You can add this as a new system.")
+    return _show(request, study, kind, None, form)
 
 
 def _system_page(request: HttpRequest, study: Study, kind: str, system: SystemConfig | None) -> HttpResponse:
     form = KINDS[kind](study, system, *sent(request))
     if form.is_valid():
-        try:
+        with form.refusing():
             if study.launched_at:
-                return _extend(request, study, form)
+                return _propose(request, study, form)
             _revise(request, study, form, system)
             return redirect("study-step", study.slug, "systems")
-        except InputError as error:
-            form.refuse(error)
+        study.refresh_from_db()
+    return _show(request, study, kind, system, form)
+
+
+def _show(
+    request: HttpRequest, study: Study, kind: str, system: SystemConfig | None, form: SystemForm
+) -> HttpResponse:
     context = path_context(study, "systems") | {"form": form, "kind": kind, "system": system, "kinds": TITLES}
-    return render(request, "studies/system.html", context, status=400 if form.errors else 200)
+    return render(request, "studies/system.html", context, status=form.status)
 
 
 def _revise(request: HttpRequest, study: Study, form: SystemForm, before: SystemConfig | None) -> None:
@@ -65,17 +84,16 @@ def _revise(request: HttpRequest, study: Study, form: SystemForm, before: System
             systems.append(system)
         else:
             revision.add_system(**system)
+    announce_replacements(request, revision)
 
 
-def _extend(request: HttpRequest, study: Study, form: SystemForm) -> HttpResponse:
+def _propose(request: HttpRequest, study: Study, form: SystemForm) -> HttpResponse:
     files: dict[str, Upload] = {}
 
     def add_file(upload: Upload, kind: str, replacing: str | None) -> str:
-        name = free_name(upload.name, [*study.files.values_list("name", flat=True), *files])
+        name = free_name(upload.name, files)
         files[name] = upload
         return name
 
-    system = form.build(add_file)
-    add_system(study, system, files, request.user)
-    messages.success(request, f"“{system['name']}” is added.")
-    return redirect("study", study.slug)
+    propose_system(study, form.build(add_file), files, request.user)
+    return redirect("study-added", study.slug)

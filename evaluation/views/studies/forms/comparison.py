@@ -7,7 +7,6 @@ from django import forms
 
 from evaluation.judging.options import PRESETS
 from evaluation.models import Study
-from evaluation.studies.config import StudyConfig
 from evaluation.studies.drafts import Revision
 from evaluation.studies.mistakes import ConfigError
 from evaluation.views.studies.forms.fields import (
@@ -32,6 +31,8 @@ class ComparisonForm(StepForm):
         "question": (*WORDING, "ties", "show_source", "mark_differences", "language", "instructions"),
         "stopping": ("enabled", "alpha"),
     }
+
+    aliases = {"expected_order": "rank_0"}
 
     preset = radios(
         "What do judges compare?",
@@ -74,7 +75,7 @@ class ComparisonForm(StepForm):
         super().__init__(study, *sent)
         config, names = self.config, self.config.names
         self.every_pair = {"\t".join(pair): pair for pair in combinations(names, 2)}
-        self.offer("baseline", as_choices(names))
+        self.offer("baseline", [("", "Choose one"), *as_choices(names)])
         self.offer("pairs", [(key, f"{a} against {b}") for key, (a, b) in self.every_pair.items()])
         for rank in range(len(names)):
             self.fields[f"rank_{rank}"] = menu("Then" if rank else "Worst", [("", "–"), *as_choices(names)])
@@ -87,11 +88,12 @@ class ComparisonForm(StepForm):
             "leave_out": "\n".join(config.sentences.leave_out),
             "show_identical": config.identical == "show",
         }
-        # The preset that supplies whatever an own question leaves empty.
+        # The preset that supplies the answers that an own question leaves empty.
         self.fallback = "preference"
         if any(self.initial[key] for key in WORDING):
             self.fallback, self.initial["preset"] = config.question.preset, "own"
-        self.hint(**dict(zip(WORDING, PRESETS[self.fallback], strict=True)))
+            self.initial["text"] = config.question.worded().text
+        self.hint(**dict(zip(WORDING[1:], PRESETS[self.fallback][1:], strict=True)))
 
     @property
     def ranks(self) -> list[forms.BoundField]:
@@ -103,22 +105,27 @@ class ComparisonForm(StepForm):
         self._word_question(data["question"])
         if typed["design"] == "chosen" and not typed["pairs"]:
             raise ConfigError.at("pairs", "No pair is chosen.", "Tick at least one.")
+        if typed["design"] == "baseline" and not typed["baseline"]:
+            raise ConfigError.at("baseline", "No baseline is chosen.", "Choose one.")
         data["pairs"] = [self.every_pair[key] for key in typed["pairs"] if typed["design"] == "chosen"]
-        data["baseline"] = typed["baseline"] or None if typed["design"] == "baseline" else None
+        data["baseline"] = typed["baseline"] if typed["design"] == "baseline" else None
         data["expected_order"] = [typed[field.name] for field in self.ranks if typed[field.name]]
         if len(data["expected_order"]) == 1:
             raise ConfigError.at("rank_0", "An order needs two systems or more.", "Add one, or clear it.")
         data["sentences"]["leave_out"] = as_lines(typed["leave_out"])
         data["identical"] = "show" if typed["show_identical"] else "skip"
-        usual = self.config.pairs_per_judge == StudyConfig.model_fields["pairs_per_judge"].default
-        if usual and typed["enabled"] and not self.config.stopping.enabled:
-            del data["pairs_per_judge"]  # Stopping has a shorter default.
+        if self.has_usual_cap:
+            del data["pairs_per_judge"]
 
     def _word_question(self, question: dict[str, Any]) -> None:
         preset = self.cleaned_data["preset"]
         if preset == "own":
-            if not question.keys() & set(WORDING):
+            if "text" not in question:
                 raise ConfigError.at("text", "The question is empty.", "Write it, or choose one of ours.")
+            if not self.config.question.text and question["text"] == self.initial["text"]:
+                del question[
+                    "text"
+                ]  # Only the answers are reworded, and the page showed the preset's question.
             question["preset"] = self.fallback
             return
         for key in WORDING:

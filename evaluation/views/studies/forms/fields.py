@@ -1,10 +1,14 @@
 """What the forms share: uploads, optional fields, and the place of each field in the configuration."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, ClassVar
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.db import OperationalError
 from django.forms.renderers import TemplatesSetting, get_default_renderer
 
 from evaluation.models import Study
@@ -13,7 +17,9 @@ from evaluation.studies.config import parse_config
 from evaluation.studies.drafts import Revision
 from evaluation.studies.mistakes import ConfigError
 from evaluation.studies.uploads import TOO_LARGE, as_upload
+from evaluation.views.studies.forms.merging import MergingForm
 from regen_core.errors import InputError
+from regen_core.saving import is_disk_full
 from regen_core.text.files import Upload
 
 _SIZE_CHECK = {"data-most": limits.UPLOAD_BYTES, "data-too-large": " ".join(TOO_LARGE)}
@@ -64,7 +70,7 @@ class _Fraction(forms.FloatField):
 def number(
     label: str, help_text: str = "", *, least: int = 0, blank: str = "", whole: bool = True
 ) -> forms.IntegerField:
-    """With `blank`, it may be left empty, and that says what happens then."""
+    """Return a field for a number. With `blank`, which says what happens then, it may be left empty."""
     field = (forms.IntegerField if whole else _Fraction)(
         label=label, help_text=help_text, min_value=least, required=not blank
     )
@@ -98,20 +104,56 @@ class _Renderer(TemplatesSetting):
     field_template_name = "studies/field.html"
 
     def get_template(self, template_name: str) -> Any:
-        """Django's own widgets are not among the site's templates."""
+        """Find a template. Django's own widgets are not among the site's."""
         if template_name == self.field_template_name:
             return super().get_template(template_name)
         return get_default_renderer().get_template(template_name)
 
 
-class Form(forms.Form):
+class Form(MergingForm):
     default_renderer = _Renderer
     initial: dict[str, Any]
+    #: The field for each key of the configuration that has none of its own name.
+    aliases: ClassVar[dict[str, str]] = {}
+    disk_is_full = False
+
+    @property
+    def status(self) -> int:
+        return 503 if self.disk_is_full else 400 if self.errors else 200
+
+    @contextmanager
+    def refusing(self) -> Iterator[None]:
+        """Turn bad input or a full disk into an error of the form, which keeps what was typed."""
+        try:
+            yield
+        except InputError as error:
+            self.refuse(error)
+        except (OSError, OperationalError) as error:
+            if not is_disk_full(error):
+                raise
+            self.disk_is_full = True
+            self.add_error(None, "The server's disk is full. Free some space, then save this again.")
 
     def refuse(self, error: InputError) -> None:
-        """Shows the error beside the field that it is about, or else at the top."""
-        key = error.place[-1] if isinstance(error, ConfigError) and error.place else None
-        self.add_error(key if isinstance(key, str) and key in self.fields else None, str(error))
+        """Show the error beside the field that it is about, or else at the top."""
+        self.add_error(
+            next((name for name in self._suspects(error) if name in self.fields), None), str(error)
+        )
+
+    def _suspects(self, error: InputError) -> Iterator[str]:
+        """Yield the names that the faulty field may have, the likeliest first."""
+        if isinstance(error, ConfigError) and error.place:
+            row = next((part for part in error.place if isinstance(part, int)), None)
+            # A rule about a whole section has the section as its place, and begins with the key at fault.
+            for key in (str(error.place[-1]), *re.findall(r"^In [\w.]+, (\w+)", error.cause)):
+                yield from (f"{key}_{row}", self.aliases.get(key, key))
+        for name in self.files if error.file else ():
+            uploads = self.cleaned_data.get(name) or []
+            if any(
+                str(error.file).endswith(each.name)
+                for each in (uploads if type(uploads) is list else [uploads])
+            ):
+                yield name
 
     def hint(self, **placeholders: str) -> None:
         for name, placeholder in placeholders.items():
@@ -135,8 +177,14 @@ class StepForm(Form):
         for section, names in self.keys.items():
             self.initial |= {name: (data[section] if section else data).get(name) for name in names}
 
+    @cached_property
+    def has_usual_cap(self) -> bool:
+        """Return whether pairs_per_judge is at its default, which follows the recruiting and the stopping."""
+        unset = {key: value for key, value in self.study.config.items() if key != "pairs_per_judge"}
+        return parse_config(unset).pairs_per_judge == self.config.pairs_per_judge
+
     def revise(self, revision: Revision) -> str | None:
-        """Returns the name of a table whose columns are to be chosen next, if there is one."""
+        """Apply the form. Return the name of a table whose columns are to be chosen next, if there is one."""
         for section, names in self.keys.items():
             target = revision.data[section] if section else revision.data
             for name in names:

@@ -1,5 +1,7 @@
 """How judges are screened, and how they are found."""
 
+from collections.abc import Iterator
+from itertools import count, takewhile
 from typing import Any, get_args
 
 from django import forms
@@ -7,7 +9,9 @@ from django.core.validators import MaxValueValidator
 
 from evaluation.judging.options import EndingName
 from evaluation.models import Judge, Study
+from evaluation.studies.config import parse_config
 from evaluation.studies.drafts import Revision
+from evaluation.studies.mistakes import ConfigError
 from evaluation.views.studies.forms.fields import (
     OneFile,
     Paragraphs,
@@ -19,12 +23,14 @@ from evaluation.views.studies.forms.fields import (
     radios,
     tick,
 )
+from evaluation.views.studies.forms.merging import Values
 
 INTAKE_PARTS = ("text", "options", "accept", "name", "required")
 
 
 class ScreeningForm(StepForm):
     keys = {"screening": ("quiz", "quiz_pass", "gold_misses", "gold_to_count", "fast_seconds", "consent")}
+    aliases = {"gold_rate": "gold_percent"}
 
     quiz = number("Quiz questions", "Before the task. A miss is explained.")
     gold_percent = number("Hidden checks per 100 pairs", "During it. They look like any pair.", whole=False)
@@ -72,13 +78,28 @@ class ScreeningForm(StepForm):
             f"name_{index}": line("Its column in exports", placeholder=f"question_{index + 1}"),
             f"required_{index}": tick("It must be answered"),
         }
-        self.initial[f"required_{index}"] = True
+        self.initial.setdefault(f"required_{index}", True)
 
     @property
     def intake(self) -> list[dict[str, forms.BoundField]]:
-        """The questions that there are, and an empty one."""
-        indices = range(len(self.config.screening.intake) + 1)
+        """Return the fields of the questions that there are, and of an empty one."""
+        indices = takewhile(lambda index: f"text_{index}" in self.fields, count())
         return [{part: self[f"{part}_{index}"] for part in INTAKE_PARTS} for index in indices]
+
+    def realign(self, base: Values, typed: Values) -> None:
+        """Apply this tab's edits to the questions that there are now, and put its new ones after them."""
+        *stored, empty = _intake_rows(self.stored_values())
+        rows = list(stored)
+        for before, mine in zip(_intake_rows(base), _intake_rows(typed), strict=False):
+            if before in stored:
+                rows[stored.index(before)] = mine
+            elif mine != before and mine not in rows and (mine["text"] or not before["text"]):
+                rows.append(mine)
+        for index, row in enumerate(rows if len(rows) > len(stored) else [*rows, empty]):
+            self._add_intake_fields(index)
+            typed |= {f"{part}_{index}": values for part, values in row.items()}
+            now = stored[index] if index < len(stored) else empty
+            base |= {f"{part}_{index}": values for part, values in now.items()}
 
     def revise(self, revision: Revision) -> None:
         super().revise(revision)
@@ -90,15 +111,28 @@ class ScreeningForm(StepForm):
             "gold_rate": typed["gold_percent"] / 100,
             "gold_file": gold or typed["gold_file"] or None,
             "automatic_gold": typed["automatic_gold"],
-            "intake": [],
+            "intake": list(self._questions()),
         }
-        for index, fields in enumerate(self.intake, 1):
-            question = {part: typed[field.name] for part, field in fields.items()}
-            if question["text"]:
-                for part in ("options", "accept"):
-                    question[part] = as_lines(question[part])
-                name = "_".join(question["name"].split()) or f"question_{index}"
-                screening["intake"].append(question | {"name": name})
+
+    def _questions(self) -> Iterator[dict[str, Any]]:
+        rows = [{part: self.cleaned_data[field.name] for part, field in row.items()} for row in self.intake]
+        typed_names, names = {row["name"] for row in rows}, set()
+        for index, row in enumerate(rows):
+            if not row["text"]:
+                if index >= len(self.config.screening.intake) and (row["options"] or row["name"]):
+                    raise ConfigError.at(f"text_{index}", "The question is empty.", "Write it.")
+                continue
+            unnamed = (f"question_{number}" for number in count(index + 1))
+            name = "_".join(row["name"].split()) or next(n for n in unnamed if n not in typed_names | names)
+            if name in names:
+                raise ConfigError.at(f"name_{index}", f"Two questions have the column {name}.", "Rename one.")
+            names.add(name)
+            yield row | {"name": name, "options": as_lines(row["options"]), "accept": as_lines(row["accept"])}
+
+
+def _intake_rows(values: Values) -> list[Values]:
+    indices = takewhile(lambda index: f"text_{index}" in values, count())
+    return [{part: values.get(f"{part}_{index}", []) for part in INTAKE_PARTS} for index in indices]
 
 
 class RecruitingForm(StepForm):
@@ -115,16 +149,25 @@ class RecruitingForm(StepForm):
             ("prolific", "Through Prolific, with completion codes"),
         ],
     )
-    pairs_per_judge = number("Pairs for each judge", least=1)
+    pairs_per_judge = line("Pairs for each judge")
     seconds_per_pair = number("Seconds a pair", whole=False)
     hourly_pay = number("Pay for an hour", whole=False)
     lease_minutes = number("Minutes that a pair waits for its judge", "Then it goes to another.", whole=False)
-    bonus_per_pair = number("Bonus for each pair", "For the bonus list that Prolific takes.", whole=False)
+    bonus_per_pair = number(
+        "Bonus for each pair", "For the bonus list that Prolific takes.", blank="None", whole=False
+    )
 
     def __init__(self, study: Study, *sent: Any) -> None:
         super().__init__(study, *sent)
         for ending in get_args(EndingName):
             self.fields[ending] = line(Judge.Ending(ending).label, placeholder="Made at launch")
+        usual = parse_config(
+            {key: study.config[key] for key in ("slug", "systems", "pairs", "stopping")}
+            | {"baseline": self.config.baseline}
+        )
+        self.hint(pairs_per_judge=f"{usual.pairs_per_judge}; all if invited")
+        if self.has_usual_cap:
+            self.initial["pairs_per_judge"] = ""
         self.initial.update(self.config.recruiting.completion_codes.items())
 
     @property

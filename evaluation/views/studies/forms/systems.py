@@ -7,8 +7,9 @@ from django import forms
 
 from evaluation.models import Study
 from evaluation.studies.config import DEFAULT_ORDER, SystemConfig
-from evaluation.studies.drafts import Revision
+from evaluation.studies.drafts import Revision, is_called
 from evaluation.studies.guessing import add_files, kind_of, name_systems
+from evaluation.studies.mistakes import ConfigError
 from evaluation.views.studies.forms.fields import (
     Form,
     ManyFiles,
@@ -20,6 +21,7 @@ from evaluation.views.studies.forms.fields import (
     number,
     radios,
 )
+from evaluation.views.studies.forms.merging import Values
 from regen_core.errors import InputError
 from regen_core.text.files import Upload
 
@@ -28,33 +30,50 @@ AddFile = Callable[[Upload, str, str | None], str]
 
 
 class SystemsForm(StepForm):
-    uploads = ManyFiles("Add outputs", "A text file for each system, with a line a sentence, or a table.")
+    uploads = ManyFiles(
+        "Add outputs",
+        "A text file for each system, with a line a sentence, or a table. "
+        "A file with the name of one that the study has replaces it.",
+    )
 
     def __init__(self, study: Study, *sent: Any) -> None:
         super().__init__(study, *sent)
+        self.gone: dict[str, str] = {}
         for index, name in enumerate(self.config.names):
             self.fields[f"name_{index}"] = line(f"Name of system {index + 1}")
             self.initial[f"name_{index}"] = name
 
+    def realign(self, base: Values, typed: Values) -> None:
+        """Match the names typed to the systems that there are now."""
+        renamed = {"".join(old): typed[field] for field, old in base.items()}
+        base |= self.stored_values()
+        typed |= {field: renamed.pop("".join(now), now) for field, now in self.stored_values().items()}
+        self.gone = {old: "".join(new) for old, new in renamed.items() if new != [old]}
+
     def revise(self, revision: Revision) -> str | None:
-        if self.data.get("listed") != self.listed:
-            raise InputError("The systems were changed in another tab.", "Open this step again.")
+        if self.gone:
+            old, new = self.gone.popitem()
+            raise InputError(f"Another tab has renamed or removed “{old}”, so it cannot be called “{new}”.")
         names = [self.cleaned_data[f"name_{index}"] or name for index, name in enumerate(self.config.names)]
         revision.rename_systems(names)
-        for index, name in enumerate(names):
-            if self.data.get("remove") == str(index):
-                revision.remove_system(name)
+        if removed := self.data.get("remove"):
+            if removed not in self.config.names:
+                raise InputError(f"Another tab has renamed or removed “{removed}”.", "Check the list.")
+            revision.remove_system(names[self.config.names.index(removed)])
         if "add_original" in self.data:
             revision.add_system("original", original=True)
         if (discarded := self.data.get("discard")) in revision.files:
             revision.dropped.add(discarded)
         reused = [name for name in revision.files if name == self.data.get("reuse")]
-        return next(iter(add_files(revision, self.cleaned_data["uploads"], reused, outputs_only=True)), None)
+        new = [upload for upload in self.cleaned_data["uploads"] if not self._mends(revision, upload)]
+        return next(iter(add_files(revision, new, reused, outputs_only=True)), None)
 
-    @property
-    def listed(self) -> str:
-        """The buttons go by position, so the page must have listed the systems that there are now."""
-        return "\t".join(self.config.names)
+    def _mends(self, revision: Revision, upload: Upload) -> bool:
+        """Put an upload in the place of a namesake that is in use, and return whether there was one."""
+        if (name := revision.namesake(upload)) and revision.uses(name):
+            revision.replace_file(name, upload, self.config.file_kinds().get(name, "text"))
+            return True
+        return False
 
 
 class SystemForm(Form):
@@ -70,14 +89,14 @@ class SystemForm(Form):
         self.initial = dict(self.before)
 
     def build(self, add_file: AddFile) -> dict[str, Any]:
-        """The system as study.toml would give it."""
+        """Return the system as study.toml would give it."""
         typed = {key: self.cleaned_data[key] for key in self.plain}
         system = {key: value for key, value in typed.items() if value not in ("", None)}
         system |= self.origin(add_file)
         return system | {"name": self.cleaned_data["name"] or system["name"]}
 
     def origin(self, add_file: AddFile) -> dict[str, Any]:
-        """The keys that say where the outputs come from, with a name to fall back on."""
+        """Return the keys that say where the outputs come from, with a name to fall back on."""
         return {"name": "original", "original": True}
 
     def stored(self, *kinds: str) -> list[tuple[str, str]]:
@@ -86,11 +105,12 @@ class SystemForm(Form):
         )
 
     def pick(self, key: str, kind: str, add_file: AddFile) -> str:
-        """The upload beside a menu of files, or else the menu's choice."""
+        """Return the upload beside a menu of files, or else the menu's choice."""
         if upload := self.cleaned_data[f"{key}_upload"]:
             return add_file(upload, kind, self.before.get(key))
         if not self.cleaned_data[key]:
-            raise InputError(f"No {'file' if kind == 'text' else kind} is chosen.", "Upload one.")
+            cause = f"No {'file' if kind == 'text' else kind} is chosen."
+            raise ConfigError.at(f"{key}_upload", cause, "Upload one.")
         return str(self.cleaned_data[key])
 
 
@@ -165,12 +185,23 @@ class OrderingForm(SystemForm):
             backs_off = typed["long_lm"] or typed["long_lm_upload"]
             long_lm = self.pick("long_lm", "model", add_file) if backs_off else None
             return {"name": name_systems([lm])[0], "lm": lm, "long_lm": long_lm}
-        corpus = [add_file(upload, "corpus", None) for upload in typed["corpus_upload"]] or typed["corpus"]
+        corpus = self._corpus(add_file)
         if not corpus:
-            raise InputError("No corpus is chosen.", "Upload one.")
+            raise ConfigError.at("corpus_upload", "No corpus is chosen.", "Upload one.")
         order = typed["order"] or DEFAULT_ORDER
         back_off = {"long_order": typed["long_order"]} if typed["long_order"] else {}
         return {"name": f"{order}g", "corpus": corpus, "order": order, **back_off}
+
+    def _corpus(self, add_file: AddFile) -> list[str]:
+        """Return the uploads, or else the ticked files. If every upload mends a file, the others stay."""
+        own, ticked = self.before.get("corpus", []), self.cleaned_data["corpus"]
+        uploaded = [
+            add_file(upload, "corpus", next((name for name in own if is_called(name, upload)), None))
+            for upload in self.cleaned_data["corpus_upload"]
+        ]
+        if not set(uploaded) <= set(own):
+            return uploaded
+        return list(dict.fromkeys([*(name for name in own if name in ticked), *ticked, *uploaded]))
 
 
 class TreesForm(SystemForm):

@@ -1,0 +1,57 @@
+"""Finishing an operation that a crash or a full disk interrupted."""
+
+from typing import Any
+
+from evaluation.models import Study
+from evaluation.studies.config import parse_config
+from evaluation.studies.deletion import delete_study
+from evaluation.studies.extending import remove_withdrawn
+from evaluation.studies.holding import hold_study, is_interrupted, operating
+from evaluation.studies.importing import prepare_study
+from evaluation.studies.launch import can_launch, launch_study
+from evaluation.studies.storage import remove_stray_files
+from regen_core.errors import InputError
+
+Operation = Study.Operation
+
+INTERRUPTED = {
+    Operation.CREATE: "Creating this study was interrupted, so it is incomplete.",
+    Operation.IMPORT: "Importing this draft's files was interrupted. Its set-up is saved.",
+    Operation.LAUNCH: "Launching this study was interrupted.",
+    Operation.PROPOSE: "Importing an added system was interrupted. Judges are not affected.",
+    Operation.EXTEND: "Sending an added system to judges was interrupted. They get all of its pairs or none.",
+    Operation.WITHDRAW: "Withdrawing a system was interrupted. The log says whether it took effect.",
+    Operation.DELETE: "Deleting this study was interrupted. Part of it is gone, so it has no results.",
+}
+
+
+def describe_interruption(study: Study) -> str:
+    """Say what was interrupted, if anything was."""
+    return INTERRUPTED[Operation(study.operation)] if is_interrupted(study) else ""
+
+
+def can_finish(study: Study) -> bool:
+    """Return whether the study has what its operation needs. One cut short before its files does not."""
+    return study.operation != Operation.CREATE or study.files.exists()
+
+
+def finish_operation(study: Study, actor: Any = None) -> None:
+    """Run the study's interrupted operation again, if it has one. Each goes on from what it finds."""
+    with hold_study(study, whole=False):
+        if not can_finish(study):
+            raise InputError("The study's files were not stored.", "Delete it, and make it again.")
+        if study.operation == Operation.DELETE:
+            delete_study(study)
+        elif operation := study.operation:
+            with operating(study, operation):
+                _finish(study, operation, actor)
+
+
+def _finish(study: Study, operation: str, actor: Any) -> None:
+    if study.launched_at:
+        remove_withdrawn(study)
+    remove_stray_files(study)
+    if operation in (Operation.LAUNCH, Operation.EXTEND) and can_launch(study):
+        launch_study(study, actor)
+    elif len(parse_config(study.config).systems) > 1:
+        prepare_study(study)
