@@ -1,5 +1,7 @@
 import os
 import stat
+import subprocess
+import sys
 
 import pytest
 
@@ -48,3 +50,30 @@ def test_a_missing_folder_is_refused_unless_it_is_to_be_made(tmp_path):
         pass
     check_output(path)
     assert list(path.parent.iterdir()) == []
+
+
+WRITER = """
+import pathlib, sys
+from regen_core.saving import replacing
+with replacing(pathlib.Path(sys.argv[1])) as file:
+    file.write(b"whole")
+    print(flush=True)
+    sys.stdin.read()
+"""
+
+
+def test_the_next_writer_removes_what_a_killed_one_left_and_nothing_else(tmp_path):
+    def start(name):
+        command = [sys.executable, "-c", WRITER, tmp_path / name]
+        writer = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        writer.stdout.readline()
+        return writer
+
+    (tmp_path / ".notes.partial").touch()
+    with start("live"), start("killed") as killed:
+        killed.kill()
+        killed.wait()
+        assert list(tmp_path.glob(".killed.*"))
+        check_output(tmp_path / "next")
+    assert sorted(each.name for each in tmp_path.iterdir()) == [".notes.partial", "live"]
+    assert (tmp_path / "live").read_bytes() == b"whole"

@@ -1,10 +1,10 @@
-"""Model rows through plain SQL, for the dozen queries of a judge's answer. Callers are in a transaction.
+"""Model rows through plain SQL, for a judge's answer and for bulk inserts. Callers are in a transaction.
 
-Composing those with the ORM took nine tenths of the request. Everything else should use the ORM.
+The ORM takes several times longer to compose such queries than they take to run. All else should use it.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from enum import Enum
 from functools import cache, lru_cache, partial
@@ -24,7 +24,7 @@ class Reader(NamedTuple):
 
 
 def execute(sql: str, *values: Any) -> list[tuple[Any, ...]]:
-    """Goes straight to the driver, except while Django is recording queries."""
+    """Run a statement straight on the driver, except while Django is recording queries."""
     database = connections[DEFAULT_DB_ALIAS]
     database.ensure_connection()
     parameters = [value if type(value) is int else stored(value, database.vendor) for value in values]
@@ -41,9 +41,9 @@ def execute(sql: str, *values: Any) -> list[tuple[Any, ...]]:
 
 @lru_cache(maxsize=512)
 def cursor_for(connection: Any, sql: str) -> Any:
-    """Django's cursors have PostgreSQL plan each statement afresh, which is slower than running it.
+    """Return a cursor for this one statement, which keeps its plan and its adapters.
 
-    A cursor that repeats one statement also keeps its adapters.
+    Django's cursors have PostgreSQL plan each statement afresh, which is slower than running it.
     """
     import psycopg
 
@@ -51,16 +51,16 @@ def cursor_for(connection: Any, sql: str) -> Any:
 
 
 def stored(value: Any, vendor: str) -> Any:
-    """As Django would store it. Times are in UTC already, and SQLite holds them without saying so."""
+    """Return a value as Django would store it. Times are in UTC, which SQLite leaves unsaid."""
     if isinstance(value, datetime) and vendor == "sqlite":
         return str(value.replace(tzinfo=None))
-    if isinstance(value, dict):
+    if isinstance(value, dict | list):
         return json.dumps(value)
     return value.value if isinstance(value, Enum) else value
 
 
 def select(model: type[M], clauses: str, *values: Any, defer: str = "") -> list[M]:
-    """`clauses` follow FROM, and call the model's table `this`."""
+    """Return the rows that `clauses` select. They follow FROM, and call the model's table `this`."""
     reader = reader_of(model, defer)
     found = []
     for row in execute(f"{reader.select} {clauses}", *values):
@@ -81,6 +81,19 @@ def insert(instance: M) -> M:
     sql = f"INSERT INTO {instance._meta.db_table} ({', '.join(names)}) VALUES ({marks}) RETURNING id"
     [(instance.pk,)] = execute(sql, *values_of(instance, names))
     return mark_stored(instance)
+
+
+def insert_many(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Insert rows whose values are as the database stores them, far faster than `bulk_create` does."""
+    database = connections[DEFAULT_DB_ALIAS]
+    table = f"{model._meta.db_table} ({', '.join(map(database.ops.quote_name, columns))})"
+    with database.cursor() as cursor:
+        if database.vendor == "postgresql":
+            with database.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(columns))})", rows)  # type: ignore[arg-type]
 
 
 def update(instance: Model, *columns: str) -> None:

@@ -1,12 +1,18 @@
 import asyncio
 import json
+import shutil
+import subprocess
+import sys
 import zipfile
 
 import pytest
+from django.db.migrations.loader import MigrationLoader
 
 from benchmarks.clients import STORED_ANSWERS
 from benchmarks.kills import judge_through
 from benchmarks.sites import Site
+
+pytestmark = pytest.mark.slow
 
 PILOT = "example-simulated-1"
 
@@ -70,9 +76,11 @@ def test_a_restore_never_overwrites(backed_up):
 
 def test_a_damaged_or_foreign_file_restores_nothing(backed_up, site, tmp_path):
     _, backup = backed_up
+    with zipfile.ZipFile(backup) as whole:
+        last_file = max(name for name in whole.namelist() if name.startswith("files/"))
     changes = {
         "is damaged": lambda name, data: data[: data.rindex(b"[")] if "_judgement." in name else data,
-        "damaged": lambda name, data: None if name.startswith("files/") else data,
+        "no item named": lambda name, data: None if name == last_file else data,
         "later version": lambda _, data: data.replace(b'"0001_initial"', b'"9999_future"'),
         "not a backup of a site": lambda name, data: None if name.endswith(".json") else data,
     }
@@ -80,6 +88,74 @@ def test_a_damaged_or_foreign_file_restores_nothing(backed_up, site, tmp_path):
     for message, path in (files | {"not a backup": "README.md", "cannot be read": "absent.zip"}).items():
         refused = site.attempt("restore", path)
         assert refused.returncode == 2 and message in refused.stderr
+    assert not [path for path in (site.folder / "home").glob("files/**/*") if path.is_file()]
     assert "no site here" in site.attempt("backup", tmp_path).stderr
     site.run("restore", backup)
     assert site.count("evaluation_study") == 2
+
+
+LATER_MIGRATIONS = {
+    "9001_rename": """[
+        migrations.RenameModel("StudyEvent", "Entry"),
+        migrations.RenameField("Entry", "detail", "text"),
+        migrations.CreateModel("Receipt", [
+            ("code", models.UUIDField(primary_key=True)),
+            ("amount", models.DecimalField(max_digits=6, decimal_places=2)),
+            ("day", models.DateField()),
+            ("scan", models.FileField()),
+        ]),
+    ]""",
+    "9002_rewrite": """[
+        migrations.RunSQL("UPDATE evaluation_entry SET text = 'was: ' || text"),
+        migrations.RunPython(lambda apps, _: apps.get_model("evaluation", "Receipt").objects.create(
+            code="0" * 32, amount="1.25", day="2020-02-29", scan=ContentFile(b"paid", "scan.txt")
+        )),
+    ]""",
+}
+LATER_REGEN = """
+import sys, evaluation.cli.main, evaluation.site.settings
+sys.path.append(sys.argv.pop(1))
+evaluation.site.settings.MIGRATION_MODULES = {"evaluation": "later"}
+evaluation.cli.main.main()
+"""
+
+
+@pytest.fixture
+def later_regen(tmp_path):
+    """Runs a version of Regen that has renamed a table, rewritten its rows and added one with a file."""
+    folder = shutil.copytree("evaluation/migrations", tmp_path / "later")
+    [(_, previous)] = MigrationLoader(None).graph.leaf_nodes("evaluation")
+    for name, operations in LATER_MIGRATIONS.items():
+        (folder / f"{name}.py").write_text(
+            "from django.core.files.base import ContentFile\nfrom django.db import migrations, models\n"
+            "class Migration(migrations.Migration):\n"
+            f"    dependencies = [('evaluation', '{previous}')]\n    operations = {operations}"
+        )
+        previous = name
+
+    def run(site, *arguments):
+        command = [sys.executable, "-c", LATER_REGEN, tmp_path, *arguments]
+        done = subprocess.run(command, env=site.env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+
+    return run
+
+
+@pytest.mark.parametrize("kinds", [("site", "large_site"), ("large_site", "site")], ids="-".join)
+def test_an_earlier_backup_goes_through_later_migrations_once(kinds, request, later_regen, tmp_path):
+    first, second = map(request.getfixturevalue, kinds)
+    released = "fixtures/releases/1.0.0/backup.zip"
+    with zipfile.ZipFile(released) as backup:
+        tables = json.loads(backup.read("regen-backup.json"))["tables"]
+        events = list(map(json.loads, backup.open("tables/evaluation_studyevent.jsonl")))
+    detail = tables["evaluation_studyevent"]["columns"].index("detail")
+    later_regen(first, "restore", released)
+    later_regen(first, "backup", tmp_path / "later.zip")
+    later_regen(second, "restore", tmp_path / "later.zip")
+    for site in (first, second):
+        texts = site.query("SELECT text FROM evaluation_entry ORDER BY id")
+        assert texts[: len(events)] == [(f"was: {event[detail]}",) for event in events] != []
+        assert site.count("evaluation_judgement") == tables["evaluation_judgement"]["rows"]
+        [(amount, day, scan)] = site.query("SELECT amount, day, scan FROM evaluation_receipt")
+        assert (str(amount), str(day)) == ("1.25", "2020-02-29")
+        assert (site.folder / "home" / "files" / scan).read_bytes() == b"paid"

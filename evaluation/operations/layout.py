@@ -33,7 +33,7 @@ def applied_migrations() -> list[Migration]:
 
 
 def models_after(migrations: Iterable[Migration]) -> list[type[Model]]:
-    """The lasting tables of a database that has had those migrations."""
+    """Return the lasting tables of a database that has had those migrations."""
     graph, nodes = MigrationLoader(None).graph, list(migrations)
     if unknown := [".".join(node) for node in nodes if node not in graph.nodes]:
         raise InputError(
@@ -41,4 +41,4 @@ def models_after(migrations: Iterable[Migration]) -> list[type[Model]]:
             "Upgrade Regen first.",
         )
     models = graph.make_state(nodes).apps.get_models(include_auto_created=True)
-    return [model for model in models if model._meta.db_table not in TRANSIENT]
+    return [model for model in models if model._meta.db_table not in TRANSIENT and not model._meta.proxy]
