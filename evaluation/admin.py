@@ -4,10 +4,17 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.forms import AdminPasswordChangeForm, UserChangeForm
 from django.contrib.auth.models import Group, User
-from django.http import HttpRequest
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
 
 from evaluation import models
+from evaluation.site.accounts import is_last_superuser
+
+ROLE = ["is_active", "is_staff", "is_superuser"]
+LAST_SUPERUSER = "No other account could manage accounts. Make another one staff and superuser first."
 
 
 class Inspection(admin.ModelAdmin):
@@ -29,15 +36,39 @@ class Inspection(admin.ModelAdmin):
         return False
 
 
+class AccountForm(UserChangeForm):
+    def clean(self) -> None:
+        super().clean()
+        if not all(map(self.cleaned_data.get, ROLE)) and is_last_superuser(self.instance):
+            raise ValidationError(LAST_SUPERUSER)
+
+
+class PasswordForm(AdminPasswordChangeForm):
+    def clean(self) -> None:
+        super().clean()
+        if not self.cleaned_data["set_usable_password"] and is_last_superuser(self.user):
+            self.add_error("usable_password", LAST_SUPERUSER)
+
+
 class Accounts(UserAdmin):
     """Regen's roles are two flags, so Django's groups and permissions are left out."""
 
     fieldsets = [
         (None, {"fields": ["username", "password", "email"]}),
-        ("Role", {"fields": ["is_active", "is_staff", "is_superuser"]}),
+        ("Role", {"fields": ROLE}),
     ]
     list_display = ["username", "email", "is_active", "is_staff", "last_login"]
     list_filter = ["is_active", "is_staff"]
+    form, change_password_form = AccountForm, PasswordForm
+    # Deleting several at once could take all the superusers, none of whom is the last.
+    actions = None
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return super().has_delete_permission(request, obj) and not (obj and is_last_superuser(obj))
+
+    @transaction.atomic
+    def user_change_password(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return super().user_change_password(request, *args, **kwargs)
 
 
 COLUMNS = {

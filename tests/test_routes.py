@@ -10,10 +10,10 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver
 
-from evaluation.api.tokens import create_token
 from evaluation.judging.ledger import record_arrival
 from evaluation.judging.payments import make_batch
 from evaluation.models import ApiToken
+from evaluation.site.tokens import create_token
 from evaluation.studies.launch import launch_study
 from evaluation.views.studies.actions import ACTIONS
 from evaluation.views.studies.forms.systems import KINDS
@@ -49,7 +49,7 @@ ROUTES = {
     "analyse/<slug:token>/downloads/<slug:format>/": {"GET": OWNER},
     "analyse/<slug:token>/remove/": {"POST": OWNER},
     "tokens/": {"GET POST": ACCOUNTS},
-    "tokens/<int:token>/revoke/": {"POST": OWNER},
+    "tokens/<int:token>/revoke/": {"POST": OWNER | ADMINS},
     "studies/": {"GET": ACCOUNTS},
     "studies/new/": {"GET POST": ADMINS},
     "studies/<slug:slug>/": {"GET": READERS},

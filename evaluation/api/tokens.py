@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from ninja.errors import HttpError
 from ninja.security import HttpBearer
 
-from evaluation.site.tokens import create_token, use_token  # noqa: F401
+from evaluation.site.tokens import use_token
 from evaluation.studies.uploads import TOO_LARGE, is_too_large
 
 

@@ -7,6 +7,7 @@ import click
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
+from django.template.defaultfilters import pluralize
 
 from evaluation.site.database import migrate
 from regen_core.errors import InputError
@@ -39,11 +40,16 @@ def add(name: str, admin: bool, password_stdin: bool) -> None:
 @click.argument("name")
 @password_option
 def reset(name: str, password_stdin: bool) -> None:
-    """Give an account a new password, and print it."""
+    """Give an account a new password, and print it. Ends its sessions, API tokens and sign-in lock."""
     migrate()
     if not (user := User.objects.filter(username=name).first()):
         raise InputError(f"There is no account “{name}”.", "`regen user add` makes one.")
+    tokens = user.api_tokens.count()
     save_with_password(user, password_stdin)
+    if tokens:
+        click.echo(f"Revoked {tokens} API token{pluralize(tokens)}.", err=True)
+    if not user.is_active:
+        click.echo("The account is inactive. It can sign in once an admin ticks Active.", err=True)
 
 
 def save_with_password(user: User, from_stdin: bool) -> None:

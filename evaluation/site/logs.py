@@ -17,5 +17,5 @@ class HideTokens(logging.Filter):
 
 
 def log_events() -> None:
-    """For servers and workers. Other commands say what they do themselves, and log only warnings."""
+    """Log events, as servers and workers do. Other commands say what they do, and log only warnings."""
     logging.getLogger("evaluation").setLevel(settings.REGEN_LOG_LEVEL)

@@ -31,6 +31,8 @@ if REGEN_URL.startswith("https:"):
 DATABASES = {"default": env.database(REGEN_HOME)}
 
 CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT_OPTIONS = env.broker(REGEN_HOME)
+# Celery would prefer the environment's own CELERY_BROKER_URL, without the options that were added to it.
+CELERY_BROKER_READ_URL = CELERY_BROKER_WRITE_URL = CELERY_BROKER_URL
 REGEN_EMBEDDED_BROKER = CELERY_BROKER_URL.startswith("filesystem")
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None

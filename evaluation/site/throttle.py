@@ -14,7 +14,7 @@ from evaluation.models import RateLimit
 
 
 def client_address(request: HttpRequest) -> str:
-    """The address as the outermost trusted proxy saw it; entries further left are the client's own claim."""
+    """Return the address that the outermost trusted proxy saw. Entries further left are only claims."""
     forwarded = request.headers.get("X-Forwarded-For", "").split(",")
     if settings.REGEN_PROXIES and len(forwarded) >= settings.REGEN_PROXIES:
         return forwarded[-settings.REGEN_PROXIES].strip()
@@ -22,7 +22,7 @@ def client_address(request: HttpRequest) -> str:
 
 
 def bucket(key: str, seconds: int) -> tuple[str, datetime]:
-    """The counter for `key` in the present window, and when the window ends.
+    """Return the counter for `key` in the present window, and when the window ends.
 
     The name is a keyed hash that changes with each window, cut so short that thousands of addresses share it.
     """
@@ -38,7 +38,7 @@ def hits(key: str, seconds: int) -> int:
 
 @transaction.atomic
 def hit(key: str, seconds: int) -> int:
-    """Counts one more, and returns the count for this window."""
+    """Count one more, and return the count for this window."""
     name, ends = bucket(key, seconds)
     counter, new = RateLimit.objects.get_or_create(bucket=name, defaults={"expires_at": ends})
     if new:

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from evaluation.models import ApiToken
@@ -42,6 +43,11 @@ def use_token(token: str) -> User | None:
     if not found.last_used_at or found.last_used_at < timezone.now() - USE_NOTED_EVERY:
         ApiToken.objects.filter(pk=found.pk).update(last_used_at=timezone.now())
     return found.user
+
+
+def visible_tokens(user: Any) -> QuerySet[ApiToken]:
+    """Return the tokens that a user may see and revoke: their own, or for an admin everyone's."""
+    return ApiToken.objects.all() if user.is_staff else ApiToken.objects.filter(user=user)
 
 
 def _digest(token: str) -> str:

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import views
+from django.contrib.auth.models import User
 from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
@@ -20,13 +21,15 @@ class Login(views.LoginView):
     template_name = "accounts/login.html"
 
     def limits(self) -> dict[str, int]:
+        """Return each counter's key and limit. A new password or reactivation starts afresh."""
         address = throttle.client_address(self.request)
-        name = self.request.POST.get("username", "").strip().casefold()
+        name = User.normalize_username(self.request.POST.get("username", "").strip()).replace("\0", "")
+        account = (name, User.objects.filter(username=name).values_list("password", "is_active").first())
         attempts = settings.REGEN_LOGIN_ATTEMPTS
         return {
-            f"login:{address}:{name}": attempts,
+            f"login:{address}:{account}": attempts,
             f"login-from:{address}": attempts * ACCOUNTS_AN_ADDRESS,
-            f"login-as:{name}": attempts * ACCOUNTS_AN_ADDRESS,
+            f"login-as:{account}": attempts * ACCOUNTS_AN_ADDRESS,
         }
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -44,7 +47,7 @@ class Login(views.LoginView):
 class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):
     template_name = "accounts/password.html"
     success_url = settings.LOGIN_REDIRECT_URL
-    success_message = "Your password is changed."
+    success_message = "Your password is changed. Your other sessions and your API tokens have ended."
 
 
 urlpatterns = [

@@ -28,6 +28,7 @@ def documented():
         ("REGEN_SECRET_KEY", "secret", lambda _: env.secret_key(Path())),
         ("DATABASE_URL", "mysql://host/name", lambda _: env.database(Path())),
         ("DATABASE_URL", "postgresql://a:b#c@host:x/name", lambda _: env.database(Path())),
+        ("CELERY_BROKER_URL", "rediss://host?ssl_cert_reqs=yes", lambda _: env.broker(Path())),
         ("CELERY_BROKER_URL", "amqp://host", lambda _: env.broker(Path())),
     ],
 )
@@ -55,6 +56,21 @@ def test_django_finds_no_fault_with_the_documented_settings(tmp_path, check):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+def test_https_without_a_proxy_is_refused_at_start_up(regen):
+    refused = regen("serve", "--port", 0, env={"REGEN_URL": "https://localhost"})
+    assert refused.returncode == 2 and "Set REGEN_PROXIES" in refused.stderr
+
+
+def test_a_proxy_that_hides_the_scheme_gets_one_redirect_and_then_the_mend(client, settings):
+    settings.SECURE_SSL_REDIRECT, client.raise_request_exception = True, False
+    first = client.get("/")
+    assert first.status_code == 301 and first["Cache-Control"] == "no-store"
+    assert all(cookie["secure"] for cookie in first.cookies.values())
+    assert "X-Forwarded-Proto" in client.get("/").text
+    assert client.get("/", secure=True).status_code == 200
+
+
+@pytest.mark.slow
 def test_https_behind_a_proxy(tmp_path):
     site = Site(tmp_path, **documented() | {"REGEN_HOME": str(tmp_path)})
     password, url = site.run("user", "add", "root", "--admin").split()[-1], site.env["REGEN_URL"]
