@@ -37,10 +37,8 @@ def lost_keys(now, then, path=""):
 
 
 def answers_in(export):
-    """Read an export's rows. An admin's own words about a judge are no longer given out."""
     lines = io.StringIO(export.removeprefix("\ufeff"))
-    rows = list(map(json.loads, lines) if export.startswith("{") else csv.DictReader(lines))
-    return [row | {"excluded_reason": row["excluded_reason"].split(":")[0]} for row in rows]
+    return list(map(json.loads, lines) if export.startswith("{") else csv.DictReader(lines))
 
 
 def assert_same_answers(now, then):
@@ -74,7 +72,8 @@ def upgraded(request, release, seen, tmp_path_factory):
         site.run("restore", release / "mid-study/backup.zip")
     options = {"headers": {"Authorization": f"Bearer {seen['token']}"}, "timeout": 120, "trust_env": False}
     with site.server() as server, httpx.Client(base_url=server.url, **options) as client:
-        client.before = {path: client.get(path) for path in [*seen["api"], *seen["exports"]]}
+        client.before = {path: client.get(path) for path in seen["api"]}
+        client.before |= {path: client.get(f"{path}&secrets=true") for path in seen["exports"]}
         yield client
 
 
@@ -106,14 +105,12 @@ def test_every_format_still_downloads(upgraded, seen):
 
 def test_a_page_that_was_open_takes_its_answer_and_the_judge_goes_on(upgraded, seen):
     for page in seen["open_pages"]:
-        export = f"/api/studies/{page['study']}/export?format=jsonl"
+        export = f"/api/studies/{page['study']}/export?format=jsonl&secrets=true"
         before = len(answers_in(upgraded.get(export).text))
         after = upgraded.post(page["path"], data=page["form"] | {"choice": "2"}, follow_redirects=True)
         rows = sorted(answers_in(upgraded.get(export).text), key=lambda row: row["answered_at"])
         assert len(rows) == before + 1, page["name"]
-        assert rows[-1]["choice"] == "2"
-        if rows[-1]["kind"] == "regular":
-            assert [rows[-1]["text_1"], rows[-1]["text_2"]] == page["texts"]
+        assert [rows[-1][key] for key in ("text_1", "text_2", "choice")] == [*page["texts"], "2"]
         assert 'class="text' in after.text and f'value="{page["form"]["turn"]}"' not in after.text
     assert 'class="text' in upgraded.get(seen["feedback_page"]).text
 
@@ -126,7 +123,9 @@ def test_generated_and_simulated_studies_open_whole(release, source, site):
     else:
         site.run("restore", release / "backup.zip")
     for export in release.glob("*.csv"):
-        assert_same_answers(site.run("study", "export", export.stem), export.read_text(encoding="utf-8"))
+        assert_same_answers(
+            site.run("study", "export", export.stem, "--secrets"), export.read_text(encoding="utf-8")
+        )
     checks = json.loads(site.attempt("doctor", "--json").stdout)
     assert {each["part"]: each["status"] for each in checks}["files"] == "ok"
 
