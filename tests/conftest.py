@@ -96,6 +96,7 @@ def redis():
 @pytest.fixture
 def large_site(tmp_path, postgresql, redis):
     """A site of its own on PostgreSQL and Redis."""
+    redis.ensure_running()
     return Site(tmp_path / "large", DATABASE_URL=postgresql.new_database(), CELERY_BROKER_URL=redis.url)
 
 
