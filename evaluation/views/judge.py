@@ -103,7 +103,7 @@ def enter_openly(request: HttpRequest, study: Study, rules: Rules, given: dict[s
         if "same" in given:
             return see_other(known.path)
         # A cookie names a browser, not a person, so it never opens a last page unasked.
-        if known.ending and as_judge(token, lambda each: next_screen(each, rules)) == NoPair.ENDED:
+        if as_judge(token, lambda each: next_screen(each, rules)) == NoPair.ENDED:
             return respond(Page("taken_part"), study)
         return see_other(f"{known.path}?resumed")
     if ending := ending_at_entry(request, study):

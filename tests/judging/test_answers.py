@@ -6,6 +6,7 @@ from django.template.loader import render_to_string
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from evaluation.judging.entry import invite_judges
 from evaluation.judging.launch import set_state
 from evaluation.judging.pages import pair_page
 from evaluation.judging.rules import Rules
@@ -160,7 +161,10 @@ def test_an_unknown_link_is_not_found():
         assert Client().get(path).status_code == 404
 
 
-def test_an_answer_and_the_next_pair_cost_one_round_trip_and_a_fixed_number_of_queries(visitor):
+@pytest.mark.parametrize("mode", ["open", "invitation"])
+def test_an_answer_and_the_next_pair_cost_one_round_trip_and_a_fixed_number_of_queries(mode):
+    study = make_study(screening=UNSCREENED, recruiting={"mode": mode})
+    visitor = Visitor(path=invite_judges(study, ["seat 1"])[0].path)
     fields = visitor.answer().form | {"choice": "1"}
     with CaptureQueriesContext(connection) as queries:
         response = visitor.client.post(visitor.path, fields, headers={"X-Regen-In-Place": "1"})

@@ -150,6 +150,14 @@ def test_a_second_person_at_a_browser_sees_nothing_of_the_first_and_can_start():
     assert visitor.load().judge == second != first and "Start as a new judge" in visitor.notice
 
 
+def test_a_browser_does_not_open_the_last_page_of_one_whom_the_closing_cut_short():
+    study = small_study()
+    visitor = Visitor(study)
+    first, visitor.path = visitor.judge, study.judge_path
+    set_state(study, "closed")
+    assert visitor.load().has("finished") and first.pseudonym not in visitor.page
+
+
 def test_a_browser_gives_no_participant_anothers_code():
     study = small_study(quota=2, recruiting=PROLIFIC)
     visitor = participant(study, "a").work()
