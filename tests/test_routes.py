@@ -54,6 +54,7 @@ ROUTES = {
     "studies/new/": {"GET POST": ADMINS},
     "studies/<slug:slug>/": {"GET": READERS},
     "studies/<slug:slug>/progress/": {"GET": READERS},
+    "studies/<slug:slug>/added/": {"GET": ADMINS},
     "studies/<slug:slug>/study.toml": {"GET": READERS},
     "studies/<slug:slug>/study.zip": {"GET": READERS},
     "studies/<slug:slug>/actions/<slug:action>/": {"POST": ADMINS},

@@ -10,6 +10,7 @@ from django.db import connection, transaction
 from django.db.models import Model, QuerySet
 
 from evaluation.models import Study
+from evaluation.models.rows import insert_many
 from evaluation.studies.holding import renew_hold
 
 BATCH = 1000
@@ -34,10 +35,7 @@ def brief_transaction(study: Study) -> Iterator[None]:
 def insert_rows(
     study: Study, model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]], /, **shared: Any
 ) -> None:
-    """Insert rows that give `columns`. Other columns get the `shared` value, or else their default.
-
-    Plain SQL takes a fifth of the time of `bulk_create`, and holds the write lock for less.
-    """
+    """Insert rows that give `columns`. Other columns get the `shared` value, or else their default."""
     others = [
         each for each in model._meta.concrete_fields if not each.primary_key and each.attname not in columns
     ]
@@ -45,16 +43,10 @@ def insert_rows(
         each.get_db_prep_save(shared.get(each.attname, each.get_default()), connection) for each in others
     ]
     names = [*columns, *(each.attname for each in others)]
-    table = f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, names))})"
     whole_rows = ((*row, *rest) for row in rows)
     while batch := list(islice(whole_rows, BATCH)):
-        with brief_transaction(study), connection.cursor() as cursor:
-            if connection.vendor == "postgresql":
-                with connection.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
-                    for row in batch:
-                        copy.write_row(row)
-            else:
-                cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(names))})", batch)
+        with brief_transaction(study):
+            insert_many(model, names, batch)
 
 
 def delete_rows(study: Study, rows: QuerySet[Any]) -> None:

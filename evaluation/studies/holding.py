@@ -23,6 +23,8 @@ HOLD = timedelta(seconds=60)
 
 _held: ContextVar[tuple[int, ...]] = ContextVar("held", default=())
 _marked: ContextVar[tuple[int, ...]] = ContextVar("marked", default=())
+#: This process's holds that have ended, though a full disk kept the database from recording that.
+_given_up: set[str] = set()
 
 
 def new_holder() -> str:
@@ -43,7 +45,9 @@ def has_died(holder: str) -> bool:
 
 
 def is_held(study: Study) -> bool:
-    return bool(study.busy_until and study.busy_until > timezone.now() and not has_died(study.busy_by))
+    if not study.busy_until or study.busy_until <= timezone.now():
+        return False
+    return study.busy_by not in _given_up and not has_died(study.busy_by)
 
 
 def is_interrupted(study: Study) -> bool:
@@ -64,10 +68,7 @@ def hold_study(study: Study, *, whole: bool = True) -> Iterator[None]:
     if study.pk in _held.get():
         yield
         return
-    mine, nested = (
-        Study.objects.filter(pk=study.pk, busy_by=_take_hold(study)),
-        _held.set((*_held.get(), study.pk)),
-    )
+    holder, nested = _take_hold(study), _held.set((*_held.get(), study.pk))
     try:
         study.refresh_from_db()
         if whole:
@@ -76,7 +77,9 @@ def hold_study(study: Study, *, whole: bool = True) -> Iterator[None]:
     finally:
         _held.reset(nested)
         study.busy_until, study.busy_by = None, ""
-        mine.update(busy_until=None, busy_by="")
+        _given_up.add(holder)
+        Study.objects.filter(pk=study.pk, busy_by=holder).update(busy_until=None, busy_by="")
+        _given_up.remove(holder)
 
 
 def _take_hold(study: Study) -> str:

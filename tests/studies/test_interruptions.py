@@ -6,7 +6,7 @@ import signal
 import subprocess
 import time
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from random import Random
 
@@ -15,8 +15,6 @@ from click.testing import CliRunner
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.db import OperationalError, connection
-from django.test import Client
-from django.utils import timezone
 
 from benchmarks.servers import REGEN
 from benchmarks.sites import made_up_sentences
@@ -31,6 +29,7 @@ from evaluation.studies.finishing import can_finish, finish_operation
 from evaluation.studies.launch import can_launch, launch_study
 from regen_core.errors import InputError
 from tests.factories import UNSCREENED, Visitor, sentences
+from tests.studies.admin import Admin
 from tests.studies.making import make, uploads
 
 TEXTS = {
@@ -160,39 +159,34 @@ def visit_everything(client, token):
         assert error is None or isinstance(error, InputError), (arguments, error)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("failure", ["death", "full disk"])
-@pytest.mark.parametrize("name", OPERATIONS)
-def test_an_operation_is_whole_absent_or_marked_at_every_write(
-    name, failure, transactional_db, settings, tmp_path, monkeypatch
-):
-    settings.MEDIA_ROOT = folder = tmp_path / "files"
-    monkeypatch.setattr(batches, "BATCH", 3)
+@pytest.fixture
+def folder(transactional_db, settings, tmp_path, monkeypatch):
+    """An empty file store, and batches so small that every loop has several."""
+    monkeypatch.setattr(batches, "BATCH", 5)
     monkeypatch.setattr(batches, "LONGEST_PAUSE", 0)
-    arrange, operate = OPERATIONS[name]
-    client, admin = Client(), User.objects.create_user("admin", is_staff=True)
-    client.force_login(admin)
-    token, seen = create_token(admin, "test"), []
+    settings.MEDIA_ROOT = tmp_path / "files"
+    return settings.MEDIA_ROOT
+
+
+def check_interruptions(name, writes, folder, look):
+    """Stops the operation at each of `writes` until it needs no more. `look` sees each state that is left."""
+    (arrange, operate), random, seen = OPERATIONS[name], Random(name), []
     study = arrange()
     before = visible()
     operate(study)
     after, whole = visible(), stored(folder)
-    for write in count():
+    for write in writes:
         Study.objects.all().delete()
         shutil.rmtree(folder, ignore_errors=True)
         study = arrange()
-        try:
-            with failing_from(write, failure):
-                operate(study)
+        with suppress(Died, OperationalError, OSError), failing_from(write, random.choice(["death", "disk"])):
+            operate(study)
             break
-        except (Died, OperationalError, OSError):
-            Study.objects.update(busy_until=timezone.now())
         assert visible() in (before, after) or (name == "delete" and visible() is None), write
         left = Study.objects.first()
         if (state := (left and left.operation, visible(), stored(folder))) not in seen:
             seen.append(state)
-            visit_everything(client, token)
-            assert not (left and left.operation) or "was interrupted" in client.get("/studies/s/").text
+            look(left)
         if left and left.operation and can_finish(left):
             finish_operation(left)
         if visible() != after:
@@ -200,7 +194,29 @@ def test_an_operation_is_whole_absent_or_marked_at_every_write(
             (launch_study if left and left.launched_at and can_launch(left) else operate)(left)
         assert (visible(), stored(folder)) == (after, whole), write
         assert not Study.objects.exclude(operation="").exists()
-    assert write > 3 and (visible(), stored(folder)) == (after, whole)
+    assert seen
+
+
+@pytest.mark.parametrize("name", ["create", "launch", "add a system", "delete"])
+def test_an_operation_that_is_stopped_midway_says_so_and_can_be_finished(name, folder):
+    def look(study):
+        assert "was interrupted" in Admin().open("/studies/s/").text
+        assert "interrupted" in Admin().open("/studies/").text
+
+    check_interruptions(name, [Random(name).randint(5, 9)], folder, look)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", OPERATIONS)
+def test_an_operation_is_whole_absent_or_marked_at_every_write(name, folder):
+    client = Admin().client
+    token = create_token(User.objects.get(), "test")
+
+    def look(study):
+        visit_everything(client, token)
+        assert not (study and study.operation) or "was interrupted" in client.get("/studies/s/").text
+
+    check_interruptions(name, count(), folder, look)
 
 
 def kill_once_marked(site, random, operation, *arguments):

@@ -147,13 +147,10 @@ class Form(MergingForm):
             # A rule about a whole section has the section as its place, and begins with the key at fault.
             for key in (str(error.place[-1]), *re.findall(r"^In [\w.]+, (\w+)", error.cause)):
                 yield from (f"{key}_{row}", self.aliases.get(key, key))
-        for name in self.files if error.file else ():
-            uploads = self.cleaned_data.get(name) or []
-            if any(
-                str(error.file).endswith(each.name)
-                for each in (uploads if type(uploads) is list else [uploads])
-            ):
-                yield name
+        yield from (
+            name for name in self.files if error.file in (each.name for each in self.files.getlist(name))
+        )
+        yield from (name for name in self.files if str(self.files[name].name) in str(error))
 
     def hint(self, **placeholders: str) -> None:
         for name, placeholder in placeholders.items():
