@@ -4,17 +4,25 @@ import asyncio
 import csv
 import io
 import json
+import socket
 import subprocess
+import threading
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import httpx
 import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db.utils import ConnectionHandler, OperationalError
 
 from benchmarks.clients import STORED_ANSWERS, Judge, Tally
 from benchmarks.kills import judge_through
 from benchmarks.servers import wait_until
 from benchmarks.sites import Site, made_up_sentences
+from evaluation.site import environment
 
 pytestmark = pytest.mark.slow
 
@@ -95,6 +103,22 @@ def test_the_first_requests_after_a_quiet_restart_of_postgresql_succeed(large_si
             postgresql.restart()
 
 
+def test_only_one_request_waits_for_a_database_that_never_answers(monkeypatch, tmp_path, django_db_blocker):
+    def connect(_):
+        with pytest.raises(OperationalError) as failure:
+            connections["default"].ensure_connection()
+        return "timeout" in str(failure.value)
+
+    monkeypatch.setattr("evaluation.site.backends.postgresql.base._unreachable", threading.Event())
+    with socket.create_server(("127.0.0.1", 0)) as silent, django_db_blocker.unblock():
+        url = f"postgresql://regen@127.0.0.1:{silent.getsockname()[1]}/regen?connect_timeout=2"
+        monkeypatch.setenv("DATABASE_URL", url)
+        connections = ConnectionHandler({"default": environment.database(tmp_path)})
+        assert connect(None)
+        with ThreadPoolExecutor(3) as threads:
+            assert sorted(threads.map(connect, range(3))) == [False, False, True]
+
+
 def test_generation_outlasts_a_killed_worker_and_restarts_of_redis_and_postgresql(
     large_site, postgresql, redis
 ):
@@ -161,3 +185,15 @@ def test_a_full_disk_is_named_and_corrupts_nothing(small_disk):
     assert site.query("PRAGMA integrity_check") == [("ok",)]
     assert sorted(site.query(STORED_ANSWERS)) == sorted(tally.acknowledged)
     assert site.count("evaluation_study") == 1 and not list(small_disk.glob("*regen-*"))
+
+
+def test_a_file_that_does_not_fit_leaves_nothing_and_gives_no_500(small_disk, settings, admin_client):
+    settings.MEDIA_ROOT = settings.FILE_UPLOAD_TEMP_DIR = small_disk
+    with pytest.raises(OSError, match="No space"):
+        default_storage.save("large", ContentFile(bytes(20 << 20)))
+    # The check for forgery reads the upload before any view does.
+    admin_client.handler.enforce_csrf_checks, admin_client.raise_request_exception = True, False
+    admin_client.get("/tokens/")
+    refused = admin_client.post("/analyse/", {"file": SimpleUploadedFile("large.csv", bytes(20 << 20))})
+    assert refused.status_code == 503 and "disk is full" in refused.text
+    assert not default_storage.exists("large")
