@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
@@ -75,6 +76,8 @@ def outage_response(request: HttpRequest, error: BaseException | None) -> HttpRe
     full = is_disk_full(error)
     if not (full or isinstance(error, OperationalError | InterfaceError)):
         return None
+    if full:
+        discard_uploads(request)
     cause = "The server's disk is full." if full else "The database cannot be reached just now."
     logger.error("%s %s", cause, str(error).strip())
     headers = {"Retry-After": str(RETRY_SECONDS), "Cache-Control": "no-store"}
@@ -87,3 +90,10 @@ def outage_response(request: HttpRequest, error: BaseException | None) -> HttpRe
     fields = [(name, each) for name, values in request.POST.lists() for each in values] if resend else None
     context = {"cause": cause, "method": request.method, "fields": fields}
     return HttpResponse(render_to_string("503.html", context), status=503, headers=headers)
+
+
+def discard_uploads(request: HttpRequest) -> None:
+    """Delete a half-received upload, which would keep the disk full until it was collected as garbage."""
+    for handler in request.upload_handlers:
+        with suppress(OSError):  # Closing it tries to write the rest.
+            handler.upload_interrupted()

@@ -196,4 +196,4 @@ def test_a_file_that_does_not_fit_leaves_nothing_and_gives_no_500(small_disk, se
     admin_client.get("/tokens/")
     refused = admin_client.post("/analyse/", {"file": SimpleUploadedFile("large.csv", bytes(20 << 20))})
     assert refused.status_code == 503 and "disk is full" in refused.text
-    assert not default_storage.exists("large")
+    assert not list(small_disk.iterdir())
