@@ -59,7 +59,7 @@ def matchup_progress(study: Study) -> list[MatchupProgress]:
 
 
 def recent_rate(study: Study) -> float:
-    """Counted judgements a minute, over the last few minutes or since the first of them."""
+    """Return counted judgements a minute, over the last few minutes or since the first of them."""
     now = timezone.now()
     recent = Judgement.objects.of(study).counted().filter(answered_at__gte=now - RECENT)
     first = recent.order_by("answered_at").values_list("answered_at", flat=True).first()

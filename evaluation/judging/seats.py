@@ -28,7 +28,7 @@ def is_swapped(comparison: Comparison, seat: int) -> bool:
 
 
 def take_seat(comparison: Comparison, swapped: bool | None = None) -> int | None:
-    """The first free seat, on the given side if one is given. The caller stores it on an assignment."""
+    """Take the first free seat, on the given side if one is given. The caller stores it on an assignment."""
     taken = {seat for (seat,) in rows.execute(SEATS_TAKEN, comparison.pk)} if comparison.filled else set()
     free = (seat for seat in range(comparison.quota) if seat not in taken)
     seat = next((seat for seat in free if swapped in (None, is_swapped(comparison, seat))), None)
@@ -38,7 +38,7 @@ def take_seat(comparison: Comparison, swapped: bool | None = None) -> int | None
 
 
 def retake_seat(assignment: Assignment) -> bool:
-    """Seats an assignment that lost its seat, if one is free on the side that its judge saw."""
+    """Seat an assignment that lost its seat, if one is free on the side that its judge saw."""
     require_whole_study()
     comparison = Comparison.objects.get(assignments=assignment)
     assignment.seat = take_seat(comparison, assignment.swapped)
@@ -47,7 +47,7 @@ def retake_seat(assignment: Assignment) -> bool:
 
 
 def surplus() -> QuerySet[Assignment]:
-    """Answers by judges in good standing that have no seat, oldest first."""
+    """Return the answers by judges in good standing that have no seat, oldest first."""
     unseated = Assignment.objects.filter(
         kind=Assignment.Kind.REGULAR, state=Assignment.State.ANSWERED, seat=None
     )
@@ -55,13 +55,13 @@ def surplus() -> QuerySet[Assignment]:
 
 
 def release_seats(assignments: Iterable[Assignment]) -> None:
-    """Each seat goes to a surplus answer on the same side if there is one, and back to the queue if not."""
+    """Give each seat to a surplus answer on the same side if there is one, and back to the queue if not."""
     for assignment in list(assignments):
         require_whole_study()
         Assignment.objects.filter(pk=assignment.pk).update(seat=None, expires_at=None)
         rivals = surplus().filter(comparison=assignment.comparison_id, swapped=assignment.swapped)
-        if heir := rivals.exclude(pk=assignment.pk).first():
-            Assignment.objects.filter(pk=heir.pk).update(seat=assignment.seat)
+        if replacement := rivals.exclude(pk=assignment.pk).first():
+            Assignment.objects.filter(pk=replacement.pk).update(seat=assignment.seat)
         else:
             Comparison.objects.filter(assignments=assignment).update(filled=F("filled") - 1)
 

@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.db.models import F
 
 
-def ungrade_undone_gold(apps, schema_editor):
+def ungrade_undone_gold(apps: Any, schema_editor: Any) -> None:
     """Take out of each judge's counts the gold that they had undone and not yet answered again."""
     Assignment, Judge = apps.get_model('evaluation', 'Assignment'), apps.get_model('evaluation', 'Judge')
     undone = Assignment.objects.filter(kind='gold', state='open', correct__isnull=False)
