@@ -2,8 +2,10 @@
 
 from functools import partial
 
+from regen_core.english import plural
 from regen_core.report.finding import describe_verdict
-from regen_core.report.table import Column, Table, figures, tabulate, words
+from regen_core.report.table import PAIR, Column, Table, figures, tabulate, words
+from regen_core.report.views import is_choice, lead_pair
 from regen_core.report.wording import (
     UNDEFINED,
     Results,
@@ -17,9 +19,15 @@ from regen_core.report.wording import (
     whole,
 )
 
-__all__ = ["diagnostic_tables"]
+__all__ = ["choice_diagnostics", "study_diagnostics"]
 
 MEASURES = [words("Measure", 0), figures("Value", 1, str), words("Basis", 2)]
+COUNTS = [
+    figures("A wins", "a_wins", whole),
+    figures("Ties", "ties", whole),
+    figures("B wins", "b_wins", whole),
+    figures("B preferred (%)", "b_preference", percent),
+]
 REASONS = {
     "undone": "Undone by the judge",
     "surplus": "Beyond the quota of the pair",
@@ -27,20 +35,20 @@ REASONS = {
 }
 
 
-def diagnostic_tables(results: Results) -> list[Table | None]:
+def choice_diagnostics(view: Results) -> list[Table | None]:
+    if counts_only(view):
+        return []
+    tables = [_agreement(view), _each_judge(view), _two_by_two(view)]
+    if view["primary"]:
+        tables += [_biases(view), _bleu_agreement(view), _with_excluded(view)]
+        tables += [_breakdown(view, "length", "Length"), _breakdown(view, "tag", "Tag")]
+    return tables
+
+
+def study_diagnostics(results: Results) -> list[Table | None]:
     if counts_only(results):
         return []
-    return [
-        _agreement(results),
-        _biases(results),
-        _bleu_agreement(results),
-        _with_excluded(results),
-        _breakdown(results, "length", "Length"),
-        _breakdown(results, "tag", "Tag"),
-        _judges(results),
-        _left_out(results),
-        _invalid_rows(results),
-    ]
+    return [_correlations(results), _judges(results), _left_out(results), _invalid_rows(results)]
 
 
 def _agreement(results: Results) -> Table | None:
@@ -50,15 +58,73 @@ def _agreement(results: Results) -> Table | None:
     repeated = f"{counted(found['units'], 'comparison')} judged more than once"
     comparable = f"{whole(found['wmt_agreeing'])} of {whole(found['wmt_comparable'])} pairs of answers agree"
     rows = [
-        ("Krippendorff's alpha", decimal(found["krippendorff_alpha"], 3), repeated),
-        ("Fleiss' kappa", decimal(found["fleiss_kappa"], 3), repeated),
-        ("WMT's kappa", decimal(found["wmt_kappa"], 3), comparable),
+        (f"{measure}, by {naming}", decimal(found[key + suffix], 3), repeated)
+        for key, measure in (
+            ("krippendorff_alpha", "Krippendorff's alpha"),
+            ("fleiss_kappa", "Fleiss' kappa"),
+        )
+        for suffix, naming in (("", "side"), ("_by_system", "system"))
     ]
+    rows.append(("WMT's kappa, by side", decimal(found["wmt_kappa"], 3), comparable))
     caption = (
-        "Agreement between judges: 0 is chance and 1 is perfect. WMT's kappa compares only answers given "
-        "in the same screen order."
+        "Agreement between judges: 0 is chance and 1 is perfect. By side, chance follows how often each side "
+        "won. By system, it follows how often the stronger system won, so agreeing on that counts "
+        "for nothing. WMT's kappa compares only answers given in the same screen order."
     )
     return tabulate("agreement", "Agreement", caption, MEASURES, rows)
+
+
+def _each_judge(view: Results) -> Table | None:
+    if not view["panel"] or len(view["panel"]["judges"]) < 2:
+        return None
+    records = [pair | {"name": judge["name"]} for judge in view["panel"]["judges"] for pair in judge["pairs"]]
+    columns = [
+        *PAIR,
+        words("Judge", "name"),
+        *COUNTS,
+        figures("p", "p", partial(p_value, alpha=view["alpha"])),
+        Column("This judge", partial(describe_verdict, view), numeric=False),
+    ]
+    caption = (
+        "Each judge's answers, tested by themselves. A verdict is corrected for that judge's pairs only."
+    )
+    return tabulate("each-judge", "Each judge's result", caption, columns, _in_pair_order(view, records))
+
+
+def _two_by_two(view: Results) -> Table | None:
+    if not view["panel"]:
+        return None
+    columns = [
+        words("Judge", "a"),
+        words("Other judge", "b"),
+        figures("Comparisons", "comparisons", whole),
+        figures("Agree (%)", "agreement", percent),
+        figures("Kappa by side", "kappa_by_side", decimal),
+        figures("Kappa by system", "kappa_by_system", decimal),
+    ]
+    caption = "Each two judges' answers to the comparisons that both saw, with Cohen's kappa."
+    return tabulate("two-by-two", "Agreement, two by two", caption, columns, view["panel"]["agreement"])
+
+
+def _in_pair_order(view: Results, records: list[Results]) -> list[Results]:
+    place = {(pair["a"], pair["b"]): at for at, pair in enumerate(view["pairs"])}
+    return sorted(records, key=lambda pair: place[pair["a"], pair["b"]])
+
+
+def _correlations(results: Results) -> Table:
+    columns = [
+        words("Question", "a"),
+        words("Other question", "b"),
+        figures("Shared", "units", whole),
+        figures("Correlation", "correlation", decimal),
+        figures("Corrected", "corrected", decimal),
+        Column("Alike", lambda row: "yes" if row["alike"] else "no", numeric=False),
+    ]
+    caption = (
+        "Pearson's correlation between questions, over the outputs or comparisons that they share. Corrected "
+        "allows for the judges' noise. From 0.9, two questions seem to measure the same thing."
+    )
+    return tabulate("correlations", "Questions against each other", caption, columns, results["correlations"])
 
 
 def _biases(results: Results) -> Table:
@@ -94,7 +160,7 @@ def _bleu_agreement(results: Results) -> Table | None:
     )
     rows = [
         ("Kendall's tau over systems", decimal(found["system_tau"]), systems),
-        ("Kendall's tau over sentences", decimal(found["sentence_tau"]), sentences),
+        (f"Kendall's tau over {plural(results['item_noun'])}", decimal(found["sentence_tau"]), sentences),
     ]
     caption = "How far BLEU prefers what the judges preferred: 1 is always, 0 is chance and -1 is never."
     return tabulate("bleu-agreement", "BLEU against the judges", caption, MEASURES, rows)
@@ -105,15 +171,16 @@ def _with_excluded(results: Results) -> Table | None:
     if not everyone:
         return None
     kept = {(pair["a"], pair["b"]): pair for pair in results["pairs"]}
-    absent = {"b_preference": None, "verdict": "no_data"}
-    rows = [(pair, kept.get((pair["a"], pair["b"]), absent)) for pair in everyone["pairs"]]
+    absent = {"a": "", "b": "", "b_preference": None, "verdict": "no_data"}
+    restored = (lead_pair(pair, results["speaks_for"]) for pair in everyone["pairs"])
+    rows = [(pair, kept.get((pair["a"], pair["b"]), absent)) for pair in restored]
     columns = [
         Column("System A", lambda both: both[0]["a"], numeric=False),
         Column("System B", lambda both: both[0]["b"], numeric=False),
         Column("B without (%)", lambda both: percent(both[1]["b_preference"])),
         Column("B with (%)", lambda both: percent(both[0]["b_preference"])),
-        Column("Verdict without", lambda both: describe_verdict(both[1]), numeric=False),
-        Column("Verdict with", lambda both: describe_verdict(both[0]), numeric=False),
+        Column("Verdict without", lambda both: describe_verdict(results, both[1]), numeric=False),
+        Column("Verdict with", lambda both: describe_verdict(results, both[0]), numeric=False),
     ]
     caption = (
         f"The preference for B and the verdict without {counted(everyone['judges'], 'excluded judge')}, "
@@ -127,41 +194,45 @@ def _breakdown(results: Results, kind: str, heading: str) -> Table | None:
     if len(parts) < 2:
         return None
     records = [pair | {"label": part["label"]} for part in parts for pair in part["pairs"]]
-    place = {(pair["a"], pair["b"]): at for at, pair in enumerate(results["pairs"])}
-    records.sort(key=lambda pair: place[pair["a"], pair["b"]])
     columns = [
-        words("System A", "a"),
-        words("System B", "b"),
+        *PAIR,
         words(heading, "label"),
-        figures("A wins", "a_wins", whole),
-        figures("Ties", "ties", whole),
-        figures("B wins", "b_wins", whole),
-        figures("B preferred (%)", "b_preference", percent),
+        *COUNTS,
         figures(f"{confidence(results)} interval", "b_preference_interval", percent_interval),
     ]
-    caption = f"The results split by the sentence's {kind}. They are exploratory: nothing here is corrected."
-    return tabulate(f"by-{kind}", f"By {kind}", caption, columns, records)
+    noun = results["item_noun"]
+    caption = f"The results split by the {noun}'s {kind}. They are exploratory: nothing here is corrected."
+    if kind == "length":
+        caption += " In scripts without spaces, each character counts as a word."
+    return tabulate(f"by-{kind}", f"By {kind}", caption, columns, _in_pair_order(results, records))
 
 
 def _judges(results: Results) -> Table:
     def gold(judge: Results) -> str:
         return f"{judge['gold_correct']}/{judge['gold_asked']}" if judge["gold_asked"] else UNDEFINED
 
+    rates = [
+        figures("First (%)", "first_rate", partial(percent, places=0)),
+        figures("Ties (%)", "tie_rate", partial(percent, places=0)),
+        figures("Agrees (%)", "agreement", partial(percent, places=0)),
+    ]
     columns = [
         words("Judge", "name"),
         figures("Answers", "answers", whole),
         figures("Counted", "counted", whole),
-        figures("First (%)", "first_rate", partial(percent, places=0)),
-        figures("Ties (%)", "tie_rate", partial(percent, places=0)),
-        figures("Agrees (%)", "agreement", partial(percent, places=0)),
+        *(rates if results["pairs"] else []),
         figures("Median (s)", "median_seconds", partial(decimal, places=1)),
         Column("Gold", gold),
         words("Excluded for", "reason"),
     ]
-    caption = (
-        "Each judge's regular answers. First is how often, ties aside, they chose the first text. "
-        "Agrees is the share of other judges' answers to the same comparisons that match theirs."
-    )
+    questions = results["questions"]
+    primary = next(filter(is_choice, questions), questions[0])
+    caption = f"Each judge's regular answers{(' to ' + primary['key']) * (len(questions) > 1)}."
+    if results["pairs"]:
+        caption += (
+            " First is how often, ties aside, they chose the first text. Agrees is the share of other "
+            "judges' answers to the same comparisons that match theirs."
+        )
     return tabulate("judges", "Judges", caption, columns, results["judges"])
 
 

@@ -20,14 +20,12 @@ NOTE = (
 
 
 def published_results() -> dict[str, Any]:
-    """A results document with all that follows from the totals, and null for all that does not."""
+    """Return a results document with all that follows from the totals, and null for all that does not."""
     results = analyse(Judgements.from_rows(_tally_marks()), Design(systems=SYSTEMS))
     for pair in results["pairs"]:
-        pair |= dict.fromkeys(["b_preference_interval", "clustered_p", "df", "holm_p", "judges", "items"])
-        pair |= {"identical": None, "test": None, "verdict_p": None, "verdict": "counts_only"}
-        pair["tests_disagree"] = False
+        pair |= {"identical": None, "test": None, "verdict": "counts_only", "panel_verdict": "counts_only"}
     for system in results["ranking"]["systems"]:
-        system |= {"interval": None, "rank_range": None}
+        system["rank_range"] = None
     return results | {
         "agreement": dict.fromkeys(results["agreement"]),
         "side_bias": None,
@@ -40,7 +38,7 @@ def published_results() -> dict[str, Any]:
 
 
 def _tally_marks() -> Iterator[Judgement]:
-    """The totals as nameless rows, so that the code that counts a study's answers counts these too."""
+    """Yield the totals as nameless rows, for the code that counts a study's answers to count."""
     for a, b, *counts in TABLE_5:
         for choice, count in zip(("1", "tie", "2"), counts, strict=True):
             yield from [Judgement("", "", a, b, choice)] * count

@@ -35,7 +35,7 @@ FORMATS = {
 
 
 def render(results: Results, format: str, *, title: str = "", methods: str = "") -> bytes:
-    """The document in one of `FORMATS`; text is UTF-8. `methods` replaces the paragraph on the analysis."""
+    """Write the document in one of `FORMATS`, text as UTF-8. `methods` replaces the methods paragraph."""
     if format not in FORMATS:
         raise InputError(f"There is no format “{format}”.", f"Choose one of: {', '.join(FORMATS)}.")
     methods = methods or describe_analysis(results)
@@ -46,7 +46,7 @@ def render(results: Results, format: str, *, title: str = "", methods: str = "")
         case "text":
             from regen_core.report.text import render_text
 
-            return (render_text(results, title=title) + "\n").encode()
+            return (render_text(results, title=title, methods=methods) + "\n").encode()
         case "markdown":
             from regen_core.report.markdown import render_markdown
 

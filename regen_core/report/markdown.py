@@ -13,14 +13,14 @@ _SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$#]")
 
 
 def escape_markdown(text: str) -> str:
-    """The text on one line, with nothing in it read as markup."""
+    """Put the text on one line, with nothing in it read as markup."""
     return _SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
 
 
 def render_markdown(results: Results, *, title: str = "", methods: str = "") -> str:
     blocks = [
         f"# {escape_markdown(title or 'Results')}",
-        f"**{escape_markdown(describe_finding(results))}** {describe_sample(results)}.",
+        f"**{escape_markdown(describe_finding(results))}** {escape_markdown(describe_sample(results))}.",
         "\n".join(f"- {escape_markdown(note)}" for note in all_notes(results)),
         *map(_lay_out, build_tables(results)),
         f"## Methods\n\n{escape_markdown(methods)}" if methods else "",
@@ -38,4 +38,4 @@ def _lay_out(table: Table) -> str:
         cells = zip(row, table.columns, strict=True)
         grid.append([cell if column.numeric else escape_markdown(cell) for cell, column in cells])
     lines = [f"| {' | '.join(row)} |" for row in grid]
-    return "\n".join([f"## {table.title}", "", escape_markdown(table.caption), "", *lines])
+    return "\n".join([f"## {escape_markdown(table.title)}", "", escape_markdown(table.caption), "", *lines])

@@ -8,10 +8,13 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from regen_core.english import plural
 from regen_core.report import charts, wording
-from regen_core.report.finding import describe_finding, describe_verdict, winner_and_loser
+from regen_core.report.finding import describe_finding, describe_verdict
+from regen_core.report.scores import answer_shares
 from regen_core.report.table import SCIENTIFIC
 from regen_core.report.tables import build_tables
+from regen_core.report.views import is_choice, question_views, winner_and_loser
 from regen_core.report.wording import Results
 
 __all__ = ["render_body", "render_report", "stylesheet"]
@@ -20,7 +23,16 @@ __all__ = ["render_body", "render_report", "stylesheet"]
 Link = Callable[[str, str | None], str]
 
 #: Notes that say what the results are; the others say how to read them.
-STANDING = ("simulated", "published", "stopping_ignored", "running", "closed_early", "extended")
+STANDING = (
+    "simulated",
+    "published",
+    "stopping_ignored",
+    "running",
+    "paused",
+    "draft",
+    "closed_early",
+    "extended",
+)
 #: Longer tables start folded, and very long ones are cut on the site, where a download has the rest.
 LONGEST_OPEN_TABLE = 16
 MOST_ROWS_ON_SITE = 2000
@@ -34,21 +46,17 @@ def render_body(
     methods: str = "",
     most_rows: int | None = MOST_ROWS_ON_SITE,
 ) -> str:
-    """Everything below a page's heading. It needs `stylesheet()`, and no script or inline style."""
-    ranked = charts.ranked_systems(results)
+    """Write everything below a page's heading. It needs `stylesheet()`, and no script or inline style."""
+    views = [view for view in question_views(results) if view["judgements"]]
     return _template("body.html")(
         results=results,
         finding=_finding(results),
         standing=[note for note in results["notes"] if note["code"] in STANDING],
         notes=[note for note in results["notes"] if note["code"] not in (*STANDING, "no_data")],
         marks=wording.marks(results),
-        bars=charts.build_bars(results),
-        ranked=ranked,
-        scale=charts.build_scale(ranked),
-        matrix=charts.build_matrix(results),
-        dense=len(results["systems"]) > charts.LARGEST_ROOMY_MATRIX,
+        views=views,
         tables=build_tables(results),
-        cut_at=charts.MOST_SYSTEMS if len(results["systems"]) > charts.MOST_SYSTEMS else None,
+        cut=any(len(view["systems"]) > charts.MOST_SYSTEMS for view in views),
         link=link,
         methods=methods,
         most_rows=most_rows,
@@ -56,7 +64,7 @@ def render_body(
 
 
 def render_report(results: Results, *, title: str = "", methods: str = "") -> str:
-    """One file that asks the network for nothing."""
+    """Write one file that asks the network for nothing."""
     return _template("report.html")(
         title=title or "Results",
         marks=wording.marks(results),
@@ -97,7 +105,6 @@ def _template(name: str) -> Callable[..., str]:
     )
     environment.filters.update(
         typeset=_typeset,
-        verdict=describe_verdict,
         decided=winner_and_loser,
         whole=wording.whole,
         percent=wording.percent,
@@ -106,6 +113,13 @@ def _template(name: str) -> Callable[..., str]:
         p_clause=wording.p_clause,
         confidence=wording.confidence,
         sample=wording.describe_sample,
+        plural=plural,
     )
-    environment.globals.update(longest_open_table=LONGEST_OPEN_TABLE)
+    environment.globals.update(
+        longest_open_table=LONGEST_OPEN_TABLE,
+        charts=charts,
+        answer_shares=answer_shares,
+        describe_verdict=describe_verdict,
+        is_choice=is_choice,
+    )
     return environment.get_template(name).render

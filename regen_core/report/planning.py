@@ -28,7 +28,7 @@ SETTINGS = [
     Setting("system_pairs", int, None, "Pairs of systems compared, if not all."),
     Setting("alpha", float, 0.05, "The significance level."),
     Setting("pairs_per_judge", int, 50, "Regular pairs in a judge's session."),
-    Setting("judges", int, None, "The size of a fixed panel that shares all the work."),
+    Setting("judges", int, None, "A fixed panel that shares the work. Up to 4 plan for their own verdict."),
     Setting("tie_rate", float, 0.3, "The share of answers that are ties."),
     Setting("identical_rate", float, 0, "The share of outputs that are identical, and so not shown."),
     Setting("sentence_spread", float, 1.5, "How much sentences differ, in log odds."),
@@ -44,9 +44,11 @@ SETTINGS = [
 
 
 def describe_plan(plan: Results) -> list[str]:
-    """The answer in a sentence, and then what it takes and how it was checked."""
+    """Give the answer in a sentence, and then what it takes and how it was checked."""
     request, simulation = plan["request"], plan["simulation"]
     aim = f"a preference of {100 * request['preference']:g}%"
+    if panel := plan["speaks_for"] == "panel":
+        aim += f" in a panel of {counted(plan['judges'], 'judge')}"
     size = f"{counted(plan['sentences'], 'sentence')} and {counted(plan['judgements'], 'judgement')}"
     answer = f"To detect {aim} with {100 * request['power']:g}% power, plan for {size}."
     if request["sentences"]:
@@ -59,8 +61,9 @@ def describe_plan(plan: Results) -> list[str]:
         f"{plan['hours']:,} hours in all, and costs {plan['cost']:,.2f} with fees.",
     ]
     if simulation:
+        test = "panel" if panel else "clustered"
         sentences.append(
-            f"The clustered test found the preference in {percent(simulation['power'])}% of "
+            f"The {test} test found the preference in {percent(simulation['power'])}% of "
             f"{whole(simulation['runs'])} simulated studies of this size (standard error "
             f"{percent(simulation['standard_error'])}). The formula gives {percent(plan['power'])}%."
         )

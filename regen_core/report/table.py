@@ -40,3 +40,6 @@ def words(heading: str, key: str | int) -> Column:
 
 def figures(heading: str, key: str | int, write: Callable[[Any], str]) -> Column:
     return Column(heading, lambda record: write(record[key]))
+
+
+PAIR = [words("System A", "a"), words("System B", "b")]

@@ -1,11 +1,14 @@
-"""The main tables: Horvat and Byrne's Tables 3, 4 and 5, the tests and the ranking."""
+"""Every table of a results document, and the main ones of a preference: counts, tests and the ranking."""
 
 from dataclasses import replace
 from functools import partial
 
-from regen_core.report.diagnostics import diagnostic_tables
-from regen_core.report.finding import describe_verdict
-from regen_core.report.table import Column, Table, figures, tabulate, words
+from regen_core.english import plural
+from regen_core.report.diagnostics import choice_diagnostics, study_diagnostics
+from regen_core.report.scores import by_question, score_diagnostics, score_tables
+from regen_core.report.table import PAIR, Column, Table, figures, tabulate, words
+from regen_core.report.verdicts import explain_verdicts, verdict_columns
+from regen_core.report.views import is_choice, question_views
 from regen_core.report.wording import (
     UNDEFINED,
     Results,
@@ -17,26 +20,46 @@ from regen_core.report.wording import (
     p_value,
     percent,
     percent_interval,
+    rank_range,
     whole,
 )
 
 __all__ = ["build_tables", "preferences"]
 
-PAIR = [words("System A", "a"), words("System B", "b")]
 #: With more systems than this the preference table is wider than a page; the verdicts hold its figures.
 WIDEST_MATRIX = 12
 
 
 def build_tables(results: Results) -> list[Table]:
-    """Every table that has something to show. Each caption carries the document's warnings."""
-    tables = [build(results) for build in (_counts, _preference, _verdicts, _sign_tests, _ranking, _bleu)]
-    tables += [replace(table, diagnostic=True) for table in diagnostic_tables(results) if table]
+    """Return every table that has something to show. Each caption carries the document's warnings."""
+    views = question_views(results)
+    main, diagnostics = [by_question(views)], []
+    for view in views:
+        choice = is_choice(view)
+        main += [_name(table, view) for table in (_choice_tables if choice else score_tables)(view) if table]
+        diagnostics += [
+            _name(t, view) for t in (choice_diagnostics if choice else score_diagnostics)(view) if t
+        ]
+    tables = main + [replace(t, diagnostic=True) for t in [*diagnostics, *study_diagnostics(results)] if t]
     warnings = "".join(f"{mark}. " for mark in marks(results))
     return [replace(table, caption=warnings + table.caption) for table in tables if table and table.rows]
 
 
+def _name(table: Table, view: Results) -> Table:
+    """Say which question a table is about, in the caption too, since that is all that LaTeX shows."""
+    if not view["name"]:
+        return table
+    title, caption = f"{table.title}: {view['name']}", f"Question: {view['name']}. {table.caption}"
+    return replace(table, key=table.key + view["suffix"], title=title, caption=caption)
+
+
+def _choice_tables(view: Results) -> list[Table | None]:
+    builders = (_counts, _grades, _preference, _verdicts, _sign_tests, _ranking, _bleu)
+    return [build(view) for build in builders]
+
+
 def preferences(results: Results) -> dict[tuple[str, str], float]:
-    """(one, other) -> the share of their decisive judgements that `one` won."""
+    """Map (one, other) to the share of their decisive judgements that `one` won."""
     shares = {}
     for pair in results["pairs"]:
         if decisive := pair["a_wins"] + pair["b_wins"]:
@@ -54,10 +77,41 @@ def _counts(results: Results) -> Table:
         Column("Total", lambda pair: whole(pair["a_wins"] + pair["ties"] + pair["b_wins"])),
     ]
     caption = "The number of judgements for each answer."
+    if results["kind"] == "ranking":
+        caption += " Each ranking counts as a judgement of every two outputs in it."
+    if any(pair["both_bad"] for pair in results["pairs"]):
+        columns.append(figures("Both bad", "both_bad", whole))
+        caption += " Both bad counts the ties in which neither text was acceptable."
     if not counts_only(results):
         columns.append(figures("Identical", "identical", whole))
-        caption += " Identical counts the sentences not shown because both systems gave the same text."
+        items = plural(results["item_noun"])
+        caption += f" Identical counts the {items} not shown because both systems gave the same text."
     return tabulate("counts", "Counts", caption, columns, results["pairs"])
+
+
+def _grades(results: Results) -> Table | None:
+    graded = [pair | pair["grades"] for pair in results["pairs"] if pair["grades"]]
+    if not graded:
+        return None
+
+    def count(at: int, pair: Results) -> str:
+        return whole(pair["counts"][at][1])
+
+    points = [
+        f"{'AB'[grade > 0]} by {abs(grade)}" if grade else "Tie" for grade, _ in graded[0]["counts"] or []
+    ]
+    columns = [
+        *PAIR,
+        *(Column(point, partial(count, at)) for at, point in enumerate(points)),
+        figures("Mean grade", "mean", decimal),
+        figures(f"{confidence(results)} interval", "interval", interval),
+        figures("B's win rate (%)", "b_win_rate", percent),
+    ]
+    caption = (
+        "How strongly each system was preferred: a grade is positive where B won, and 0 for a tie. The win "
+        "rate is the mean grade on a scale from 0 to 100. Verdicts count only who won."
+    )
+    return tabulate("grades", "Grades", caption, columns, graded)
 
 
 def _preference(results: Results) -> Table | None:
@@ -79,26 +133,18 @@ def _preference(results: Results) -> Table | None:
 def _verdicts(results: Results) -> Table | None:
     if counts_only(results):
         return None
-    p = partial(p_value, alpha=results["alpha"])
     columns = [
         *PAIR,
         figures("B preferred (%)", "b_preference", percent),
         figures(f"{confidence(results)} interval", "b_preference_interval", percent_interval),
-        figures("Clustered p", "clustered_p", p),
+        *verdict_columns(results),
     ]
-    caption = (
-        "Two-sided tests clustered on sentence and judge. The verdict rests on the p-value after Holm's "
-        f"correction for the number of pairs, at the {results['alpha']:g} level. Intervals are not corrected."
-    )
-    if results["stopping"]:
-        columns.append(Column("Sequential p", lambda pair: p((pair["sequential"] or {}).get("p"))))
-        columns.append(words("Test used", "test"))
-        caption = (
-            "Settled pairs stopped early, so each verdict rests on the test that is valid for its pair, "
-            f"corrected for the number of pairs, at the {results['alpha']:g} level. The preference, interval "
-            "and clustered p of a pair that stopped early only describe its judgements."
+    caption = explain_verdicts(results)
+    if any(pair["weighted"] for pair in results["pairs"]):
+        columns.insert(3, figures("Weighted (%)", "b_weighted_preference", percent))
+        caption += (
+            " The interval and test are of the weighted preference, in which the busiest judges count less."
         )
-    columns += [figures("Corrected p", "verdict_p", p), Column("Verdict", describe_verdict, numeric=False)]
     return tabulate("verdicts", "Verdicts", caption, columns, results["pairs"])
 
 
@@ -117,10 +163,12 @@ def _sign_tests(results: Results) -> Table:
     elif not counts_only(results):
         caption += " None is marked as planned: no direction is on record from before the judging."
     if any(pair["tests_disagree"] for pair in results["pairs"]):
-        columns.append(
-            Column("Matches verdict", lambda pair: "no" if pair["tests_disagree"] else "yes", numeric=False)
-        )
+        columns.append(Column("Matches verdict", _matches_verdict, numeric=False))
     return tabulate("sign-tests", "Sign tests", caption, columns, results["pairs"])
+
+
+def _matches_verdict(pair: Results) -> str:
+    return UNDEFINED if pair["sign_p_a_better"] is None else "no" if pair["tests_disagree"] else "yes"
 
 
 def _ranking(results: Results) -> Table:
@@ -128,7 +176,7 @@ def _ranking(results: Results) -> Table:
     scores = {system["name"]: system for system in results["systems"]}
     certainty = [
         figures(f"{confidence(results)} interval", "interval", interval),
-        figures("Rank range", "rank_range", _rank_range),
+        figures("Rank range", "rank_range", rank_range),
     ]
     columns = [
         figures("Rank", "rank", whole),
@@ -144,12 +192,10 @@ def _ranking(results: Results) -> Table:
         "Strength is in log odds, from a Bradley-Terry model with ties (Davidson). Expected wins is the mean "
         "share of wins over opponents, ties left out. Best-worst is wins less losses per 100 times shown."
     )
+    if results["speaks_for"] == "panel":
+        caption += " Intervals and rank ranges speak for these judges alone."
     records = [scores[system["name"]] | system for system in ranking["systems"]]
     return tabulate("ranking", "Ranking", " ".join([caption, *ranking["notes"]]), columns, records)
-
-
-def _rank_range(ends: list[int] | None) -> str:
-    return "–".join(map(str, dict.fromkeys(ends))) if ends else UNDEFINED
 
 
 def _bleu(results: Results) -> Table:
@@ -157,5 +203,5 @@ def _bleu(results: Results) -> Table:
     caption = "Corpus BLEU against the original sentences."
     if signature := (results["bleu"] or {}).get("signature"):
         caption += f" sacreBLEU signature: {signature}."
-    scored = [system for system in results["systems"] if system["bleu"] is not None]
+    scored = [system for system in results["systems"] if system["bleu"] is not None and results["primary"]]
     return tabulate("bleu", "BLEU", caption, columns, scored)

@@ -19,12 +19,13 @@ MOST_ROWS = 70
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
-def render_text(results: Results, *, title: str = "") -> str:
+def render_text(results: Results, *, title: str = "", methods: str = "") -> str:
     opening = [title, describe_finding(results), f"{describe_sample(results)}."]
     blocks = [
         "\n".join(wrap(line) for line in opening if line),
         "\n".join(wrap(note, bullet="- ") for note in all_notes(results)),
         *map(lay_out, build_tables(results)),
+        f"Methods\n{wrap(methods)}" if methods else "",
         f"Signature: {_printable(results['signature'])}",
     ]
     return "\n\n".join(filter(None, blocks))
@@ -36,7 +37,7 @@ def lay_out(table: Table) -> str:
     grid = [*head, *(line for row in table.rows[:MOST_ROWS] for line in _fold(row))]
     widths = [max(map(_width, cells)) for cells in zip(*grid, strict=True)]
     grid.insert(len(head), tuple("-" * width for width in widths))
-    lines = [table.title, wrap(table.caption), ""]
+    lines = [_printable(table.title), wrap(table.caption), ""]
     for row in grid:
         cells = zip(row, widths, table.columns, strict=True)
         lines.append("  ".join(_pad(cell, width, column.numeric) for cell, width, column in cells).rstrip())
@@ -46,13 +47,13 @@ def lay_out(table: Table) -> str:
 
 
 def _fold(row: list[str]) -> list[tuple[str, ...]]:
-    """The lines of a row whose long cells run on below."""
+    """Return the lines of a row whose long cells run on below."""
     cells = (textwrap.wrap(_printable(cell), WIDEST_CELL) or [""] for cell in row)
     return list(zip_longest(*cells, fillvalue=""))
 
 
 def _printable(text: str) -> str:
-    """A name from a user's file must not move the cursor or recolour the terminal."""
+    """Blank what would let a name from a user's file move the cursor or recolour the terminal."""
     return _CONTROL.sub(" ", text)
 
 

@@ -1,4 +1,4 @@
-"""Pairwise judgements -> tables, tests, rankings and diagnostics.
+"""Choices and scores -> tables, tests, rankings and diagnostics.
 
 `analyse(Judgements.from_rows(rows), Design(...))` returns the results document, which
 docs/results-document.md describes field by field.

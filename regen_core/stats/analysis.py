@@ -1,115 +1,176 @@
-"""Judgements -> the results document."""
+"""Observations -> the results document."""
 
-from dataclasses import replace
-from itertools import chain
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from regen_core import __version__
 from regen_core.errors import InputError
-from regen_core.stats.agreement import measure_agreement
-from regen_core.stats.bias import length_bias, side_bias
-from regen_core.stats.breakdown import by_length, by_tag
-from regen_core.stats.design import Design
+from regen_core.stats.columns import KINDS, REGULAR, Mask, Observations, crossed, first_rows, is_named
+from regen_core.stats.design import Criterion, Design
 from regen_core.stats.figures import Row, name_some
-from regen_core.stats.judgements import INVALID, KINDS, REGULAR, Ints, Judgements
-from regen_core.stats.judges import describe_judges, with_excluded
-from regen_core.stats.metric import compare_with_bleu
+from regen_core.stats.judgements import Judgements
+from regen_core.stats.judges import describe_judges
 from regen_core.stats.notes import write_notes
-from regen_core.stats.pairs import compare_pairs, count_pairs
-from regen_core.stats.preference.totals import score_systems
-from regen_core.stats.ranking import rank_systems
+from regen_core.stats.pairs import sign_tests_disagree
+from regen_core.stats.preference.results import analyse_preferences, counted_choices, diagnose
+from regen_core.stats.questions import Table, correlate_questions, split_by_question
+from regen_core.stats.scores.labels import analyse_labels, one_row_an_answer
+from regen_core.stats.scores.ranks import implied_pairs
+from regen_core.stats.scores.ratings import add_rank_ranges, analyse_ratings
+from regen_core.stats.scores.table import Scores
+from regen_core.stats.signature import sign_results
+from regen_core.stats.verdicts import PairTests, contenders, decide, lead_verdict
 
 __all__ = ["analyse"]
 
 FORMAT = 1
+#: What the top level of the document repeats from its primary preference question.
+SHARED = ("speaks_for", "pairs", "systems", "ranking", "contenders", "agreement", "panel")
 
 
-def analyse(judgements: Judgements, design: Design | None = None) -> Row:
-    """The results document, as plain data that is ready for JSON.
+@dataclass(frozen=True)
+class _Analysed:
+    """A question's entry in the document, its tests, and its counted and its stored rows."""
+
+    row: Row
+    tests: list[PairTests]
+    table: Table
+    stored: Table
+
+
+def analyse(judgements: Table | Sequence[Table], design: Design | None = None) -> Row:
+    """Return the results document of choices, scores or a list of both, as plain data ready for JSON.
 
     Pass every stored answer. The tests use the rows that are regular and counted; the rest feed the
     diagnostics. Nothing is random, and the order of the rows does not matter.
     """
     design = design or Design()
-    judgements = replace(judgements, independent=design.independent)
-    regular = judgements.where(judgements.kind == REGULAR)
-    names = _system_order(regular, design)
-    # Systems that only uncounted answers mention come last, so both tables give a system the same code.
-    regular = regular.with_systems(list(dict.fromkeys([*names, *regular.system_names()])))
-    table = regular.where(regular.counted).with_systems(names)
-    unreadable = regular.where(
-        (regular.choice == INVALID) & (np.maximum(regular.first, regular.second) < len(names))
-    )
-    pairs = compare_pairs(table, design)
-    systems = score_systems(table, count_pairs(table), unreadable)
-    tags, other_tags = by_tag(table, design)
+    tables = [judgements] if isinstance(judgements, Observations) else list(judgements)
+    questions = [_analyse_question(*each, design) for each in split_by_question(tables, design)]
+    _check_expected_order(questions, design)
+    tests = decide([pair for question in questions for pair in question.tests], design.alpha)
+    for question in questions:
+        _follow_verdicts(question.row, design)
+    primary = next((each for each in questions if isinstance(each.table, Judgements)), None)
+    sample = _describe_sample([question.table for question in questions])
     results = {
         "format": FORMAT,
-        "judgements": len(table),
-        "judge_count": _count_named(table.judge, table.judges),
-        "item_count": _count_named(table.item, table.items),
-        "left_out": _left_out(judgements),
+        **(_describe_sample([primary.table]) if primary else sample),
+        "sample": sample,
+        "left_out": _left_out(tables),
         "alpha": design.alpha,
         "status": design.status,
         "extended": design.extended,
         "simulated": design.simulated,
         "stopping": design.stopping is not None,
-        "pairs": pairs,
-        "systems": [row | {"bleu": design.bleu.get(row["name"])} for row in systems],
-        "ranking": rank_systems(table, design.alpha),
-        "agreement": measure_agreement(table),
-        "side_bias": side_bias(table, design.alpha),
-        "length_bias": length_bias(table, design.alpha),
-        "judges": describe_judges(judgements, design),
-        "with_excluded": with_excluded(regular, design, pairs),
-        "by_length": by_length(table, design),
-        "by_tag": tags,
-        "bleu": compare_with_bleu(table, design, pairs),
-        "signature": _sign(table, design),
+        "independent": design.independent,
+        "item_noun": design.item_noun,
+        "tests": tests,
+        **_describe_primary(primary, questions, design),
+        "judges": describe_judges((primary or questions[0]).stored, design),
+        "questions": [question.row for question in questions],
+        "correlations": correlate_questions([(question.row, question.table) for question in questions]),
+        "signature": sign_results([(question.row, question.table) for question in questions], design),
     }
-    return results | {"notes": write_notes(results, other_tags=other_tags)}
+    return results | {"notes": write_notes(results, design)}
 
 
-def _system_order(regular: Judgements, design: Design) -> list[str]:
-    declared = chain(design.systems, *(design.pairs or ()), *(entry[:2] for entry in design.identical))
-    names = list(dict.fromkeys([*declared, *regular.where(regular.counted).system_names()]))
+def _analyse_question(criterion: Criterion, stored: Table, design: Design) -> _Analysed:
+    table: Table
+    if isinstance(stored, Scores) and criterion.kind == "ranking":
+        stored = implied_pairs(stored)
+    if isinstance(stored, Judgements):
+        table = counted_choices(stored, design)
+        row, tests = analyse_preferences(table, stored, criterion, design)
+    else:
+        table = stored.where((stored.kind == REGULAR) & stored.counted)
+        scored = table.system_names()
+        table = table.with_systems(
+            list(dict.fromkeys([*(s for s in design.systems if s in scored), *scored]))
+        )
+        row, tests = (analyse_labels if criterion.kind == "label" else analyse_ratings)(
+            table, criterion, design
+        )
+    head = {"key": criterion.key, "kind": criterion.kind, "text": criterion.text, **_describe_sample([table])}
+    return _Analysed(head | row | {"pairs": [pair.row for pair in tests]}, tests, table, stored)
+
+
+def _check_expected_order(questions: list[_Analysed], design: Design) -> None:
+    names = list(dict.fromkeys(name for question in questions for name in question.table.systems))
     if names and (unknown := [name for name in design.expected_order if name not in names]):
         raise InputError(
             f"The expected order names “{unknown[0]}”, which is not among the systems.",
             f"The systems are {name_some(names, 30)}.",
         )
-    return names
 
 
-def _count_named(codes: Ints, names: tuple[str, ...]) -> int | None:
-    used = [names[code] for code in np.unique(codes)]
-    return None if used == [""] else sum(map(bool, used))
+def _follow_verdicts(question: Row, design: Design) -> None:
+    if question["kind"] == "rating":
+        add_rank_ranges(question)
+    elif question["kind"] != "label":
+        for pair in question["pairs"]:
+            verdict = lead_verdict(pair, question["speaks_for"])
+            pair["tests_disagree"] = sign_tests_disagree(pair, verdict, design.alpha)
+    question["contenders"] = [] if question["kind"] == "label" else contenders(question)
 
 
-def _left_out(table: Judgements) -> Row:
-    regular = table.kind == REGULAR
-    invalid = regular & (table.choice == INVALID)
-    reasons = np.bincount(table.reason[regular & ~table.counted & ~invalid])
+def _describe_primary(primary: _Analysed | None, questions: list[_Analysed], design: Design) -> Row:
+    """Describe the primary preference question. Without one, these fields are those of no answers."""
+    speaks_for = (primary or questions[0]).row["speaks_for"]
+    if primary is None:
+        design = Design(alpha=design.alpha)
+        primary = _analyse_question(Criterion(key="", kind="preference"), Judgements.from_rows([]), design)
+        _follow_verdicts(primary.row, design)
+    assert isinstance(primary.table, Judgements) and isinstance(primary.stored, Judgements)
+    beside = [pair for question in questions if question is not primary for pair in question.tests]
+    diagnostics = diagnose(primary.row, primary.table, primary.stored, design, beside)
+    return {key: primary.row[key] for key in SHARED} | {"speaks_for": speaks_for} | diagnostics
+
+
+def _describe_sample(tables: Sequence[Table]) -> Row:
+    """Count answers and what is behind them. A count is None where the rows name none."""
+
+    def count(field: str) -> int | None:
+        used = set().union(*(table.used(field) for table in tables))
+        return None if used == {""} else len(used - {""})
+
+    items = count("item")
+    if documents := count("document"):
+        # Files often number items afresh in each document.
+        items = items and len({name for table in tables for name in _item_names(table)})
     return {
-        "gold": int(np.sum(table.kind == KINDS["gold"])),
-        "quiz": int(np.sum(table.kind == KINDS["quiz"])),
-        "invalid": int(invalid.sum()),
-        "uncounted": {table.reasons[at] or "not counted": int(reasons[at]) for at in np.flatnonzero(reasons)},
+        "judgements": sum(len(one_row_an_answer(t)[0] if _has_labels(t) else t) for t in tables),
+        "judge_count": count("judge"),
+        "item_count": items,
+        "document_count": documents or None,
     }
 
 
-def _sign(table: Judgements, design: Design) -> str:
-    parts = {
-        "data": table.digest()[:16],
-        "n": len(table),
-        "test": "clustered" if design.stopping is None else "sequential+clustered",
-        "correction": "holm",
-        "alpha": f"{design.alpha:g}",
-        "ranking": "davidson",
-        "planned": "yes" if design.expected_order else "no",
-        "screening": design.screening or "unstated",
-        "status": design.status + "+extended" * design.extended + "+simulated" * design.simulated,
-        "version": __version__,
+def _has_labels(table: Table) -> bool:
+    return isinstance(table, Scores) and bool(np.isnan(table.score).any())
+
+
+def _item_names(table: Table) -> list[tuple[str, str]]:
+    named = table.where(is_named(table.item, table.items))
+    rows = first_rows(crossed(named.document, named.item))
+    codes = zip(named.document[rows].tolist(), named.item[rows].tolist(), strict=True)
+    return [(table.documents[document], table.items[item]) for document, item in codes]
+
+
+def _left_out(tables: Sequence[Table]) -> Row:
+    def count(rows: Mask) -> int:
+        return int(rows.sum())
+
+    uncounted: Counter[str] = Counter()
+    for table in tables:
+        reasons = np.bincount(table.reason[(table.kind == REGULAR) & ~table.counted & table.valid])
+        for at in np.flatnonzero(reasons):
+            uncounted[table.reasons[at] or "not counted"] += int(reasons[at])
+    return {
+        "gold": sum(count(table.kind == KINDS["gold"]) for table in tables),
+        "quiz": sum(count(table.kind == KINDS["quiz"]) for table in tables),
+        "invalid": sum(count((table.kind == REGULAR) & ~table.valid) for table in tables),
+        "uncounted": dict(uncounted),
     }
-    return "|".join(["regen", *(f"{name}:{value}" for name, value in parts.items())])

@@ -44,10 +44,39 @@ class Observations:
         chosen: dict[str, Any] = {k: v[rows] for k, v in columns.items() if isinstance(v, np.ndarray)}
         return replace(self, **chosen)
 
+    def used(self, field: str) -> set[str]:
+        """Return the names that some row has in a column such as "judge"."""
+        names = getattr(self, f"{field}s")
+        return {names[code] for code in np.flatnonzero(np.bincount(getattr(self, field)))}
+
+    @property
+    def valid(self) -> Mask:
+        """Mark the rows whose answer could be read."""
+        return np.ones(len(self), dtype=bool)
+
+    @property
+    def knows_judges(self) -> bool:
+        return self.independent or bool(is_named(self.judge, self.judges).any())
+
+    @property
+    def knows_items(self) -> bool:
+        named = is_named(self.item, self.items) | is_named(self.document, self.documents)
+        return self.independent or bool(named.any())
+
+    @property
+    def identified(self) -> bool:
+        """Tell whether enough is known of which rows share a judge or an item for a test to be made."""
+        return self.knows_judges and self.knows_items
+
+    @property
+    def rater(self) -> Ints:
+        """Return a code for each row that is equal where rows are known to be by the same judge."""
+        return _set_apart(self.judge, self.judges)
+
     @property
     def judge_cluster(self) -> Ints:
         """Return a code for each row that is equal where rows may share a judge's taste."""
-        return _set_apart(self.judge, self.judges) if self.independent else self.judge
+        return self.rater if self.independent else self.judge
 
     @property
     def item_cluster(self) -> Ints:
@@ -89,6 +118,24 @@ def crossed(left: Ints, right: Ints) -> Ints:
     occurs = np.zeros(span, dtype=bool)
     occurs[keys] = True
     return (np.cumsum(occurs) - 1)[keys]
+
+
+def renumber(codes: Ints) -> Ints:
+    """Return codes from 0 up, with no gaps, in the same order."""
+    return crossed(np.zeros_like(codes), codes)
+
+
+def first_rows(codes: Ints) -> Ints:
+    """Return the first row with each code, where codes have no gaps."""
+    rows = np.zeros(codes.max(initial=-1) + 1, dtype=np.int64)
+    rows[codes[::-1]] = np.arange(len(codes))[::-1]
+    return rows
+
+
+def means_by(codes: Ints, values: Floats, size: int = 0) -> Floats:
+    """Return the mean of the values with each code; NaN for a code that has none."""
+    with np.errstate(invalid="ignore"):
+        return np.bincount(codes, values, size) / np.bincount(codes, minlength=size)
 
 
 def is_named(codes: Ints, names: tuple[str, ...]) -> Mask:

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import log_softmax
 
-from regen_core.stats.judgements import Floats, Ints
+from regen_core.stats.columns import Floats, Ints
 
-__all__ = ["DavidsonFit", "fit_davidson"]
+__all__ = ["DavidsonFit", "derivatives", "fit_davidson"]
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class DavidsonFit:
 
 
 def fit_davidson(a: Ints, b: Ints, counts: Floats, systems: int) -> DavidsonFit:
-    """`counts` has a row for each pair: a's wins, ties, b's wins.
+    """Fit the model to `counts`, which has a row for each pair: a's wins, ties, b's wins.
 
     Every system must be able to reach every other through a chain of wins, or no finite fit exists.
     """
@@ -42,7 +42,7 @@ def fit_davidson(a: Ints, b: Ints, counts: Floats, systems: int) -> DavidsonFit:
 
     for _ in range(200):
         current = log_chances(point)
-        gradient, information = _derivatives(a, b, counts, np.exp(current), systems)
+        gradient, information = derivatives(a, b, counts, np.exp(current), systems)
         step = np.linalg.solve(information + flat, gradient)
         if gradient @ step < 1e-14:
             point += step
@@ -55,7 +55,8 @@ def fit_davidson(a: Ints, b: Ints, counts: Floats, systems: int) -> DavidsonFit:
     raise ArithmeticError("The Davidson model did not converge.")
 
 
-def _derivatives(a: Ints, b: Ints, counts: Floats, chances: Floats, systems: int) -> tuple[Floats, Floats]:
+def derivatives(a: Ints, b: Ints, counts: Floats, chances: Floats, systems: int) -> tuple[Floats, Floats]:
+    """Return the gradient and the information, for the strengths and then log nu."""
     total = counts.sum(axis=1)
     lean, tie = chances[:, 2] - chances[:, 0], chances[:, 1]
     surplus = (counts[:, 2] - counts[:, 0] - total * lean) / 2

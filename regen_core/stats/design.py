@@ -44,6 +44,10 @@ class Design:
     """The pairs to list even before anyone has judged them. By default, all pairs of `systems`."""
     identical: Sequence[tuple[str, str, int]] = ()
     """Two systems, and the number of sentences not shown because both gave the same text."""
+    sampled_items: int = 0
+    """The number of items that the study set out to judge."""
+    identical_items: int = 0
+    """Those on which every pair of systems gave the same text, so that they were never shown."""
     expected_order: Sequence[str] = ()
     """Worst first, and only if it was declared before launch."""
     questions: Sequence[Criterion] = ()
@@ -53,7 +57,7 @@ class Design:
     item_noun: str = "sentence"
     """What the results call an item, in the singular."""
     alpha: float = 0.05
-    status: Literal["finished", "running", "closed_early"] = "finished"
+    status: Literal["finished", "running", "paused", "draft", "closed_early"] = "finished"
     extended: bool = False
     """Judgements or systems were added after launch."""
     simulated: bool = False
@@ -74,12 +78,16 @@ class Design:
     def __post_init__(self) -> None:
         if not 0 < self.alpha < 1:
             raise InputError(f"The significance level is {self.alpha}.", "Give a value between 0 and 1.")
-        for label, names in (("systems", self.systems), ("expected order", self.expected_order)):
+        for label, names in (
+            ("systems", self.systems),
+            ("expected order", self.expected_order),
+            ("questions", [criterion.key for criterion in self.questions]),
+        ):
             if len(set(names)) < len(names):
-                raise InputError(f"A name is repeated in the {label}.", "List each system once.")
+                raise InputError(f"A name is repeated in the {label}.", "List each once.")
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data for JSON, with a format version; `from_dict` reads it back."""
+        """Return plain data for JSON, with a format version; `from_dict` reads it back."""
         return {"format": FORMAT, **asdict(self)}
 
     @classmethod

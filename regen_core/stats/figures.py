@@ -4,11 +4,15 @@ import math
 from collections.abc import Sequence
 from typing import Any, SupportsFloat
 
+import numpy as np
+
+from regen_core.stats.columns import Floats
+
 Row = dict[str, Any]
 
 
 def figure(value: SupportsFloat) -> float | None:
-    """Twelve significant digits, so that the order in which rows were summed seldom shows."""
+    """Round to twelve significant digits, so that the order in which rows were summed seldom shows."""
     number = float(value)
     return float(f"{number:.12g}") if math.isfinite(number) else None
 
@@ -22,8 +26,13 @@ def interval(low: SupportsFloat, high: SupportsFloat) -> list[float | None] | No
     return None if None in ends else ends
 
 
+def correlation(left: Floats, right: Floats) -> float | None:
+    """Return Pearson's correlation, or None where either side is constant."""
+    return figure(np.corrcoef(left, right)[0, 1]) if len(left) and np.ptp(left) and np.ptp(right) else None
+
+
 def name_some(names: Sequence[str], most: int = 6) -> str:
-    """Names for a note, which must stay a sentence however many there are."""
+    """List names for a note, which must stay a sentence however many there are."""
     if len(names) > most:
         return f"{', '.join(names[:most])} and {len(names) - most:,} more"
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

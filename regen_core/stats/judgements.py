@@ -11,6 +11,7 @@ import numpy as np
 
 from regen_core.errors import InputError
 from regen_core.stats.columns import KINDS, REGULAR, Codes, Floats, Ints, Mask, Observations
+from regen_core.text.scripts import count_words
 
 __all__ = ["KINDS", "REGULAR", "Floats", "Ints", "Judgement", "Judgements", "Mask"]
 
@@ -61,6 +62,8 @@ class Judgements(Observations):
     """FIRST or SECOND for the text with more characters; TIE where they are equal or unknown."""
     words: Floats
     """The mean number of words in the two texts; NaN where they are unknown."""
+    implied: bool = False
+    """The pairs come from rankings, so `first` and `second` say nothing about the screen."""
 
     @classmethod
     def from_rows(cls, rows: Iterable[Judgement]) -> Self:
@@ -123,6 +126,10 @@ class Judgements(Observations):
         return sorted(self.systems[code] for code in np.flatnonzero(shown))
 
     @property
+    def valid(self) -> Mask:
+        return self.choice != INVALID
+
+    @property
     def pair(self) -> Ints:
         """Number each row's two systems, whatever their screen order: a * systems + b, with a < b."""
         return np.minimum(self.first, self.second) * len(self.systems) + np.maximum(self.first, self.second)
@@ -158,7 +165,7 @@ def _measure_texts(one: str | None, two: str | None) -> tuple[int, float]:
     if not (one or two):
         return TIE, np.nan
     one, two = (one or "").strip(), (two or "").strip()
-    return (len(two) > len(one)) - (len(two) < len(one)), (len(one.split()) + len(two.split())) / 2
+    return (len(two) > len(one)) - (len(two) < len(one)), (count_words(one) + count_words(two)) / 2
 
 
 def _check(row: Judgement) -> None:

@@ -1,36 +1,35 @@
-"""A row for each judge, and what the results would be had nobody been excluded."""
-
-from dataclasses import replace
+"""A row for each judge."""
 
 import numpy as np
 
 from regen_core.stats.agreement import tally
-from regen_core.stats.clustered import crossed
+from regen_core.stats.columns import REGULAR, Floats, Ints, Mask, Observations, crossed
 from regen_core.stats.design import Design
-from regen_core.stats.figures import Row, figure, ratio
-from regen_core.stats.judgements import FIRST, INVALID, REGULAR, TIE, Floats, Ints, Judgements, Mask
-from regen_core.stats.pairs import compare_pairs
+from regen_core.stats.figures import Row, figure
+from regen_core.stats.judgements import FIRST, TIE, Judgements
 
-__all__ = ["describe_judges", "with_excluded"]
+__all__ = ["answered", "describe_judges", "set_aside"]
 
 # These set one answer aside, and say nothing about its judge.
-ANSWER_REASONS = ("undone", "surplus")
+ANSWER_REASONS = ("undone", "surplus", "unqualified", "system withdrawn")
 
 
-def describe_judges(table: Judgements, design: Design) -> list[Row]:
-    """From every stored answer. The rates are of regular answers, whether they count or not."""
+def describe_judges(table: Observations, design: Design) -> list[Row]:
+    """Describe each judge from every stored answer. Rates are of regular answers, counted or not."""
     size = len(table.judges)
-    answers = table.where(_answered(table) & ~_has_reason(table, "undone"))
-
-    def total(values: Mask | Ints | None = None) -> Ints:
-        return np.bincount(answers.judge, values, size).astype(np.int64)
-
-    given, counted = total(), total(answers.counted)
-    first, ties = total(answers.choice == FIRST), total(answers.choice == TIE)
-    matching, compared = map(total, _against_others(answers))
-    seconds, excluded = _medians(answers.judge, answers.seconds, size), _excluded(table)
-    reason = np.zeros(size, dtype=np.int64)
-    np.maximum.at(reason, table.judge[_set_aside(table)], table.reason[_set_aside(table)])
+    answers = table.where(answered(table) & ~_has_reason(table, "undone"))
+    given, counted = (
+        np.bincount(answers.judge, minlength=size),
+        np.bincount(answers.judge, answers.counted, size),
+    )
+    rates = _rates(answers) if isinstance(answers, Judgements) else np.full((3, size), np.nan)
+    seconds, excluded, aside = (
+        _medians(answers.judge, answers.seconds, size),
+        _excluded(table),
+        set_aside(table),
+    )
+    reason, present = np.zeros(size, dtype=np.int64), np.bincount(table.judge, minlength=size)
+    np.maximum.at(reason, table.judge[aside], table.reason[aside])
     return [
         {
             "name": name,
@@ -38,63 +37,52 @@ def describe_judges(table: Judgements, design: Design) -> list[Row]:
             "counted": int(counted[at]),
             "excluded": bool(excluded[at]),
             "reason": (table.reasons[reason[at]] or None) if excluded[at] else None,
-            "first_rate": ratio(first[at], given[at] - ties[at]),
-            "tie_rate": ratio(ties[at], given[at]),
-            "agreement": ratio(matching[at], compared[at]),
+            "first_rate": figure(rates[0, at]),
+            "tie_rate": figure(rates[1, at]),
+            "agreement": figure(rates[2, at]),
             "median_seconds": figure(seconds[at]),
             "gold_correct": design.gold.get(name, (None, None))[0],
             "gold_asked": design.gold.get(name, (None, None))[1],
         }
         for at, name in enumerate(table.judges)
-        if name
+        if name and present[at]
     ]
 
 
-def with_excluded(regular: Judgements, design: Design, pairs: list[Row]) -> Row | None:
-    """`pairs` is the result without them. The sequential test has no place for them, so it is not rerun."""
-    restored = _answered(regular) & _set_aside(regular)
-    if not restored.any():
-        return None
-    table = regular.where(regular.counted | restored)
-    fixed = replace(design, stopping=None)
-    if design.stopping is not None:
-        pairs = compare_pairs(regular.where(regular.counted), fixed)
-    before = {(row["a"], row["b"]): _winner(row) for row in pairs}
-    rows = compare_pairs(table, fixed)
-    return {
-        "judges": len(np.unique(regular.judge[restored])),
-        "judgements": len(table),
-        "pairs": rows,
-        "changed": [[row["a"], row["b"]] for row in rows if _winner(row) != before.get((row["a"], row["b"]))],
-    }
+def _rates(answers: Judgements) -> Floats:
+    """Return each judge's rates of choosing the first text, of ties, and of matching other judges."""
+    matching, compared = _against_others(answers)
+    decisive = (answers.choice != TIE) & (not answers.implied)
+    parts = [(answers.choice == FIRST) & decisive, answers.choice == TIE, matching]
+    totals = [
+        np.bincount(answers.judge, each, len(answers.judges)) for each in (*parts, decisive, None, compared)
+    ]
+    with np.errstate(invalid="ignore"):
+        return np.divide(totals[:3], totals[3:])
 
 
-def _winner(pair: Row) -> str | None:
-    return pair["verdict"] if pair["verdict"].endswith("_better") else None
+def answered(table: Observations) -> Mask:
+    return (table.kind == REGULAR) & table.valid
 
 
-def _answered(table: Judgements) -> Mask:
-    return (table.kind == REGULAR) & (table.choice != INVALID)
-
-
-def _has_reason(table: Judgements, *reasons: str) -> Mask:
+def _has_reason(table: Observations, *reasons: str) -> Mask:
     return np.array([name in reasons for name in table.reasons], dtype=bool)[table.reason]
 
 
-def _set_aside(table: Judgements) -> Mask:
-    """Rows that do not count because of who gave them. Gold and quiz rows need a stated reason."""
-    blamed = ~table.counted & (table.choice != INVALID) & ~_has_reason(table, *ANSWER_REASONS)
+def set_aside(table: Observations) -> Mask:
+    """Mark rows that do not count because of who gave them. Gold and quiz rows need a stated reason."""
+    blamed = ~table.counted & table.valid & ~_has_reason(table, *ANSWER_REASONS)
     return blamed & ((table.kind == REGULAR) | ~_has_reason(table, "", "gold", "quiz"))
 
 
-def _excluded(table: Judgements) -> Mask:
+def _excluded(table: Observations) -> Mask:
     size = len(table.judges)
     counts = np.bincount(table.judge[table.counted & (table.kind == REGULAR)], minlength=size) > 0
-    return (np.bincount(table.judge[_set_aside(table)], minlength=size) > 0) & ~counts
+    return (np.bincount(table.judge[set_aside(table)], minlength=size) > 0) & ~counts
 
 
 def _against_others(answers: Judgements) -> tuple[Ints, Ints]:
-    """For each answer, other judges' counted answers on that comparison: those that match, and all."""
+    """Count other judges' counted answers on each answer's comparison: those that match, and all."""
     unit, outcome = crossed(answers.pair, answers.unit), answers.outcome
     own = crossed(unit, answers.judge)
     others = tally(unit, outcome, answers.counted)[unit] - tally(own, outcome, answers.counted)[own]

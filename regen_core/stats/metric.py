@@ -10,7 +10,7 @@ __all__ = ["compare_with_bleu"]
 
 
 def compare_with_bleu(table: Judgements, design: Design, pairs: list[Row]) -> Row | None:
-    """Each tau is (concordant - discordant) / all compared. The judges' ties are left out.
+    """Compute Kendall's taus: (concordant - discordant) / all compared, without the judges' ties.
 
     BLEU's ties stay in the denominator, and count as half an agreement.
     """

@@ -1,74 +1,210 @@
 """The sentences that must go with a results document's numbers."""
 
-from collections.abc import Iterator
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator
 
+from regen_core.english import plural
 from regen_core.stats.breakdown import MAX_TAGS
+from regen_core.stats.design import Design
 from regen_core.stats.figures import Row, name_some
-from regen_core.stats.pairs import FEW
+from regen_core.stats.verdicts import FEW, lead_verdict, ranked_systems, winners_and_losers
 
 Note = tuple[str, str]
 
 
-def write_notes(results: Row, *, other_tags: int) -> list[Row]:
-    notes = [*_standing(results), *_verdicts(results), *_diagnostics(results)]
-    if other_tags:
-        notes.append(("many_tags", f"Only the {MAX_TAGS} commonest tags are shown; {other_tags:,} are not."))
+def write_notes(results: Row, design: Design) -> list[Row]:
+    notes = list(_standing(results))
+    if results["sample"]["judgements"]:
+        notes += [*_basis(results), *_verdicts(results), *_rankings(results), *_coverage(results, design)]
+        notes += _diagnostics(results)
+    else:
+        yet = "" if results["status"] in ("finished", "closed_early") else " yet"
+        notes.append(("no_data", f"No judgement counts{yet}, so there is nothing to test."))
     return [{"code": code, "text": text} for code, text in notes]
 
 
+def _cluster(results: Row) -> str:
+    return "document" if results["sample"]["document_count"] else results["item_noun"]
+
+
 def _standing(results: Row) -> Iterator[Note]:
-    caution = (
-        "The sequential test stays valid."
-        if results["stopping"]
-        else "The p-values hold only if that decision did not depend on the results."
-    )
+    status, peeking = results["status"], "Closing it once a p-value looks good makes that p too small."
+    caution = "The p-values hold only if that decision did not depend on the results."
+    if results["stopping"]:
+        caution = peeking = "The sequential test stays valid."
     if results["simulated"]:
         yield "simulated", "These judgements are simulated. They are not people's."
-    if results["status"] == "running":
-        peeking = (
-            caution if results["stopping"] else "Closing it once a p-value looks good makes that p too small."
-        )
-        yield "running", f"The study is still running, so these results are provisional. {peeking}"
-    if results["status"] == "closed_early":
-        yield "closed_early", f"The study was closed before it reached its planned size. {caution}"
+    if state := {"running": "still running", "paused": "paused"}.get(status):
+        yield status, f"The study is {state}, so these results are provisional. {peeking}"
+    if status == "draft":
+        yield status, "The study has not been launched."
+    if status == "closed_early":
+        yield status, f"The study was closed with fewer judgements than planned. {caution}"
     if results["extended"]:
         yield "extended", f"The study was extended after launch. {caution}"
 
 
-def _verdicts(results: Row) -> Iterator[Note]:
-    if not results["judgements"]:
-        yield "no_data", "No judgement counts yet, so there is nothing to test."
+def _basis(results: Row) -> Iterator[Note]:
+    """Say what the verdicts rest on, and whom they speak for."""
+    questions, noun = results["questions"], _cluster(results)
+    yield from _unknown(results)
+    if not any(results["tests"].values()):
         return
-    level = f"at the {100 * results['alpha']:g}% level, with Holm's correction across pairs"
+    span = "pairs and questions" if len(questions) > 1 else "pairs"
+    level = f"at the {100 * results['alpha']:g}% level, with Holm's correction across {span}"
+    panels = [question["key"] for question in questions if question["speaks_for"] == "panel"]
+    panel = f"a two-sided test clustered on {noun} alone"
     if results["stopping"]:
         text = (
             f"Verdicts rest on a sequential test that is valid at any time, {level}; a pair that ran to its "
-            "quota has a clustered test as well, each at half that level. The other p-values and the "
-            "intervals make no allowance for stopping, and a stopped pair's lead tends to be overstated."
+            "quota has a clustered test as well, each at half that level. The intervals of pairs and "
+            "strengths allow for stopping. The other p-values do not, and a stopped pair's lead tends to be "
+            "overstated."
         )
+    elif len(panels) == len(questions):
+        text = f"The panel's verdicts rest on {panel}, {level}."
     else:
-        text = f"Verdicts rest on a two-sided test clustered on sentence and judge, {level}."
+        text = f"Verdicts rest on a two-sided test clustered on {noun} and judge, {level}."
+        text += f" Those on {name_some(panels)} rest on {panel}." if panels else ""
     yield "verdict", text
-    pairs = results["pairs"]
-    if split := _named([row for row in pairs if row["tests_disagree"]]):
+    if panels:
+        text = (
+            f"The judges are too few to speak for judges in general. The panel's verdicts, the ranks and the "
+            f"intervals hold for these judges on new {plural(noun)}; others might disagree."
+        )
+        yield "too_few_judges", text
+
+
+def _unknown(results: Row) -> Iterator[Note]:
+    sample = results["sample"]
+    for code, known, noun in (
+        ("unknown_judges", sample["judge_count"], "judge"),
+        ("unknown_items", sample["item_count"] or sample["document_count"], results["item_noun"]),
+    ):
+        if known:
+            continue
+        text = (
+            f"so there is no verdict: answers that share one would make the p-values too small. Name each "
+            f"answer's {noun}, or declare the rows independent (--independent)."
+        )
+        if results["independent"]:
+            text = "and the rows were declared independent. If answers share one, the p-values are too small."
+        yield code, f"No {plural(noun)} are named, {text}"
+
+
+def _verdicts(results: Row) -> Iterator[Note]:
+    clusters = plural(_cluster(results))
+    if split := _pairs(results, lambda pair, _: pair.get("tests_disagree")):
         text = (
             f"The sign test and the verdict disagree on {split}. Go by the verdict: the sign test is "
-            "one-sided and uncorrected, and treats answers that share a sentence or a judge as independent."
+            "one-sided and uncorrected, and treats all answers as independent."
         )
         yield "tests_disagree", text
-    for code, noun in (("too_few_judges", "judges"), ("too_few_items", "sentences")):
-        if thin := _named([row for row in pairs if row["verdict"] == code]):
-            yield (
-                code,
-                f"Too few {noun} to tell for {thin}: leaving ties out, there are fewer than {FEW}.",
-            )
-    for code, count, noun in (
-        ("unknown_judges", "judge_count", "judge"),
-        ("unknown_items", "item_count", "sentence"),
+    for code, nouns in (("too_few_judges", "judges"), ("too_few_items", clusters)):
+        if thin := _pairs(results, lambda pair, whom, code=code: lead_verdict(pair, whom) == code):
+            yield code, f"Too few {nouns} to tell for {thin}: ties aside, there are fewer than {FEW} {nouns}."
+    if (results["sample"]["judge_count"] or math.inf) <= 2 * FEW and (own := _pairs(results, _panel_only)):
+        text = f"These judges found a difference for {own}, but it is not shown for judges in general."
+        yield "panel_only", text
+    if heavy := _pairs(
+        results, lambda pair, whom: pair["weighted"] and (whom != "panel" or "difference" in pair)
     ):
-        if results[count] is None:
-            text = f"No {noun}s are named, so each answer is taken to have its own {noun}."
-            yield code, f"{text} If answers share one, the p-values are too small."
+        text = (
+            f"Some judges gave far more answers than the rest, and have less weight in the test of {heavy}."
+        )
+        yield "weighted", text
+    if apart := _pairs(results, lambda pair, _: pair.get("leniency_cancels") is False and pair["judges"]):
+        text = (
+            f"Different judges scored the two systems in {apart}, so a gap could be their leniency. Both "
+            "verdicts therefore need several judges of each system."
+        )
+        yield "different_judges", text
+
+
+def _panel_only(pair: Row, speaks_for: str) -> bool:
+    found = pair["panel_verdict"].startswith(("a_", "b_"))
+    return speaks_for != "panel" and found and pair["verdict"] != pair["panel_verdict"]
+
+
+def _pairs(results: Row, chosen: Callable[..., object]) -> str:
+    """Name some of the pairs for which `chosen(pair, speaks_for)` holds."""
+    names = dict.fromkeys(
+        f"{pair['a']} against {pair['b']}{_on(results, question)}"
+        for question in results["questions"]
+        for pair in question["pairs"]
+        if chosen(pair, question["speaks_for"])
+    )
+    return name_some(list(names), 3) if names else ""
+
+
+def _on(results: Row, question: Row) -> str:
+    return f" on {question['key']}" if len(results["questions"]) > 1 else ""
+
+
+def _rankings(results: Row) -> Iterator[Note]:
+    for question in results["questions"]:
+        if question["kind"] == "label" or len(ranked := ranked_systems(question)) < 3:
+            continue
+        if not any(system["interval"] for system in ranked):
+            continue
+        if question is results["questions"][0] and len(rivals := question["contenders"]) > 1:
+            yield "no_clear_best", _what_would_settle(results, question, rivals)
+        if "ranking" in question and (odd := _ranges_unlike_verdicts(question)):
+            text = (
+                f"The rank range of {name_some(odd, 3)}{_on(results, question)} is not what the verdicts "
+                "alone would give. A verdict uses its own pair's judgements and is corrected for all pairs; "
+                "a range pools every pair and is corrected for one system's. For two systems, go by their "
+                "verdict, unless they seldom met."
+            )
+            yield "rank_range_differs", text
+
+
+def _what_would_settle(results: Row, question: Row, rivals: list[str]) -> str:
+    one, other = rivals[:2]
+    more = plural(_cluster(results))
+    more = f"new {more}" if question["speaks_for"] == "panel" else f"new judges and {more}"
+    text = (
+        f"No system is clearly the best{_on(results, question)}: {name_some(rivals, 4)} are in the running. "
+    )
+    text += f"To settle it, compare {'the two' if len(rivals) == 2 else 'these'} in a study with {more}"
+    times = question["ranking"]["groups"][0]["times_as_many"] if "ranking" in question else None
+    if not times or times <= 1:
+        return f"{text}."
+    if times > 100:
+        return f"{text}; {one} and {other} are so close that even 100 times the judgements may not part them."
+    return f"{text}: about {math.ceil(times)} times the judgements, if {one}'s lead over {other} is real."
+
+
+def _ranges_unlike_verdicts(question: Row) -> list[str]:
+    """Find ranges that allow a place that the verdicts rule out, or part a pair that has no verdict."""
+    ranked, beats = {s["name"]: s for s in ranked_systems(question)}, set(winners_and_losers(question))
+    wins, losses = (Counter(pair[side] for pair in beats) for side in (0, 1))
+    odd = {
+        name
+        for name, system in ranked.items()
+        if system["rank_range"][0] <= losses[name] or system["rank_range"][1] > len(ranked) - wins[name]
+    }
+    for pair in question["pairs"]:
+        if {pair["a"], pair["b"]} <= ranked.keys():
+            upper, lower = sorted((pair["a"], pair["b"]), key=lambda name: ranked[name]["rank"])
+            if (upper, lower) not in beats and ranked[upper]["rank_range"][1] < ranked[lower]["rank_range"][
+                0
+            ]:
+                odd |= {upper, lower}
+    return [name for name in ranked if name in odd]
+
+
+def _coverage(results: Row, design: Design) -> Iterator[Note]:
+    judged, sampled, noun = results["sample"]["item_count"] or 0, design.sampled_items, results["item_noun"]
+    if judged >= sampled:
+        return
+    same = min(design.identical_items, sampled - judged)
+    reasons = [f"on {same:,} the compared systems gave the same text"] if same else []
+    if rest := sampled - judged - same:
+        reasons.append(f"{rest:,} {'has' if rest == 1 else 'have'} no judgement that counts")
+    cover = f"The results cover {judged:,} of the {sampled:,} {plural(noun)}"
+    yield "unjudged_items", f"{cover}: {', and '.join(reasons)}."
 
 
 def _diagnostics(results: Row) -> Iterator[Note]:
@@ -83,7 +219,20 @@ def _diagnostics(results: Row) -> Iterator[Note]:
     if results["with_excluded"] and (changed := results["with_excluded"]["changed"]):
         names = name_some([f"{a} against {b}" for a, b in changed], 3)
         yield "exclusions_matter", f"Counting the excluded judges would change the verdict on {names}."
-
-
-def _named(pairs: list[Row]) -> str:
-    return name_some([f"{row['a']} against {row['b']}" for row in pairs], 3) if pairs else ""
+    if alike := [f"{row['a']} with {row['b']}" for row in results["correlations"] if row["alike"]]:
+        text = (
+            f"Some questions seem to measure the same thing: {name_some(alike, 4)}. Their answers rise and "
+            "fall together, so do not count their verdicts as separate evidence."
+        )
+        yield "same_criterion", text
+    if others := results["other_tags"]:
+        yield "many_tags", f"Only the {MAX_TAGS} commonest tags are shown; {others:,} are not."
+    for question in results["questions"]:
+        if others := question.get("other_labels"):
+            yield (
+                "many_labels",
+                f"Only the commonest labels of {question['key']} are shown; {others:,} are not.",
+            )
+        if "ranking" not in question and len(question["systems"]) > 1 and not question["pairs"]:
+            text = f"No pair is compared{_on(results, question)}: the systems are too many, or share no item."
+            yield "no_pairs", text

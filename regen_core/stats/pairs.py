@@ -1,22 +1,20 @@
-"""Counts, tests and a verdict for each pair of systems."""
+"""Counts and tests for each pair of systems."""
 
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
-from regen_core.stats.clustered import ClusteredTest, clustered_test
+from regen_core.stats.clustered import ClusteredShare, bound_weights, clustered_share
+from regen_core.stats.columns import Floats, Ints, Mask
 from regen_core.stats.design import Design
 from regen_core.stats.figures import Row, figure, interval
-from regen_core.stats.holm import holm
-from regen_core.stats.judgements import Floats, Ints, Judgements
-from regen_core.stats.sequential import EARLY_SHARE, SequentialTest, sequential_test, settle
+from regen_core.stats.judgements import Judgements
+from regen_core.stats.sequential import EARLY_SHARE, sequential_test, settle
 from regen_core.stats.sign import sign_test
+from regen_core.stats.verdicts import Claim, PairTests, explain_no_verdict
 
-__all__ = ["PairCounts", "compare_pairs", "count_pairs", "describe_pairs"]
-
-FEW = 5
-"""With fewer judges or sentences than this, a test that finds nothing says little."""
+__all__ = ["PairCounts", "compare_pairs", "count_pairs", "describe_pairs", "sign_tests_disagree"]
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class PairCounts:
 
 
 def count_pairs(table: Judgements, also: Ints | None = None) -> PairCounts:
-    """Every pair that was judged, and those whose codes are in `also`."""
+    """Count every pair that was judged, and those whose codes are in `also`."""
     pair = table.pair
     codes = np.unique(pair if also is None else np.concatenate([pair, also]))
     of_row = np.searchsorted(codes, pair)
@@ -43,61 +41,137 @@ def count_pairs(table: Judgements, also: Ints | None = None) -> PairCounts:
     return PairCounts(codes, a, b, a_wins, ties, b_wins, of_row)
 
 
-def describe_pairs(table: Judgements, alpha: float) -> list[Row]:
-    """Counts, preference and clustered test, with no verdict: for looking at a part of the data."""
+def describe_pairs(
+    table: Judgements, alpha: float, *, panel: bool = False, anytime: bool = False
+) -> list[Row]:
+    """Give counts, preference and one test, with no verdict: for looking at a part of the data."""
     counts = count_pairs(table)
-    return _rows(table, counts, _test(table, counts, alpha))
+    test = estimate_preference(table, counts, panel=panel)
+    return _rows(table, counts, test, test.interval(alpha, anytime))
 
 
-def compare_pairs(table: Judgements, design: Design) -> list[Row]:
-    """The `pairs` of the results document."""
+def estimate_preference(table: Judgements, counts: PairCounts, *, panel: bool) -> ClusteredShare:
+    """Estimate b's share of each pair's answers other than ties, for these judges or for new ones."""
+    outcome, judge = table.outcome, table.judge_cluster
+    decisive = outcome != 0
+    return clustered_share(
+        outcome[decisive] > 0,
+        None if panel and table.identified else judge[decisive],
+        table.item_cluster[decisive],
+        group=counts.of_row[decisive],
+        groups=len(counts.codes),
+        weights=None if panel else bound_weights(judge, counts.of_row)[decisive],
+    )
+
+
+def compare_pairs(table: Judgements, design: Design) -> list[PairTests]:
+    """Test the `pairs` of the results document. `verdicts.decide` completes their rows."""
     unshown = table.pair_codes((a, b) for a, b, _ in design.identical)
     identical = {int(code): entry[2] for code, entry in zip(unshown, design.identical, strict=True)}
     planned = table.pair_codes(combinations(design.systems, 2) if design.pairs is None else design.pairs)
     counts = count_pairs(table, np.append(planned, unshown))
-    test = _test(table, counts, design.alpha)
-    rows = _rows(table, counts, test)
+    early = _test_early(table, counts, design)
+    general, panel = (_conclude(estimate_preference(table, counts, panel=p), early) for p in (False, True))
+    rows = _rows(table, counts, general.test, general.ends)
     sign_a, sign_b = sign_test(counts.a_wins, counts.b_wins), sign_test(counts.b_wins, counts.a_wins)
-    holm_p = holm(test.p)
+    both_bad = np.bincount(counts.of_row[table.both_bad], minlength=len(rows))
+    weighted = np.bincount(counts.of_row, bound_weights(table.judge_cluster, counts.of_row) < 1, len(rows))
+    clustered_p, panel_p, pairs = general.test.p, panel.test.p, []
+    knows_judges, knows_items = table.knows_judges, table.knows_items
     for at, row in enumerate(rows):
+        judges, items = int(general.test.judges[at]), int(general.test.items[at])
         row |= {
+            "both_bad": int(both_bad[at]),
             "identical": identical.get(int(counts.codes[at]), 0),
+            "weighted": bool(weighted[at]),
             "sign_p_a_better": figure(sign_a[at]),
             "sign_p_b_better": figure(sign_b[at]),
-            "holm_p": figure(holm_p[at]),
-            "df": figure(test.df[at]),
-            "judges": int(test.judges[at]),
-            "items": int(test.items[at]),
+            "df": figure(general.test.df[at]),
+            "judges": judges if knows_judges else None,
+            "items": items if knows_items else None,
             "expected": _expected(row, design),
-            "sequential": None,
+            "sequential": early.rows[at] if early.rows else None,
+            "test": "sequential" if general.sequential[at] else "clustered",
+            "panel_p": figure(panel_p[at]),
+            "panel_interval": interval(panel.ends[0][at], panel.ends[1][at]),
         }
         row["planned_p"] = row[f"sign_p_{row['expected']}_better"] if row["expected"] else None
-    verdict_p, direction = holm_p, np.sign(counts.b_wins - counts.a_wins)
-    tests = ["clustered"] * len(rows)
-    if design.stopping is not None:
-        early = sequential_test(table, design.stopping.judges, counts.codes)
-        verdict_p, tests = _after_stopping(rows, early, test.p, design)
-        direction = np.where(np.array(tests) == "sequential", [each.direction for each in early], direction)
-    for row, p, towards, name in zip(rows, verdict_p, direction, tests, strict=True):
-        row |= {"test": name, "verdict_p": figure(p), "verdict": _verdict(row, p, towards, design.alpha)}
-        row["tests_disagree"] = _disagree(row, design.alpha)
-    return rows
+        untested = _untested(row)
+        claims = (
+            general.claim(at, untested or explain_no_verdict(items, judges)),
+            panel.claim(at, untested or explain_no_verdict(items)),
+        )
+        pairs.append(PairTests(row, clustered_p[at], *claims))
+    return pairs
 
 
-def _test(table: Judgements, counts: PairCounts, alpha: float) -> ClusteredTest:
-    outcome = table.outcome
-    decisive = outcome != 0
-    return clustered_test(
-        outcome[decisive] > 0,
-        table.judge_cluster[decisive],
-        table.item_cluster[decisive],
-        group=counts.of_row[decisive],
-        groups=len(counts.codes),
-        alpha=alpha,
+def sign_tests_disagree(row: Row, verdict: str, alpha: float) -> bool:
+    """Tell whether a reader of the sign tests alone would conclude something else."""
+    if row["sign_p_a_better"] is None or verdict == "unidentified":
+        return False
+    by_sign = [side for side in ("a_better", "b_better") if row[f"sign_p_{side}"] <= alpha]
+    return verdict not in by_sign if by_sign else verdict.endswith("_better")
+
+
+@dataclass(frozen=True)
+class _Early:
+    """What optional stopping adds to each pair. Without it there are no `rows`."""
+
+    alpha: float
+    rows: list[Row]
+    p: Floats
+    direction: Floats
+    at_quota: Mask
+
+
+@dataclass(frozen=True)
+class _Conclusion:
+    """For each pair, the p-value before correction that a verdict rests on, and the interval."""
+
+    test: ClusteredShare
+    p: Floats
+    direction: Floats
+    sequential: Mask
+    ends: tuple[Floats, Floats]
+
+    def claim(self, at: int, otherwise: str) -> Claim:
+        return Claim(self.p[at], "b_better" if self.direction[at] > 0 else "a_better", otherwise)
+
+
+def _test_early(table: Judgements, counts: PairCounts, design: Design) -> _Early:
+    tests = sequential_test(table, design.stopping.judges, counts.codes) if design.stopping else []
+    settled = settle(tests, design.alpha)
+    rows = [
+        {"p": figure(test.p), "settled": stopped, "judges": test.judges, "answers": test.answers}
+        for test, stopped in zip(tests, settled, strict=True)
+    ]
+    at_quota = ~np.array(settled, dtype=bool) & (design.status == "finished" and not design.extended)
+    p, direction = np.array([test.p for test in tests]), np.array([test.direction for test in tests], float)
+    return _Early(design.alpha, rows, p, direction, at_quota)
+
+
+def _conclude(test: ClusteredShare, early: _Early) -> _Conclusion:
+    """Share alpha between the two chances that stopping gives a pair: at any time, and at its full quota."""
+    if not early.rows:
+        return _Conclusion(
+            test, test.p, test.mean - 0.5, np.zeros(len(test.p), bool), test.interval(early.alpha)
+        )
+    anytime, at_quota = early.p / EARLY_SHARE, test.p / (1 - EARLY_SHARE)
+    full = early.at_quota & (at_quota < anytime)
+    ends = np.where(
+        early.at_quota,
+        test.interval(early.alpha * (1 - EARLY_SHARE)),
+        test.interval(early.alpha * EARLY_SHARE, anytime=True),
     )
+    p, direction = np.where(full, at_quota, anytime), np.where(full, test.mean - 0.5, early.direction)
+    return _Conclusion(test, np.minimum(1, p), direction, ~full, (ends[0], ends[1]))
 
 
-def _rows(table: Judgements, counts: PairCounts, test: ClusteredTest) -> list[Row]:
+def _rows(
+    table: Judgements, counts: PairCounts, test: ClusteredShare, ends: tuple[Floats, Floats]
+) -> list[Row]:
+    with np.errstate(invalid="ignore"):
+        preference, p = counts.b_wins / (counts.a_wins + counts.b_wins), test.p
     return [
         {
             "a": table.systems[counts.a[at]],
@@ -105,9 +179,10 @@ def _rows(table: Judgements, counts: PairCounts, test: ClusteredTest) -> list[Ro
             "a_wins": int(counts.a_wins[at]),
             "ties": int(counts.ties[at]),
             "b_wins": int(counts.b_wins[at]),
-            "b_preference": figure(test.proportion[at]),
-            "b_preference_interval": interval(test.low[at], test.high[at]),
-            "clustered_p": figure(test.p[at]),
+            "b_preference": figure(preference[at]),
+            "b_weighted_preference": figure(test.mean[at]),
+            "b_preference_interval": interval(ends[0][at], ends[1][at]),
+            "clustered_p": figure(p[at]),
         }
         for at in range(len(counts.codes))
     ]
@@ -120,38 +195,8 @@ def _expected(row: Row, design: Design) -> str | None:
     return "b" if order.index(row["b"]) > order.index(row["a"]) else "a"
 
 
-def _after_stopping(
-    rows: list[Row], early: list[SequentialTest], clustered_p: Floats, design: Design
-) -> tuple[Floats, list[str]]:
-    """Each pair has two chances, so each gets a share of alpha: at any time, and once at its full quota."""
-    settled = np.array(settle(early, design.alpha), dtype=bool)
-    for row, test, stopped in zip(rows, early, settled.tolist(), strict=True):
-        row["sequential"] = {
-            "p": figure(test.p),
-            "settled": stopped,
-            "judges": test.judges,
-            "answers": test.answers,
-        }
-    anytime = np.array([test.p for test in early]) / EARLY_SHARE
-    at_quota = clustered_p / (1 - EARLY_SHARE)
-    full = ~settled & (at_quota < anytime) & (design.status == "finished" and not design.extended)
-    p = holm(np.minimum(1, np.where(full, at_quota, anytime)))
-    return p, ["clustered" if each else "sequential" for each in full]
-
-
-def _verdict(row: Row, p: float, direction: int, alpha: float) -> str:
-    if p <= alpha:
-        return "b_better" if direction > 0 else "a_better"
+def _untested(row: Row) -> str:
+    """Name the verdict of a pair on which no test can be made, if this is one."""
     if not row["a_wins"] + row["b_wins"]:
         return "all_ties" if row["ties"] else "no_data"
-    if row["judges"] < FEW and row["judges"] <= row["items"]:
-        return "too_few_judges"
-    return "too_few_items" if row["items"] < FEW else "no_difference_shown"
-
-
-def _disagree(row: Row, alpha: float) -> bool:
-    """Whether a reader of the sign tests alone would conclude something else."""
-    if row["sign_p_a_better"] is None:
-        return False
-    by_sign = [side for side in ("a_better", "b_better") if row[f"sign_p_{side}"] <= alpha]
-    return row["verdict"] not in by_sign if by_sign else row["verdict"].endswith("_better")
+    return "unidentified" if row["judges"] is None or row["items"] is None else ""

@@ -13,8 +13,8 @@ from scipy.special import stdtr, stdtrit
 
 from regen_core.errors import InputError
 from regen_core.stats.figures import Row
-from regen_core.stats.pairs import FEW
 from regen_core.stats.simulation import Population, deal_judges, simulate_tests
+from regen_core.stats.verdicts import FEW
 
 __all__ = ["PlanRequest", "plan_study"]
 
@@ -31,7 +31,7 @@ RANGES = {
     "judgements_per_pair": (1, 100),
     "pairs_per_judge": (1, 100_000),
     "sentences": (2, MAX_SENTENCES),
-    "judges": (2, 100_000),
+    "judges": (1, 100_000),
     "tie_rate": (0, 0.95),
     "identical_rate": (0, 0.95),
     "sentence_spread": (0, 5),
@@ -84,19 +84,26 @@ class PlanRequest:
                 percent = high < 1 and 1 < value <= 100
                 mend = f"Give a value from {low:,} to {high:,}" + f": {value:g}% is {value / 100:g}" * percent
                 raise InputError(f"The value of {name.replace('_', ' ')} is {value}.", f"{mend}.")
-        if self.judges is not None and self.judges < self.judgements_per_pair:
+        if self.pairs > (most := math.comb(self.systems, 2)):
             raise InputError(
-                f"{self.judges} judges cannot give {self.judgements_per_pair} judgements of each pair.",
-                "Add judges, or ask for fewer judgements a pair.",
+                f"{self.systems} systems cannot make {self.pairs:,} pairs of systems: the most is {most:,}.",
+                "Give the number of systems too, or fewer pairs.",
             )
 
     @property
     def pairs(self) -> int:
         return self.system_pairs or math.comb(self.systems, 2)
 
+    @property
+    def panel(self) -> bool:
+        """Tell whether the judges are too few for any verdict but the panel's."""
+        return self.judges is not None and self.judges < FEW
+
 
 def plan_study(request: PlanRequest) -> Row:
-    """The size, time and cost, as plain data. The power is for one pair, at Holm's strictest level."""
+    """Return the size, time and cost, as plain data. Power is for one pair, at Holm's strictest level."""
+    asked = request.judgements_per_pair
+    request = replace(request, judgements_per_pair=min(asked, request.judges or asked))
     sentences = request.sentences or _sentences_needed(request)
     if sentences is None:
         raise InputError(
@@ -113,11 +120,12 @@ def plan_study(request: PlanRequest) -> Row:
     return {
         "request": asdict(request),
         "system_pairs": request.pairs,
+        "speaks_for": "panel" if request.panel else "judges",
         **_size(request, sentences),
         "power": round(_formula_power(request, sentences), 4),
         "simulation": simulation,
         "alternatives": [] if request.sentences else _alternatives(request),
-        "notes": _notes(request, simulation),
+        "notes": _notes(request, simulation, asked),
     }
 
 
@@ -144,9 +152,10 @@ def _judges(request: PlanRequest, sentences: int) -> int:
 def _formula_power(request: PlanRequest, sentences: int) -> float:
     shown, k, decisive = _shown(request, sentences), request.judgements_per_pair, 1 - request.tie_rate
     judges = min(_judges(request, sentences), shown * k)
-    if (df := min(shown, judges) - 1) < 1:
+    if (df := (shown if request.panel else min(shown, judges)) - 1) < 1:
         return 0.0
     by_sentence, by_judge = _population(request).covariances()
+    by_judge *= not request.panel
     shared = decisive * ((k - 1) * by_sentence + (shown * k / judges - 1) * by_judge)
     variance = max(0.25, request.preference * (1 - request.preference) + shared) / (shown * k * decisive)
     critical = stdtrit(df, 1 - request.alpha / request.pairs / 2)
@@ -165,13 +174,13 @@ def _simulate(request: PlanRequest, sentences: int) -> Row | None:
         return None
     runs = min(2000, max(200, 2_000_000 // (shown * k)))
     judge_of = deal_judges(shown, k, min(_judges(request, sentences), shown * k))
-    tests = simulate_tests(_population(request), judge_of, runs=runs, seed=request.seed)
-    power = float(np.mean((tests.clustered_p <= request.alpha / request.pairs) & (tests.preference > 0.5)))
+    tests = simulate_tests(_population(request), judge_of, runs=runs, seed=request.seed, panel=request.panel)
+    power = float(np.mean((tests.p <= request.alpha / request.pairs) & (tests.preference > 0.5)))
     return {"runs": runs, "power": power, "standard_error": math.sqrt(power * (1 - power) / runs)}
 
 
 def _size(request: PlanRequest, sentences: int) -> Row:
-    """Excluded judges are taken to be paid in full, so the cost errs on the high side."""
+    """Cost a study. Excluded judges are paid in full, so the cost errs on the high side."""
     judgements = _shown(request, sentences) * request.judgements_per_pair * request.pairs
     judges = min(judgements, _judges(request, sentences))
     recruits = math.ceil(round(judges / (1 - request.exclusion_rate), 6))
@@ -192,7 +201,7 @@ def _size(request: PlanRequest, sentences: int) -> Row:
 
 
 def _alternatives(request: PlanRequest) -> list[Row]:
-    """By the formula alone: what other numbers of judgements a pair would take."""
+    """Find, by the formula alone, what other numbers of judgements a pair would take."""
     rows = []
     for k in (1, 3, 5):
         if k != request.judgements_per_pair and k <= (request.judges or k):
@@ -202,8 +211,18 @@ def _alternatives(request: PlanRequest) -> list[Row]:
     return rows
 
 
-def _notes(request: PlanRequest, simulation: Row | None) -> list[str]:
+def _notes(request: PlanRequest, simulation: Row | None, asked_per_pair: int) -> list[str]:
     notes = []
+    if request.panel:
+        notes.append(
+            f"With fewer than {FEW} judges the plan is for the panel verdict, which speaks for these judges "
+            "on new sentences, and not for judges in general. The preference is the panel's own."
+        )
+    if asked_per_pair > request.judgements_per_pair:
+        notes.append(
+            f"A judge answers a pair once, so judgements a pair are cut from {asked_per_pair} to "
+            f"{request.judgements_per_pair}."
+        )
     if simulation is None:
         notes.append("A study this large is not simulated: the power is the formula's.")
     elif simulation["power"] < request.power:

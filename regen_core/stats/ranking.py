@@ -1,28 +1,37 @@
-"""Davidson strengths, with sandwich intervals clustered on sentence and judge, and rank ranges.
+"""Davidson strengths, with clustered sandwich intervals, and rank ranges.
 
 A system's rank range leaves out only the places held by systems that are clearly better or clearly worse,
 after Holm's correction over its comparisons with all the others.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtri
 
-from regen_core.stats.clustered import Clusters, crossed
-from regen_core.stats.davidson import DavidsonFit, fit_davidson
+from regen_core.english import plural
+from regen_core.stats.clustered import Clusters, bound_weights, critical_t, inflation, spreads, t_test
+from regen_core.stats.columns import Floats, Ints, crossed
+from regen_core.stats.davidson import derivatives, fit_davidson
+from regen_core.stats.design import Design
 from regen_core.stats.figures import Row, figure, interval, name_some
-from regen_core.stats.holm import holm
-from regen_core.stats.judgements import Floats, Ints, Judgements
+from regen_core.stats.judgements import Judgements
 from regen_core.stats.pairs import PairCounts, count_pairs
+from regen_core.stats.verdicts import holm
 
 __all__ = ["rank_systems"]
 
 MAX_SYSTEMS = 2000
 
 
-def rank_systems(table: Judgements, alpha: float = 0.05) -> Row:
-    """The `ranking` of the results document. Groups of systems that never met are ranked apart."""
+def rank_systems(table: Judgements, design: Design | None = None, *, panel: bool = False) -> Row:
+    """Return the `ranking` of the results document. Groups of systems that never met are ranked apart.
+
+    A `panel`'s ranking speaks for these judges: all answers weigh the same, and only items are clusters.
+    """
+    design = design or Design()
     ranking: Row = {"systems": [], "groups": [], "notes": []}
     judged = set(table.system_names())
     if not judged:
@@ -33,34 +42,41 @@ def rank_systems(table: Judgements, alpha: float = 0.05) -> Row:
     component = _components(counts.a, counts.b, len(table.systems), "weak")
     for label in np.unique(component[counts.a]):
         names = [table.systems[code] for code in np.flatnonzero(component == label)]
-        _add_group(ranking, table.where(component[table.first] == label).with_systems(names), alpha)
+        _add_group(ranking, table.where(component[table.first] == label).with_systems(names), design, panel)
     if len(ranking["groups"]) > 1:
         ranking["notes"].append(
             f"The systems fall into {len(ranking['groups'])} groups that were never compared with each "
             "other. Each is ranked by itself: strengths in different groups cannot be compared."
         )
+    if any(group["weighted"] for group in ranking["groups"]):
+        ranking["notes"].append("Judges who gave far more answers than the rest are given less weight.")
     if unjudged := [name for name in table.systems if name not in judged]:
         ranking["notes"].append(f"Not ranked, for want of counted judgements: {name_some(unjudged)}.")
     return ranking
 
 
-def _add_group(ranking: Row, table: Judgements, alpha: float) -> None:
-    size, counts = len(table.systems), count_pairs(table)
-    group: Row = {"systems": list(table.systems), "tie_parameter": None, "smoothed": False}
+def _add_group(ranking: Row, table: Judgements, design: Design, panel: bool) -> None:
+    size = len(table.systems)
+    group: Row = {"systems": list(table.systems), "tie_parameter": None, "smoothed": False, "weighted": False}
+    group["times_as_many"] = None
     strengths, margins, ranges = np.zeros(size), np.full(size, np.nan), [[1, size] for _ in range(size)]
     if np.any(table.choice):
-        extra = _smoothing(counts, size)
-        wins = np.stack([counts.a_wins + extra, counts.ties, counts.b_wins + extra], axis=1)
-        fit = fit_davidson(counts.a, counts.b, wins, size)
-        group |= {"tie_parameter": figure(fit.tie_parameter), "smoothed": bool(extra.any())}
-        strengths = np.round(fit.strengths, 9) + 0.0
-        margins, ranges = _uncertainty(table, counts, fit, alpha)
-        if extra.any():
-            ranking["notes"].append(_explain_smoothing(table, counts))
-        if lacking := [table.systems[at] for at in np.flatnonzero(np.isnan(margins))]:
-            ranking["notes"].append(
-                f"No interval for {name_some(lacking)}: that takes at least two judges and two sentences."
-            )
+        model = _Model(table, panel)
+        strengths, gaps, anytime = np.round(model.fit.strengths, 9) + 0.0, model.gaps(), bool(design.stopping)
+        margins = critical_t(np.diag(gaps.df), design.alpha, anytime) * np.diag(gaps.error)
+        ranges = gaps.rank_ranges(design.alpha, anytime)
+        group |= {
+            "tie_parameter": figure(model.fit.tie_parameter),
+            "smoothed": bool(model.extra.any()),
+            "weighted": bool(model.weights.min() < 1),
+            "times_as_many": gaps.growth_to_part(*np.argsort(-strengths, kind="stable")[:2], design.alpha),
+        }
+        if model.extra.any():
+            ranking["notes"].append(_explain_smoothing(table, model.counts))
+        lacking = [table.systems[at] for at in np.flatnonzero(~np.isfinite(margins))]
+        if lacking and table.identified:
+            what = plural(design.item_noun) if panel else f"judges or {plural(design.item_noun)}"
+            ranking["notes"].append(f"No interval for {name_some(lacking)}: there are too few {what}.")
     else:
         ranking["notes"].append(
             f"Every judgement of {name_some(table.systems)} was a tie: none ranks higher."
@@ -85,7 +101,7 @@ def _components(tails: Ints, heads: Ints, size: int, connection: str) -> Ints:
 
 
 def _smoothing(counts: PairCounts, size: int) -> Floats:
-    """Wins to add each way where a gap would be infinite: half a win, shared among a system's opponents."""
+    """Return the wins to add each way where a gap would be infinite: a half, shared among opponents."""
     a_won, b_won = counts.a_wins > 0, counts.b_wins > 0
     winners, losers = np.append(counts.a[a_won], counts.b[b_won]), np.append(counts.b[a_won], counts.a[b_won])
     tier = _components(winners, losers, size, "strong")
@@ -105,49 +121,75 @@ def _explain_smoothing(table: Judgements, counts: PairCounts) -> str:
     )
 
 
-def _uncertainty(
-    table: Judgements, counts: PairCounts, fit: DavidsonFit, alpha: float
-) -> tuple[Floats, list[list[int]]]:
-    """Each strength's margin of error and rank range. The variance is the largest, as in the pairs' test."""
-    size = len(table.systems)
-    judge, item = table.judge_cluster, table.item_cluster
-    judge_df, item_df = _df(table, judge), _df(table, item)
-    df = np.minimum(judge_df, item_df)
-    by_judge = _spreads(_sandwich(table, counts, fit, judge)) * _inflation(judge_df)
-    by_item = _spreads(_sandwich(table, counts, fit, item)) * _inflation(item_df)
-    by_both = _spreads(_sandwich(table, counts, fit, crossed(judge, item)))
-    independent = _spreads(fit.covariance[:-1, :-1])
-    error = np.sqrt(np.maximum.reduce([by_judge, by_item, by_judge + by_item - by_both, independent]))
-    gap = fit.strengths[None, :] - fit.strengths[:, None]
-    p = 2 * stdtr(np.minimum.outer(df, df), -np.abs(gap) / error)
-    np.fill_diagonal(p, np.nan)
-    clear = np.array([holm(row) <= alpha for row in p])
-    ranges = np.stack([1 + np.sum(clear & (gap > 0), axis=1), size - np.sum(clear & (gap < 0), axis=1)], 1)
-    return stdtrit(df, 1 - alpha / 2) * np.diag(error), ranges.tolist()
+@dataclass(frozen=True)
+class _Gaps:
+    """Square tables: each column's strength less each row's. The diagonal describes the strengths."""
+
+    gap: Floats
+    error: Floats
+    df: Floats
+
+    def rank_ranges(self, alpha: float, anytime: bool) -> list[list[int]]:
+        p = t_test(self.gap / self.error, self.df, anytime)
+        np.fill_diagonal(p, np.nan)
+        clear = np.array([holm(row) <= alpha for row in p])
+        above, below = np.sum(clear & (self.gap > 0), axis=1), np.sum(clear & (self.gap < 0), axis=1)
+        return np.stack([1 + above, len(p) - below], 1).tolist()
+
+    def growth_to_part(self, one: int, other: int, alpha: float) -> float | None:
+        """Estimate how many times larger a study must be to part two systems with 80% power."""
+        if not (gap := round(self.gap[one, other], 9)):
+            return None
+        needed = ndtri(1 - alpha / 2 / (len(self.gap) - 1)) + ndtri(0.8)
+        return figure(round((needed * self.error[one, other] / gap) ** 2, 2))
 
 
-def _df(table: Judgements, cluster: Ints) -> Floats:
-    clusters = Clusters(np.append(table.first, table.second), np.tile(cluster, 2), len(table.systems))
-    return np.where(clusters.count > 1, clusters.df(), np.nan)
+class _Model:
+    """The fit to one connected group of systems."""
 
+    def __init__(self, table: Judgements, panel: bool) -> None:
+        self.table, self.panel, self.counts = table, panel, count_pairs(table)
+        self.weights = np.ones(len(table)) if panel else bound_weights(table.judge_cluster)
+        self.extra = _smoothing(self.counts, len(table.systems))
+        self.fit = fit_davidson(self.counts.a, self.counts.b, self._tally(self.weights), len(table.systems))
 
-def _inflation(df: Floats) -> Floats:
-    """G / (G - 1) for G equal clusters."""
-    return 1 + 1 / np.minimum.outer(df, df)
+    def gaps(self) -> _Gaps:
+        """Give every difference its standard error. The variance is the largest, as in the pairs' test."""
+        judge, item = self.table.judge_cluster, self.table.item_cluster
+        df = self._df(item)
+        variances = [self._sandwich(self._meat(item)) * inflation(df)]
+        if not self.panel:
+            judge_df = self._df(judge)
+            by_judge = self._sandwich(self._meat(judge)) * inflation(judge_df)
+            variances += [
+                by_judge,
+                variances[0] + by_judge - self._sandwich(self._meat(crossed(judge, item))),
+            ]
+            df = np.minimum(df, judge_df)
+        a, b, strengths = self.counts.a, self.counts.b, self.fit.strengths
+        _, independent = derivatives(a, b, self._tally(self.weights**2), self.fit.chances, len(strengths))
+        error = np.sqrt(np.maximum.reduce([*variances, self._sandwich(independent)]))
+        return _Gaps(strengths[None, :] - strengths[:, None], error, df)
 
+    def _tally(self, weights: Floats) -> Floats:
+        cells = np.bincount(self.counts.of_row * 3 + self.table.outcome + 1, weights, 3 * len(self.extra))
+        return cells.reshape(-1, 3) + np.outer(self.extra, [1, 0, 1])
 
-def _sandwich(table: Judgements, counts: PairCounts, fit: DavidsonFit, cluster: Ints) -> Floats:
-    size, chances, outcome = len(table.systems), fit.chances[counts.of_row], table.outcome
-    surplus = (outcome - chances[:, 2] + chances[:, 0]) / 2
-    values = np.concatenate([-surplus, surplus, (outcome == 0) - chances[:, 1]])
-    columns = np.concatenate([counts.a[counts.of_row], counts.b[counts.of_row], np.full(len(table), size)])
-    scores = coo_array((values, (np.tile(cluster, 3), columns))).tocsr()
-    return (fit.covariance @ (scores.T @ scores).toarray() @ fit.covariance)[:-1, :-1]
+    def _df(self, cluster: Ints) -> Floats:
+        system, size = np.append(self.table.first, self.table.second), len(self.table.systems)
+        df = Clusters(system, np.tile(cluster, 2), size, np.tile(self.weights, 2)).df()
+        return np.minimum.outer(df, df)
 
+    def _meat(self, cluster: Ints) -> Floats:
+        pair, outcome = self.counts.of_row, self.table.outcome
+        chances, ties = self.fit.chances[pair], np.full(len(pair), len(self.table.systems))
+        surplus = (outcome - chances[:, 2] + chances[:, 0]) / 2
+        values = np.concatenate([-surplus, surplus, (outcome == 0) - chances[:, 1]]) * np.tile(
+            self.weights, 3
+        )
+        columns = np.concatenate([self.counts.a[pair], self.counts.b[pair], ties])
+        scores = coo_array((values, (np.tile(cluster, 3), columns))).tocsr()
+        return (scores.T @ scores).toarray()
 
-def _spreads(covariance: Floats) -> Floats:
-    """The variance of each strength on the diagonal, and of each difference off it."""
-    own = np.diag(covariance)
-    spreads = own[:, None] + own[None, :] - 2 * covariance
-    np.fill_diagonal(spreads, own)
-    return spreads
+    def _sandwich(self, meat: Floats) -> Floats:
+        return spreads((self.fit.covariance @ meat @ self.fit.covariance)[:-1, :-1])

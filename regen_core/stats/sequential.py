@@ -13,9 +13,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logsumexp
 
-from regen_core.stats.clustered import crossed
-from regen_core.stats.holm import holm
-from regen_core.stats.judgements import Floats, Ints, Judgements
+from regen_core.stats.columns import Floats, Ints, crossed
+from regen_core.stats.judgements import Judgements
+from regen_core.stats.verdicts import holm
 
 __all__ = ["SequentialTest", "sequential_test", "session_length", "settle", "weigh_batches"]
 
@@ -38,12 +38,12 @@ class SequentialTest:
 
 
 def session_length(system_pairs: int) -> int:
-    """Regular pairs for each judge: about six a pair of systems, as many short batches settle soonest."""
+    """Return the regular pairs for each judge: six a pair of systems, as short batches settle soonest."""
     return min(50, max(12, 6 * system_pairs))
 
 
 def weigh_batches(a_wins: Ints, b_wins: Ints) -> SequentialTest:
-    """The test of one pair, from each judge's wins on it in the order in which the judges finished."""
+    """Test one pair, from each judge's wins on it in the order in which the judges finished."""
     decisive = a_wins + b_wins
     margin = (b_wins - a_wins) / (1 + TASTE_CORRELATION * np.maximum(decisive - 1, 0))
     stakes = np.outer(margin, np.log(PREFERENCES / (1 - PREFERENCES)) / 2)
@@ -56,17 +56,16 @@ def weigh_batches(a_wins: Ints, b_wins: Ints) -> SequentialTest:
 
 
 def sequential_test(table: Judgements, finished: Sequence[str], pairs: Ints) -> list[SequentialTest]:
-    """The test of each of `pairs`, from the counted answers of the judges who have finished."""
+    """Test each of `pairs`, from the counted answers of the judges who have finished."""
     turns = {name: turn for turn, name in enumerate(finished)}
     turn = np.array([turns.get(name, -1) for name in table.judges], dtype=np.int64)[table.judge]
     rows = np.flatnonzero(turn >= 0)
     rows = rows[np.argsort(turn[rows], kind="stable")]
     fresh = np.unique(crossed(table.pair, table.item_cluster)[rows], return_index=True)[1]
-    rows = rows[fresh]
+    rows = rows[fresh]  # Now sorted by pair.
     pair, outcome, turn = table.pair[rows], table.outcome[rows], turn[rows]
     tests = []
-    for code in pairs:
-        own = pair == code
+    for own in map(slice, np.searchsorted(pair, pairs), np.searchsorted(pair, pairs, side="right")):
         judges, batch = np.unique(turn[own], return_inverse=True)
         wins = (np.bincount(batch[outcome[own] == side], minlength=len(judges)) for side in (-1, 1))
         tests.append(weigh_batches(*wins))
@@ -74,6 +73,6 @@ def sequential_test(table: Judgements, finished: Sequence[str], pairs: Ints) -> 
 
 
 def settle(tests: Sequence[SequentialTest], alpha: float = 0.05) -> list[bool]:
-    """Which of a study's pairs may stop, after Holm's correction across all of them."""
+    """Tell which of a study's pairs may stop, after Holm's correction across all of them."""
     p: Floats = holm([min(1, test.p / EARLY_SHARE) for test in tests])
     return (p <= alpha).tolist()

@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc
 
-from regen_core.stats.judgements import Floats
+from regen_core.stats.columns import Floats
 
 __all__ = ["sign_test"]
 
 
 def sign_test(wins: ArrayLike, losses: ArrayLike) -> Floats:
-    """The one-sided chance of at least `wins` heads in `wins + losses` fair tosses; NaN with no tosses."""
+    """Return the chance of at least `wins` heads in `wins + losses` fair tosses; NaN with no tosses."""
     won, lost = np.asarray(wins, dtype=float), np.asarray(losses, dtype=float)
     tail = np.where(won > 0, betainc(np.maximum(won, 1), lost + 1, 0.5), 1.0)
     return np.where(won + lost > 0, tail, np.nan)

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from regen_core.stats.clustered import clustered_test
-from regen_core.stats.judgements import Floats, Ints
+from regen_core.stats.clustered import bound_weights, clustered_share
+from regen_core.stats.columns import Floats, Ints
 from regen_core.stats.sign import sign_test
 
 __all__ = ["Population", "SimulatedTests", "deal_judges", "simulate_tests"]
@@ -30,12 +30,23 @@ class Population:
     judge_spread: float = 0.0
 
     def log_odds(self) -> float:
-        """The difference between the systems that gives `preference` once the effects are averaged over."""
+        """Return the difference between the systems that gives `preference` over all effects."""
         effects = np.hypot(self.sentence_spread, self.judge_spread) * _NODES
         return brentq(lambda shift: _WEIGHTS @ expit(shift + effects) - self.preference, -100, 100)
 
+    def panel_log_odds(self, tastes: Floats, shares: Floats) -> Floats:
+        """Return, for each row of judges' tastes, the difference that gives that panel `preference`."""
+        grid = np.linspace(-40, 40, 4001)
+        chance = expit(np.add.outer(grid, self.sentence_spread * _NODES)) @ _WEIGHTS
+        shift = np.zeros((len(tastes), 1))
+        for step in 20 / 2.0 ** np.arange(24):
+            shift -= (
+                step * np.sign(np.interp(shift + tastes, grid, chance) @ shares - self.preference)[:, None]
+            )
+        return shift
+
     def covariances(self) -> tuple[float, float]:
-        """Of two answers that share a sentence, and of two that share a judge."""
+        """Return the covariance of two answers that share a sentence, and of two that share a judge."""
         chance = expit(
             self.log_odds() + np.add.outer(self.sentence_spread * _NODES, self.judge_spread * _NODES)
         )
@@ -48,32 +59,41 @@ class SimulatedTests:
     """An entry for each simulated study. Both p-values are two-sided."""
 
     preference: Floats
-    clustered_p: Floats
+    p: Floats
     sign_p: Floats
     covered: Floats
-    """1 where the 95% interval held the population's preference."""
+    """1 where the 95% interval held the true preference."""
 
 
 def deal_judges(sentences: int, judgements_per_pair: int, judges: int) -> Ints:
-    """A row of different judges for each sentence, with the work spread evenly."""
+    """Return a row of different judges for each sentence, with the work spread evenly."""
     return (np.arange(sentences)[:, None] * judges // sentences + np.arange(judgements_per_pair)) % judges
 
 
-def simulate_tests(population: Population, judge_of: Ints, *, runs: int, seed: int = 0) -> SimulatedTests:
-    """Run the real tests on `runs` studies. `judge_of` has a row for each sentence: who answers it."""
+def simulate_tests(
+    population: Population, judge_of: Ints, *, runs: int, seed: int = 0, panel: bool = False
+) -> SimulatedTests:
+    """Run the real tests on `runs` studies. `judge_of` has a row for each sentence: who answers it, or -1.
+
+    With `panel`, the test is the panel's, and the true preference is that of each study's own judges.
+    """
     rng, shift = np.random.default_rng(seed), population.log_odds()
-    (sentences, per_sentence), judge = judge_of.shape, judge_of.ravel()
-    item = np.repeat(np.arange(sentences), per_sentence)
+    item, judge = np.nonzero(judge_of >= 0)[0], judge_of[judge_of >= 0]
+    weights = np.ones(len(judge)) if panel else bound_weights(judge)
     at_once, parts = max(1, _ANSWERS_AT_ONCE // len(item)), []
     for done in range(0, runs, at_once):
         size = min(at_once, runs - done)
-        effects = rng.normal(0, population.sentence_spread, (size, sentences))
+        effects = rng.normal(0, population.sentence_spread, (size, len(judge_of)))
         tastes = rng.normal(0, population.judge_spread, (size, judge.max() + 1))
+        tastes += population.panel_log_odds(tastes, np.bincount(judge) / len(judge)) if panel else shift
         run, row = np.nonzero(rng.random((size, len(item))) >= population.tie_rate)
-        won = rng.random(len(run)) < expit(shift + effects[run, item[row]] + tastes[run, judge[row]])
-        test = clustered_test(won, judge[row], item[row], group=run, groups=size)
-        wins = np.bincount(run, won, size)
-        sign = 2 * np.minimum(sign_test(wins, test.answers - wins), sign_test(test.answers - wins, wins))
-        covered = (test.low <= population.preference) & (population.preference <= test.high)
-        parts.append([test.proportion, test.p, np.minimum(sign, 1), covered])
+        won = rng.random(len(run)) < expit(effects[run, item[row]] + tastes[run, judge[row]])
+        test = clustered_share(
+            won, None if panel else judge[row], item[row], group=run, groups=size, weights=weights[row]
+        )
+        wins, losses = np.bincount(run, won, size), np.bincount(run, ~won, size)
+        sign = 2 * np.minimum(sign_test(wins, losses), sign_test(losses, wins))
+        low, high = test.interval()
+        covered = (low <= population.preference) & (population.preference <= high)
+        parts.append([test.mean, test.p, np.minimum(sign, 1), covered])
     return SimulatedTests(*np.hstack(parts))

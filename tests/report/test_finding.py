@@ -19,7 +19,13 @@ CLEAR, LEVEL = (40, 20, 140), (90, 20, 90)
         ({("a", "b"): CLEAR}, {"status": "running"}, "So far, judges preferred b to a"),
         ({("a", "b"): CLEAR}, {"simulated": True}, "Simulated judges preferred b to a"),
         ({("a", "b"): LEVEL}, {}, "The judges show no significant difference between a and b"),
-        ({("a", "b"): CLEAR}, {"judges": 1}, "There are too few judges to tell a and b apart"),
+        ({("a", "b"): CLEAR}, {"judges": 1}, "This judge preferred b to a: it won 77.8%"),
+        ({("a", "b"): LEVEL}, {"judges": 1}, "This judge shows no significant difference between a and b"),
+        ({("a", "b"): CLEAR}, {"judges": 3}, "These three judges preferred b to a"),
+        ({("a", "b"): CLEAR}, {"judges": 4, "simulated": True}, "These four simulated judges preferred b"),
+        ({("a", "b"): CLEAR}, {"judges": 5}, "Judges preferred b to a"),
+        ({("a", "b"): CLEAR}, {"status": "paused"}, "So far, judges preferred b to a"),
+        ({("a", "b"): (4, 0, 6)}, {"item_noun": "story"}, "There are too few stories to tell a and b apart"),
         ({("a", "b"): (0, 30, 0)}, {}, "The judges called every comparison a tie."),
         ({("a", "b"): (0, 0, 0)}, {"status": "running"}, "No judgements count yet."),
         (
@@ -45,12 +51,12 @@ CLEAR, LEVEL = (40, 20, 140), (90, 20, 90)
         (
             {**dict.fromkeys(combinations("abcd", 2), CLEAR), ("c", "d"): LEVEL, ("a", "d"): (20, 20, 160)},
             {},
-            "Judges ranked d first of 4 systems, though it is not shown to beat c; 5 of the 6",
+            "The judges show no clear best of the 4 systems: d and c are in the running; 5 of the 6",
         ),
         (
             {**dict.fromkeys(combinations("abcd", 2), CLEAR), ("d", "e"): (0, 0, 3)},
             {},
-            "The judges show no clear best of the 5 systems; 6 of the 7",
+            "The judges show no clear best of the 5 systems: e and d are in the running; 6 of the 7",
         ),
         (
             dict.fromkeys(combinations("abc", 2), LEVEL),
@@ -70,6 +76,8 @@ def test_the_interval_belongs_to_the_system_named(results_of):
 
 
 def test_thin_pairs_leave_the_finding_to_the_ranking(results_of):
-    results = results_of(dict.fromkeys(combinations("abcdefghijkl", 2), (2, 2, 16)), judges=20)
+    results = results_of(dict.fromkeys(combinations("abcdefghijkl", 2), (5, 5, 30)), judges=20)
     assert not any(pair["verdict"].endswith("_better") for pair in results["pairs"])
-    assert describe_finding(results).startswith("Judges ranked l first of 12 systems (rank range 1–")
+    assert describe_finding(results).startswith("The judges show no clear best of the 12 systems: l and k")
+    (note,) = [note["text"] for note in results["notes"] if note["code"] == "no_clear_best"]
+    assert "times the judgements, if l's lead over k is real" in note

@@ -6,9 +6,9 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.sandwich_covariance import cov_cluster_2groups
 
-from regen_core.stats.clustered import clustered_test
-from regen_core.stats.holm import holm
+from regen_core.stats.clustered import clustered_share
 from regen_core.stats.simulation import Population, deal_judges, simulate_tests
+from regen_core.stats.verdicts import holm
 
 
 def answers(seed, judge, item):
@@ -23,7 +23,7 @@ def test_a_balanced_design_equals_statsmodels(seed):
     variance = max(
         each.item() for each in cov_cluster_2groups(OLS(won * 1.0, np.ones(320)).fit(), judge, item)
     )
-    test = clustered_test(won, judge, item)
+    test = clustered_share(won, judge, item)
     assert (test.variance[0], test.df[0]) == pytest.approx((variance, 7))
     assert test.p[0] == pytest.approx(2 * stats.t.sf(abs(won.mean() - 0.5) / variance**0.5, 7))
 
@@ -39,15 +39,15 @@ def test_uneven_workloads_equal_bell_and_mccaffreys_matrix_formulas():
         )
     weights = np.array(columns)
     spectrum = np.linalg.eigvalsh(weights @ weights.T)
-    test = clustered_test(won, judge, np.arange(90))
+    test = clustered_share(won, judge, np.arange(90))
     assert test.df[0] == pytest.approx(spectrum.sum() ** 2 / (spectrum**2).sum())
     assert test.variance[0] == pytest.approx(np.sum((weights @ won) ** 2))
 
 
 def test_unanimous_answers_give_wilsons_interval_and_no_certainty():
-    test = clustered_test(np.ones(6, bool), np.arange(6), np.arange(6))
+    test = clustered_share(np.ones(6, bool), np.arange(6), np.arange(6))
     level = 2 * stats.norm.sf(stats.t.ppf(0.975, 5))
-    assert (test.low[0], test.high[0]) == pytest.approx(proportion_confint(6, 6, level, "wilson"))
+    assert np.ravel(test.interval()) == pytest.approx(proportion_confint(6, 6, level, "wilson"))
     assert test.p[0] >= stats.binomtest(6, 6).pvalue
 
 
@@ -55,12 +55,12 @@ def test_groups_are_tested_apart_and_the_interval_matches_the_test():
     rng = np.random.default_rng(0)
     judge, item, group = rng.integers(0, [[9], [30], [200]], (3, 12_000))
     won = answers(0, judge, item + group % 60)
-    test = clustered_test(won, judge, item, group=group, groups=200)
+    test = clustered_share(won, judge, item, group=group, groups=200)
     assert test.p[7] == pytest.approx(
-        clustered_test(won[group == 7], judge[group == 7], item[group == 7]).p[0]
+        clustered_share(won[group == 7], judge[group == 7], item[group == 7]).p[0]
     )
     assert 0 < np.sum(test.p < 0.05) < 200
-    assert np.array_equal(test.p < 0.05, (test.low > 0.5) | (test.high < 0.5))
+    assert np.array_equal(test.p < 0.05, (test.interval()[0] > 0.5) | (test.interval()[1] < 0.5))
 
 
 def test_holm_equals_statsmodels_and_passes_over_tests_not_made():
@@ -75,5 +75,5 @@ def test_holm_equals_statsmodels_and_passes_over_tests_not_made():
 def test_equal_systems_are_seldom_called_different(judges, taste, ties):
     population = Population(tie_rate=ties, sentence_spread=1.5, judge_spread=taste)
     tests = simulate_tests(population, deal_judges(100, 5, judges), runs=3000)
-    assert 0.01 < np.mean(tests.clustered_p <= 0.05) <= 0.06
+    assert 0.01 < np.mean(tests.p <= 0.05) <= 0.06
     assert np.mean(tests.sign_p <= 0.05) > 0.1

@@ -39,7 +39,7 @@ def test_a_plan_has_its_power_in_fresh_simulations(request_):
         population, deal_judges(result["sentences"], 5, result["judges"]), runs=2000, seed=99
     )
     assert tests.preference.mean() == pytest.approx(request_["preference"], abs=0.005)
-    assert 0.78 <= np.mean(tests.clustered_p <= 0.05 / result["system_pairs"]) <= 0.86
+    assert 0.78 <= np.mean(tests.p <= 0.05 / result["system_pairs"]) <= 0.86
 
 
 def test_time_and_cost():
@@ -67,7 +67,7 @@ def test_a_huge_study_says_that_it_was_not_simulated():
     [
         ({"preference": 60}, "60% is 0.6"),
         ({"power": float("nan")}, "power is nan"),
-        ({"judges": 3}, "3 judges cannot give 5"),
+        ({"system_pairs": 10}, "2 systems cannot make 10 pairs"),
         ({"judges": 5, "preference": 0.55}, "Allow more judges"),
     ],
 )

@@ -4,7 +4,8 @@ import io
 
 import pytest
 
-from evaluation.judging.launch import extend_study
+from evaluation.judging.comparisons import build_comparisons
+from evaluation.judging.launch import open_seats
 from evaluation.judging.scripted import run_judge
 from evaluation.judging.standing import exclude_judge, reinstate_judge
 from evaluation.models import Output
@@ -96,6 +97,8 @@ def test_a_pair_reopens_when_added_systems_raise_the_evidence_that_it_needs(stud
         system = study.systems.create(name=options["name"], position=position)
         items = study.items.filter(sampled=True)
         Output.objects.bulk_create(Output(system=system, item=item, text=system.name) for item in items)
-    extend_study(study, parse_config(study.config | {"systems": study.config["systems"] + added}))
+    config = parse_config(study.config | {"systems": study.config["systems"] + added})
+    build_comparisons(study, config)
+    open_seats(study, config)
     assert not any(pair["sequential"]["settled"] for pair in study_results(study)["pairs"])
     assert settled(study) == []

@@ -10,8 +10,9 @@ __all__ = ["score_systems"]
 
 
 def score_systems(table: Judgements, counts: PairCounts, unreadable: Judgements) -> list[Row]:
-    """Expected wins is the mean over opponents of wins / (wins + losses), so ties are left out.
+    """Total each system's results.
 
+    Expected wins is the mean over opponents of wins / (wins + losses), so ties are left out.
     Best-worst is 100 * (wins - losses) / times shown; ties and `unreadable` answers were shown too.
     """
     size = len(table.systems)

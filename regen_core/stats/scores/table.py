@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from regen_core.errors import InputError
-from regen_core.stats.columns import KINDS, Codes, Floats, Ints, Observations
+from regen_core.stats.columns import KINDS, Codes, Floats, Ints, Observations, crossed
 
 __all__ = ["Score", "Scores"]
 
@@ -100,6 +100,11 @@ class Scores(Observations):
         recode = np.array([position.get(name, -1) for name in self.systems], dtype=np.int64)
         return replace(self, systems=tuple(names), system=recode[self.system])
 
+    @property
+    def output(self) -> Ints:
+        """Number each row's item and system."""
+        return crossed(self.unit, self.system)
+
     def system_names(self) -> list[str]:
         """List the systems that some row uses, by name."""
-        return sorted(self.systems[code] for code in np.flatnonzero(np.bincount(self.system)))
+        return sorted(self.used("system"))
