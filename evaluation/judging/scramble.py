@@ -1,90 +1,78 @@
-"""Scrambled copies of sentences, for gold questions."""
+"""Scrambling part of a text for a gold question. Only words move: spaces and punctuation keep their places."""
 
-import unicodedata
+import math
+import re
 from itertools import pairwise
 from random import Random
 
+import regex
+
 from regen_core.text.casing import Casing
-from regen_core.text.tokenise import is_clitic
+from regen_core.text.scripts import UNSPACED
 
-# With fewer distinct words, a shuffle is too often a sentence of its own.
-LEAST_WORDS = 4
-MOST_NEIGHBOURS_KEPT = 0.25
-TRIES = 40
-# Written without spaces, and not split by the tokeniser as Chinese and Japanese are.
-UNSPACED_SCRIPTS = ("THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
+# A shorter run, shuffled, too often reads as a phrase of its own, and a smaller share is too easily missed.
+LEAST_WORDS, LEAST_RUN, LEAST_CHARACTERS = 4, 6, 8
+LEAST_SHARE = 0.4
+ONE_NEIGHBOUR_IN = 8
+TRIES = 12
 
-
-def restyle(text: str, casing: Casing, tokenised: bool = False) -> str:
-    """The text spaced and cased as a scrambled or generated one would be."""
-    return "\n".join(casing.show(casing.bag(line, tokenised)) for line in text.split("\n"))
-
-
-def scramble(text: str, casing: Casing, random: Random, tokenised: bool = False) -> str | None:
-    """The same words in a clearly wrong order, or None if the text is too short to have one.
-
-    Punctuation and line breaks keep their places, so that only reading tells the two apart.
-    """
-    lines = [casing.bag(line, tokenised) for line in text.split("\n")]
-    scrambled = [scramble_tokens(tokens, random) for tokens in lines]
-    moved = sum(len(tokens) for tokens, new in zip(lines, scrambled, strict=True) if new)
-    if 2 * moved <= sum(map(len, lines)):
-        return None
-    return "\n".join(casing.show(new or tokens) for tokens, new in zip(lines, scrambled, strict=True))
+# A letter of a script without spaces, with its marks; or a word, with whatever it holds, as in #NAME# or 3.5.
+_CHARACTER = regex.compile(rf"(?=\p{{L}})[{UNSPACED}]\p{{M}}*")
+_EDGE = rf"[^\s{UNSPACED}\p{{Ps}}\p{{Pe}}\p{{Pi}}\p{{Pf}}\p{{Pd}}\p{{Term}}\"'…*`¿¡]"
+_WORD = regex.compile(rf"{_CHARACTER.pattern}|{_EDGE}(?:[^\s{UNSPACED}]*{_EDGE})?")
+_SENTENCE_BREAK = re.compile(r"[.!?]\W*\s|\n")
 
 
-def scramble_tokens(tokens: list[str], random: Random) -> list[str] | None:
-    if any(map(is_unspaced, tokens)):
-        changed = ["".join(derange(letters(t), random) or t) if is_unspaced(t) else t for t in tokens]
-        return changed if changed != tokens else None
-    units = with_clitics(tokens)
-    places = [index for index, unit in enumerate(units) if any(map(str.isalnum, unit))]
-    words = derange([units[index] for index in places], random)
-    if words is None:
-        return None
-    for index, word in zip(places, words, strict=True):
-        units[index] = word
-    return units
+def words_of(text: str) -> list[str]:
+    """Return the text's words in lower case, or its characters in a script without spaces."""
+    return _WORD.findall(text.casefold())
+
+
+class Scrambler:
+    """Makes scrambled copies of one text."""
+
+    def __init__(self, text: str, casing: Casing) -> None:
+        found = [match for match in _WORD.finditer(text) if any(map(str.isalpha, match[0]))]
+        characters = [match for match in found if _CHARACTER.match(match[0])]
+        # Words and characters never change places, which would join words or put spaces between characters.
+        unspaced = 2 * len(characters) > len(found)
+        slots = [match for match in found if bool(_CHARACTER.match(match[0])) == unspaced]
+        edges = [0, *(edge for slot in slots for edge in slot.span()), len(text)]
+        self.gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+        self.shown = [slot[0] for slot in slots]
+        self.words = list(self.shown)
+        self.capitals: set[int] = set()
+        for place, word in enumerate(self.shown):
+            if word[0].isupper() and (not place or _SENTENCE_BREAK.search(self.gaps[place])):
+                self.words[place] = casing.uncapitalise(self.shown[place : place + 2])[0]
+                self.capitals.add(place)
+        self.least_run = min(LEAST_CHARACTERS if unspaced else LEAST_RUN, len(slots))
+
+    def scramble(self, random: Random) -> str | None:
+        """Return a copy with a run of its words in a clearly wrong order, or None if this run has none."""
+        count = len(self.words)
+        least = max(self.least_run, math.ceil(LEAST_SHARE * count))
+        # Mostly short runs, since regular pairs have much of their order in common.
+        length = min(random.randint(least, count) for _ in range(3))
+        start = random.randint(0, count - length)
+        if not (moved := derange(self.words[start : start + length], random)):
+            return None
+        shown = list(self.shown)
+        for place, word in enumerate(moved, start):
+            shown[place] = word[0].title() + word[1:] if place in self.capitals and word.islower() else word
+        return "".join(gap + word for gap, word in zip(self.gaps, [*shown, ""], strict=True))
 
 
 def derange(words: list[str], random: Random) -> list[str] | None:
-    """The shuffle that keeps the fewest neighbours together, of a few tried."""
+    """Return a shuffle that keeps hardly any neighbours together, or None if a few tries find none."""
     folded = [word.casefold() for word in words]
     if len(set(folded)) < LEAST_WORDS:
         return None
     neighbours = set(pairwise(folded))
-
-    def kept(order: list[str]) -> int:
-        return sum(pair in neighbours for pair in pairwise(word.casefold() for word in order))
-
-    best = words
+    order = list(range(len(words)))
     for _ in range(TRIES):
-        best = min(best, random.sample(words, len(words)), key=kept)
-        if kept(best) <= len(words) // 20:
-            break
-    return best if kept(best) <= MOST_NEIGHBOURS_KEPT * (len(words) - 1) else None
-
-
-def with_clitics(tokens: list[str]) -> list[str]:
-    units: list[str] = []
-    for token in tokens:
-        if units and is_clitic(token):
-            units[-1] += token
-        else:
-            units.append(token)
-    return units
-
-
-def is_unspaced(token: str) -> bool:
-    return any(unicodedata.name(character, "").startswith(UNSPACED_SCRIPTS) for character in token[:3])
-
-
-def letters(token: str) -> list[str]:
-    """Characters, each with its vowel signs and tone marks."""
-    clusters: list[str] = []
-    for character in token:
-        if clusters and unicodedata.category(character).startswith("M"):
-            clusters[-1] += character
-        else:
-            clusters.append(character)
-    return clusters
+        random.shuffle(order)
+        kept = sum((folded[left], folded[right]) in neighbours for left, right in pairwise(order))
+        if kept <= len(words) // ONE_NEIGHBOUR_IN:
+            return [words[index] for index in order]
+    return None
