@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from django.utils.crypto import salted_hmac
 
-from evaluation.generation.casing import study_casing
+from evaluation.generation.casing import study_casing, upload_style
 from evaluation.judging.likeness import Surface, overlap, profile
 from evaluation.judging.rules import Configuration
 from evaluation.judging.scramble import Scrambler
@@ -81,7 +81,9 @@ def sampled_sentences(study: Study, count: int, random: Random) -> list[Sentence
     return [Sentence(item, texts[item.pk]) for item in items]
 
 
-def spare_sentences(study: Study, inside: list[Sentence], spare: SpareOutputs, random: Random) -> list[Sentence]:
+def spare_sentences(
+    study: Study, inside: list[Sentence], spare: SpareOutputs, random: Random
+) -> list[Sentence]:
     """Return those outside the sample, with the ones first that are as long as the sampled ones."""
     items = originals(study, False, SENTENCES, random)
     if not only_reorders(inside[:STYLE_SENTENCES]):
@@ -90,7 +92,9 @@ def spare_sentences(study: Study, inside: list[Sentence], spare: SpareOutputs, r
     lengths = [len(sentence.item.text) for sentence in inside]
     shortest, longest = min(lengths, default=0), max(lengths, default=0)
     items.sort(key=lambda item: not shortest <= len(item.text) <= longest)
-    return [Sentence(item, {str(n): text for n, text in enumerate(spare.get(item.key, ()))}) for item in items]
+    return [
+        Sentence(item, {str(n): text for n, text in enumerate(spare.get(item.key, ()))}) for item in items
+    ]
 
 
 def only_reorders(sentences: list[Sentence]) -> bool:
@@ -115,10 +119,12 @@ def style_of(study: Study, sentences: list[Sentence], casing: Casing) -> Style:
 
     def fit(style: Style) -> float:
         styled = [(Counter(style(item.text).split()), outputs) for item, outputs in sentences]
-        return sum(overlap(own, Counter(text.split())) for own, outputs in styled for text in outputs.values())
+        return sum(
+            overlap(own, Counter(text.split())) for own, outputs in styled for text in outputs.values()
+        )
 
     generates = study.systems.filter(kind__in=(System.Kind.ORDERING, System.Kind.TREES)).exists()
-    best: Style = generated if generates or tokenised else str
+    best: Style = generated if generates else upload_style(study)
     for style in (str.lower, spaced, lambda text: spaced(text).lower()):
         best = style if fit(style) > STYLE_MARGIN * fit(best) else best
     return best
@@ -138,7 +144,9 @@ def regular_profiles(
     return [profile(Surface(a), Surface(b)) for a, b in random.choices(pairs, k=count if pairs else 0)]
 
 
-def pairs_from(sentence: Sentence, style: Style, casing: Casing, random: Random) -> Iterator[Candidate | None]:
+def pairs_from(
+    sentence: Sentence, style: Style, casing: Casing, random: Random
+) -> Iterator[Candidate | None]:
     """Yield pairs from one sentence without end, and None for each try that gives no fair one."""
     original = Surface(style(sentence.item.text))
     outputs = [Surface(text) for text in dict.fromkeys(sentence.outputs.values()) if text]
@@ -157,7 +165,11 @@ def sound_texts(original: Surface, outputs: list[Surface]) -> list[Surface]:
     reworded = [each for each in outputs if each.words != original.words]
     best = max(reworded, key=lambda each: overlap(each.bigrams, original.bigrams), default=original)
     in_order = overlap(best.bigrams, original.bigrams)
-    return [original, best] if in_order >= max(LEAST_FAITHFUL, overlap(best.words, original.words) / 2) else [original]
+    return (
+        [original, best]
+        if in_order >= max(LEAST_FAITHFUL, overlap(best.words, original.words) / 2)
+        else [original]
+    )
 
 
 def gather(makers: Iterator[Iterator[Candidate | None]], size: int) -> list[Candidate]:

@@ -60,7 +60,9 @@ def make_gold(
     gold = [from_upload(study, row, config.question.ties) for row in uploaded]
     automatic = config.screening.automatic_gold
     pairs = study.items.filter(sampled=True).count() * len(config.system_pairs())
-    wanted = Rules.derive(config, pairs if config.pairs_per_judge == "all" else config.pairs_per_judge, MOST_POOL)
+    wanted = Rules.derive(
+        config, pairs if config.pairs_per_judge == "all" else config.pairs_per_judge, MOST_POOL
+    )
     if wanted.screened and (not uploaded if automatic is None else automatic):
         size = min(max(2 * (wanted.quiz + wanted.gold_planned), LEAST_POOL), MOST_POOL)
         gold += automatic_gold(study, config, size, spare or {})

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable
 from itertools import pairwise
+from os.path import commonprefix
 from typing import TypeVar
 
 from evaluation.judging.scramble import words_of
@@ -37,8 +38,6 @@ def profile(first: Surface, second: Surface) -> tuple[float, ...]:
     agreements = (
         short == long,
         len(first.sequence) == len(second.sequence),
-        first.sequence[:1] == second.sequence[:1],
-        first.sequence[-1:] == second.sequence[-1:],
         first.marks == second.marks,
         first.capitals == second.capitals,
         overlap(first.chunks, second.chunks) == 1,
@@ -49,6 +48,8 @@ def profile(first: Surface, second: Surface) -> tuple[float, ...]:
         4 * words,
         4 * overlap(first.bigrams, second.bigrams),
         3 * short / (long or 1),
-        0.6 * math.log(long + 1),
+        1.2 * math.log(long + 1),
+        0.3 * math.log(1 + len(commonprefix([first.text, second.text]))),
+        0.3 * math.log(1 + len(commonprefix([first.text[::-1], second.text[::-1]]))),
         *(0.5 * each for each in agreements),
     )

@@ -64,7 +64,7 @@ class Question(Section):
         return all(self.worded().text != wording[0] for wording in PRESETS.values())
 
     def worded(self) -> "Question":
-        """A copy with every piece of wording spelled out."""
+        """Return a copy with every piece of wording spelled out."""
         preset = zip(("text", "noun", "first", "second", "tie"), PRESETS[self.preset], strict=True)
         return self.model_copy(update={name: getattr(self, name) or wording for name, wording in preset})
 
@@ -95,11 +95,16 @@ class Screening(Section):
     quiz: int = Field(5, ge=0, le=50, description="Questions with two tries each, whose misses are explained")
     quiz_pass: int | None = Field(None, ge=0, description="Right answers needed; by default 60%")
     gold_rate: float = Field(0.2, ge=0, le=1, description="Hidden gold questions for each regular pair")
-    gold_misses: int | None = Field(None, ge=0, description="Misses allowed; by default about 30%")
+    gold_misses: int | None = Field(None, ge=0, description="Misses allowed; by default, a sequential test")
     gold_to_count: int = Field(3, ge=0, description="Without a quiz: right gold answers before any count")
     gold_file: str | None = Field(None, description="A table of text_1, text_2, answer, reason and source")
     automatic_gold: bool | None = Field(None, description="By default, on unless there is a gold_file")
     fast_seconds: float = Field(1.5, ge=0, description="A judge whose median time is lower is flagged")
+
+    @property
+    def makes_gold(self) -> bool:
+        wanted = not self.gold_file if self.automatic_gold is None else self.automatic_gold
+        return wanted and bool(self.quiz or self.gold_rate)
 
     @model_validator(mode="after")
     def is_consistent(self) -> Self:
@@ -118,7 +123,7 @@ class Recruiting(Section):
     completion_codes: dict[EndingName, CompletionCode] = Field({}, description="Made at launch if left out")
     bonus_per_pair: float = Field(0, ge=0, description="For Prolific's bonus list")
     seconds_per_pair: float = Field(10, gt=0, description="For estimates of time and cost")
-    hourly_pay: float = Field(12, ge=0, description="For estimates of cost")
+    hourly_pay: float = Field(12, ge=0, description="For estimates of cost, and part payments")
 
 
 class Stopping(Section):

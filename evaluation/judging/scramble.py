@@ -2,7 +2,7 @@
 
 import math
 import re
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from random import Random
 
 import regex
@@ -20,7 +20,7 @@ TRIES = 12
 _CHARACTER = regex.compile(rf"(?=\p{{L}})[{UNSPACED}]\p{{M}}*")
 _EDGE = rf"[^\s{UNSPACED}\p{{Ps}}\p{{Pe}}\p{{Pi}}\p{{Pf}}\p{{Pd}}\p{{Term}}\"'…*`¿¡]"
 _WORD = regex.compile(rf"{_CHARACTER.pattern}|{_EDGE}(?:[^\s{UNSPACED}]*{_EDGE})?")
-_SENTENCE_BREAK = re.compile(r"[.!?]\W*\s|\n")
+_SENTENCE_BREAK = re.compile(r"[.!?:]\W*\s|\n")
 
 
 def words_of(text: str) -> list[str]:
@@ -37,16 +37,26 @@ class Scrambler:
         # Words and characters never change places, which would join words or put spaces between characters.
         unspaced = 2 * len(characters) > len(found)
         slots = [match for match in found if bool(_CHARACTER.match(match[0])) == unspaced]
-        edges = [0, *(edge for slot in slots for edge in slot.span()), len(text)]
-        self.gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-        self.shown = [slot[0] for slot in slots]
-        self.words = list(self.shown)
+        self.words: list[str] = []
+        self.shown: list[str] = []
+        self.gaps: list[str] = []
         self.capitals: set[int] = set()
-        for place, word in enumerate(self.shown):
-            if word[0].isupper() and (not place or _SENTENCE_BREAK.search(self.gaps[place])):
-                self.words[place] = casing.uncapitalise(self.shown[place : place + 2])[0]
-                self.capitals.add(place)
-        self.least_run = min(LEAST_CHARACTERS if unspaced else LEAST_RUN, len(slots))
+        done = last = 0
+        for slot, following in zip_longest(slots, slots[1:]):
+            word = slot[0]
+            opens = word[0].isupper() and (not last or _SENTENCE_BREAK.search(text, last, slot.start()))
+            last = slot.end()
+            if opens:
+                word = casing.uncapitalise([word, following[0] if following else ""])[0]
+                if word == slot[0]:
+                    continue  # It may be no name, and its capital in mid-sentence would give the text away.
+                self.capitals.add(len(self.words))
+            self.words.append(word)
+            self.shown.append(slot[0])
+            self.gaps.append(text[done : slot.start()])
+            done = last
+        self.gaps.append(text[done:])
+        self.least_run = min(LEAST_CHARACTERS if unspaced else LEAST_RUN, len(self.words))
 
     def scramble(self, random: Random) -> str | None:
         """Return a copy with a run of its words in a clearly wrong order, or None if this run has none."""
