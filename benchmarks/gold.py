@@ -11,7 +11,8 @@ import time
 import unicodedata
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
-from itertools import combinations
+from itertools import combinations, takewhile
+from operator import eq
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -73,8 +74,8 @@ RULES: dict[str, dict[str, Callable[[str, str], float]]] = {
         "shared word pairs": shared(words, 2),
         "shared character 4-grams": shared(list, 4),
         "diff": lambda a, b: SequenceMatcher(None, words(a), words(b), autojunk=False).ratio(),
-        "common start": lambda a, b: len(os.path.commonprefix([a, b])),
-        "common end": lambda a, b: len(os.path.commonprefix([a[::-1], b[::-1]])),
+        "common start": lambda a, b: sum(takewhile(bool, map(eq, a, b))),
+        "common end": lambda a, b: sum(takewhile(bool, map(eq, a[::-1], b[::-1]))),
         "words less word pairs": lambda a, b: shared(words)(a, b) - shared(words, 2)(a, b),
     },
     "Case": {
@@ -126,7 +127,7 @@ def set_up(name: str, data: Path) -> tuple[dict[str, Any], Files]:
 
 
 def pairs_of(slug: str) -> tuple[list[Pair], list[Pair], float]:
-    """Return the gold of several launches, the regular pairs, and the processor seconds of one launch's gold."""
+    """Return the gold of several launches, the regular pairs, and one launch's processor seconds."""
     from evaluation.judging.gold import make_gold
     from evaluation.models import Study
     from evaluation.studies.config import parse_config

@@ -60,7 +60,7 @@ def command(slug: str, judges: str | None, preference: float, seed: int, as_json
 
 
 def finish(study: Study, preference: float, seed: int) -> None:
-    """A judge who is excluded late leaves seats empty, so recruit again, as an admin would."""
+    """Recruit again, as an admin would, for the seats that judges excluded late have left empty."""
     for extra in range(1, MOST_LATE_JUDGES + 1):
         if study_progress(study).complete:
             return

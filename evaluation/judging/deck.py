@@ -6,7 +6,7 @@ from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
-from evaluation.judging.rules import PASS_MARK, Rules
+from evaluation.judging.rules import Rules
 from evaluation.models import Gold, Judge, Study
 
 
@@ -17,9 +17,9 @@ class Card(NamedTuple):
 
 
 def deal(pool: Sequence[Card], seed: int) -> Iterator[tuple[Card, bool]]:
-    """The pool in this judge's order, each card with whether its texts are swapped.
+    """Yield the pool in this judge's order, each card with whether its texts are swapped.
 
-    In every five, the right answer is twice 1, twice 2 and once a tie, so no one button can pass.
+    Of every four, the right answer is twice 1 and twice 2, so no one button can pass. Any tie is a fifth.
     """
     random = Random(seed)
     decided = shuffled([card for card in pool if card.answer != Gold.Answer.TIE], random)
@@ -37,7 +37,7 @@ def deal(pool: Sequence[Card], seed: int) -> Iterator[tuple[Card, bool]]:
 
 
 def shuffled(cards: list[Card], random: Random) -> list[Card]:
-    """Drawn from the end, every sentence comes up once before any comes up again."""
+    """Shuffle so that, drawn from the end, every sentence comes up once before any comes up again."""
     random.shuffle(cards)
     met: Counter[str] = Counter()
 
@@ -70,18 +70,20 @@ def next_card(study: Study, judge: Judge) -> tuple[Card, bool] | None:
 
 
 def gold_is_due(judge: Judge, rules: Rules) -> bool:
-    """Gold falls at a random place in each equal stretch of the judge's pairs."""
+    """Return whether gold comes next. It falls at a random place in each equal stretch of pairs."""
     if not rules.gold_planned:
         return False
     place = Random(judge.seed + judge.gold_answers).random()
     spacing = rules.expected_pairs / rules.gold_planned
+    if rules.pairs_per_judge == "all" and rules.screening.gold_rate:
+        # Nobody knows how long such a judge will stay, so a small supply is spent early.
+        spacing = min(spacing, 1 / rules.screening.gold_rate)
     due_after = int((judge.gold_answers + place) * spacing)
     return due_after <= judge.regular_answers and due_after < rules.cap
 
 
 def is_in_doubt(judge: Judge, rules: Rules) -> bool:
-    """Whether a judge who has run out of pairs should meet more gold before their answers are accepted."""
+    """Return whether a judge who has run out of pairs should meet more gold before they finish."""
     if not judge.regular_answers or judge.vouched:
         return False
-    failing = judge.gold_misses > (1 - PASS_MARK) * judge.gold_answers
-    return not judge.qualified or (failing and judge.gold_answers < rules.gold_planned)
+    return not judge.qualified or rules.is_unclear(judge.gold_answers, judge.gold_misses)

@@ -64,7 +64,8 @@ def make_gold(
         config, pairs if config.pairs_per_judge == "all" else config.pairs_per_judge, MOST_POOL
     )
     if wanted.screened and (not uploaded if automatic is None else automatic):
-        size = min(max(2 * (wanted.quiz + wanted.gold_planned), LEAST_POOL), MOST_POOL)
+        met = wanted.quiz + wanted.gold_planned
+        size = min(max(2 * met, met + (wanted.gold_extra or 0), LEAST_POOL), MOST_POOL)
         gold += automatic_gold(study, config, size, spare or {})
     return gold
 

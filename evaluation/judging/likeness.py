@@ -3,8 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Hashable
-from itertools import pairwise
-from os.path import commonprefix
+from itertools import pairwise, takewhile
+from operator import eq
 from typing import TypeVar
 
 from evaluation.judging.scramble import words_of
@@ -31,6 +31,10 @@ def overlap(first: Counter[T], second: Counter[T]) -> float:
     return 2 * shared / (first.total() + second.total() or 1)
 
 
+def common_start(first: str, second: str) -> int:
+    return sum(takewhile(bool, map(eq, first, second)))
+
+
 def profile(first: Surface, second: Surface) -> tuple[float, ...]:
     """Return a point for the pair. Pairs at nearby points pass and fail much the same simple rules."""
     short, long = sorted((len(first.text), len(second.text)))
@@ -49,7 +53,7 @@ def profile(first: Surface, second: Surface) -> tuple[float, ...]:
         4 * overlap(first.bigrams, second.bigrams),
         3 * short / (long or 1),
         1.2 * math.log(long + 1),
-        0.3 * math.log(1 + len(commonprefix([first.text, second.text]))),
-        0.3 * math.log(1 + len(commonprefix([first.text[::-1], second.text[::-1]]))),
+        0.3 * math.log(1 + common_start(first.text, second.text)),
+        0.3 * math.log(1 + common_start(first.text[::-1], second.text[::-1])),
         *(0.5 * each for each in agreements),
     )

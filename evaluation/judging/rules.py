@@ -10,10 +10,15 @@ from evaluation.models import Study
 
 PASS_MARK = 0.7
 QUIZ_PASS_MARK = 0.6
-# The judge whom screening must keep, and the chance that one stretch of gold may lose them.
+# The judge whom screening must keep, and the chance that a fixed number of questions may lose them.
 HONEST_ACCURACY = 0.9
 HONEST_RISK = 0.015
 STRETCH = 10
+# Wald's sequential test of that judge against one who guesses between two texts. A miss and a hit each add
+# their log likelihood ratio. The bounds are conservative: benchmarks/screening.py measures the real risks.
+MISS, HIT = math.log(0.5 / (1 - HONEST_ACCURACY)), math.log(0.5 / HONEST_ACCURACY)
+EXCLUDE_AT, CLEAR_AT = -math.log(0.012), math.log(0.015)
+MOST_EXTRA_GOLD, EXTRA_FOR_EACH = 25, 2.5
 # One gold question cannot tell a slip from carelessness.
 LEAST_GOLD = 2
 QUIZ_TRIES = 2
@@ -46,7 +51,7 @@ class Configuration(Protocol):
 
 @cache
 def tolerable_misses(questions: int) -> int:
-    """Misses that leave the pass mark within reach, or more where few questions would lose honest judges."""
+    """Return the misses that leave the pass mark within reach, or more if that would lose honest judges."""
     misses = math.floor(questions * (1 - PASS_MARK) + 1e-9)
     if questions > 3 * STRETCH:
         return misses
@@ -75,6 +80,8 @@ class Rules(Section):
     quiz_tries: int = 1  # Release 1 stored none, and gave one.
     gold_planned: int
     gold_to_count: int
+    #: The most gold that is added for a judge in doubt. None, as in release 1, means no sequential test.
+    gold_extra: int | None = None
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -82,7 +89,7 @@ class Rules(Section):
 
     @classmethod
     def derive(cls, config: Configuration, comparisons: int, gold: int) -> Self:
-        """The rules for a study with that many comparisons and gold pairs."""
+        """Return the rules for a study with that many comparisons and gold pairs."""
         screening = config.screening
         pairs = comparisons if config.pairs_per_judge == "all" else min(config.pairs_per_judge, comparisons)
         wanted = max(math.ceil(pairs * screening.gold_rate - 1e-9), LEAST_GOLD) if screening.gold_rate else 0
@@ -91,6 +98,8 @@ class Rules(Section):
         to_count = 0
         if planned and not quiz:
             to_count = min(screening.gold_to_count, max(gold - tolerable_misses(min(planned, STRETCH)), 1))
+        planned = max(planned, to_count)
+        extra = min(int(EXTRA_FOR_EACH * planned), MOST_EXTRA_GOLD, gold - quiz - planned)
         share = (
             QUIZ_PASS_MARK if screening.quiz_pass is None else screening.quiz_pass / max(screening.quiz, 1)
         )
@@ -105,8 +114,9 @@ class Rules(Section):
             quiz=quiz,
             quiz_pass=math.ceil(quiz * share - 1e-9),
             quiz_tries=QUIZ_TRIES,
-            gold_planned=max(planned, to_count),
+            gold_planned=planned,
             gold_to_count=to_count,
+            gold_extra=extra if screening.gold_misses is None else None,
         )
 
     @property
@@ -119,18 +129,26 @@ class Rules(Section):
         return bool(self.quiz or self.gold_planned)
 
     def misses_allowed(self, gold_answers: int) -> int:
-        """Judged a stretch at a time, so that a long task does not keep a careless judge for long.
-
-        Within a stretch a judge goes only once the pass mark is out of reach. Dropping judges whose
-        running accuracy dips below it would lose ten times as many honest ones.
-        """
+        """Return the most misses, among that many gold answers, with which a judge stays."""
         if self.screening.gold_misses is not None:
             return self.screening.gold_misses
-        stretch_end = STRETCH * max(math.ceil(gold_answers / STRETCH), 1)
-        return tolerable_misses(min(max(self.gold_planned, gold_answers), stretch_end))
+        if self.gold_extra is None:
+            # Studies from release 1 keep the rule that they were launched with: a pass mark in each stretch.
+            stretch_end = STRETCH * max(math.ceil(gold_answers / STRETCH), 1)
+            return tolerable_misses(min(max(self.gold_planned, gold_answers), stretch_end))
+        sequential = math.floor((EXCLUDE_AT - gold_answers * HIT) / (MISS - HIT))
+        # The gold may run out before the test decides, so the pass mark on all of it holds too.
+        return min(sequential, tolerable_misses(max(self.gold_planned + self.gold_extra, gold_answers)))
+
+    def is_unclear(self, gold_answers: int, misses: int) -> bool:
+        """Return whether this record calls for more gold once the judge has run out of pairs."""
+        if self.gold_extra is None:
+            return misses > (1 - PASS_MARK) * gold_answers and gold_answers < self.gold_planned
+        cleared = not misses or misses * MISS + (gold_answers - misses) * HIT <= CLEAR_AT
+        return not cleared and gold_answers < self.gold_planned + self.gold_extra
 
     def describe(self) -> str:
-        """The screening in plain words, for researchers."""
+        """Return the screening in plain words, for researchers."""
         if not self.screened:
             return "This study is unscreened: it has no quiz and no gold questions, so every judge counts."
         parts = []
@@ -140,15 +158,23 @@ class Rules(Section):
         if self.gold_to_count:
             parts.append(f"A judge counts after {self.gold_to_count} right answers to gold questions.")
         if self.gold_planned:
-            first = min(self.gold_planned, STRETCH)
-            limit = f"more than {self.misses_allowed(self.gold_planned)} of them"
-            if self.misses_allowed(first) < self.misses_allowed(self.gold_planned):
-                limit += f" (or more than {self.misses_allowed(first)} of the first {first}, and so on)"
             parts.append(
                 f"Each judge meets {self.gold_planned} hidden gold questions among {self.expected_pairs} "
-                f"pairs, and is excluded on missing {limit}."
+                f"pairs, and is excluded on missing {self.describe_limit()}."
             )
+        if self.gold_extra:
+            parts.append(f"One whose misses leave doubt meets up to {self.gold_extra} more at the end.")
         return " ".join(parts)
+
+    def describe_limit(self) -> str:
+        """Return the misses allowed at a few points, as in "more than 3 of the first 5, or 4 of 10"."""
+        most = self.gold_planned + (self.gold_extra or 0)
+        points = sorted({min(STRETCH // 2, most), min(STRETCH, most), self.gold_planned, most})
+        limits = {self.misses_allowed(point): point for point in points}
+        *early, last = (f"{misses} of {point}" for misses, point in limits.items())
+        if not early:
+            return f"more than {self.misses_allowed(most)} of them"
+        return f"more than {', '.join(early)} or {last}".replace(" of ", " of the first ", 1)
 
 
 def with_completion_codes(recruiting: Recruiting) -> Recruiting:

@@ -1,4 +1,4 @@
-"""Scrambling part of a text for a gold question. Only words move: spaces and punctuation keep their places."""
+"""Scrambling part of a text, for gold. Only words move: spaces and punctuation keep their places."""
 
 import math
 import re

@@ -18,7 +18,7 @@ Chooser = Callable[[Assignment], str | None]
 
 # How often each kind reads a pair properly. Otherwise they press a wrong button on gold, and any on the rest.
 ACCURACY = {"perfect": 1.0, "careful": 0.9, "sloppy": 0.6, "quitter": 1.0}
-KINDS = (*ACCURACY, "random", "same-button")
+KINDS = (*ACCURACY, "random", "coin", "same-button")
 QUIT_CHANCE = 0.05
 TIE_RATE = 0.25
 
@@ -36,7 +36,7 @@ def add_scripted_judge(study: Study, kind: str, seed: int) -> Judge:
 
 
 def answer_one(judge: Judge, choose: Chooser) -> bool:
-    """Whether the judge got a pair and answered it."""
+    """Have the judge answer one pair, and return whether they did."""
     with locked_judge(judge.token) as judge:
         rules = Rules.of(judge.study)
         assignment = assign_pair(judge, rules)
@@ -48,7 +48,7 @@ def answer_one(judge: Judge, choose: Chooser) -> bool:
 
 
 def run_judge(study: Study, choose: Chooser, seed: int = 0, kind: str = "scripted") -> Judge:
-    """One judge's whole visit to a simulated study."""
+    """Run one judge's whole visit to a simulated study."""
     judge = add_scripted_judge(study, kind, seed)
     while answer_one(judge, choose):
         pass
@@ -75,6 +75,8 @@ class Script:
             return self.favourite
         if self.kind == "random":
             return self.random.choice(self.buttons)
+        if self.kind == "coin":
+            return self.random.choice(["1", "2"])
         if self.kind == "quitter" and self.random.random() < QUIT_CHANCE:
             self.left = True
             return None

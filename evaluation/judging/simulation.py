@@ -21,7 +21,7 @@ MOST_JUDGES = 100_000
 
 
 def usual_crowd(study: Study) -> dict[str, int]:
-    """Enough judges to finish the study, after screening has taken its share."""
+    """Return enough judges to finish the study, after screening has taken its share."""
     seats = study.comparisons.aggregate(seats=Sum("quota"))["seats"]
     needed = SPARE_JUDGES * seats / Rules.of(study).expected_pairs
     return {kind: math.ceil(needed * share) for kind, share in USUAL_CROWD.items()}
@@ -35,7 +35,7 @@ def check_crowd(crowd: Mapping[str, int]) -> None:
 
 
 def assumed_strengths(study: Study, preference: float) -> dict[int, float]:
-    """Each system is preferred by `preference` to the one before it, in the expected order or as listed."""
+    """Return log odds by which each system beats the one before it, in the expected order or as listed."""
     order = study.config.get("expected_order", [])
     ranked = sorted(
         study.systems.all(), key=lambda each: order.index(each.name) if each.name in order else -1
@@ -51,7 +51,7 @@ def simulate_crowd(
     seed: int = 1,
     on_judge: Callable[[], object] = lambda: None,
 ) -> None:
-    """Sends the crowd through a simulated study, several judges at a time, taking turns at random."""
+    """Send the crowd through a simulated study, several judges at a time, taking turns at random."""
     check_crowd(crowd)
     random = Random(seed)
     arriving = [kind for kind, count in crowd.items() for _ in range(count)]
@@ -78,6 +78,6 @@ def simulate_crowd(
 
 
 def lapse_leases(judge: Judge) -> None:
-    """What the passing of time would do for a judge who has walked away."""
+    """Free the leases of a judge who has walked away, as the passing of time would."""
     with locked_study(judge.study):
         release_seats(judge.assignments.filter(expires_at__isnull=False))

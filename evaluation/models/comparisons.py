@@ -92,7 +92,7 @@ class Gold(models.Model):
 
     @property
     def names(self) -> tuple[str, str]:
-        """What exports call the two texts, in place of system names."""
+        """Return what exports call the two texts, in place of system names."""
         if not self.automatic:
             return "gold a", "gold b"
         return "original", "original" if self.answer == self.Answer.TIE else "scrambled"
