@@ -4,6 +4,7 @@ Many such pairs are made. For each of a random set of regular pairs, the one tha
 """
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
@@ -31,7 +32,7 @@ CANDIDATES_EACH, MOST_CANDIDATES, MOST_CHARACTERS = 25, 5000, 400_000
 MOST_COMPARED = 1000
 # Of the original's word pairs: the least that a sound text has, and the most of that left to a scrambled one.
 LEAST_FAITHFUL, MOST_KEPT = 0.3, 0.6
-STYLE_MARGIN = 1.05
+SPACED_MARK = re.compile(r"\w [,.，。](\s|$)")
 REPEAT_COST = 0.5
 
 
@@ -109,25 +110,24 @@ def only_reorders(sentences: list[Sentence]) -> bool:
 
 def style_of(study: Study, sentences: list[Sentence], casing: Casing) -> Style:
     """Return the way to write an original so that it is cased and spaced as the outputs are."""
-    tokenised = bool(study.config.get("sentences", {}).get("tokenised"))
-
-    def generated(text: str) -> str:
-        return "\n".join(casing.show(casing.bag(line, tokenised)) for line in text.split("\n"))
-
-    def spaced(text: str) -> str:
-        return "\n".join(" ".join(tokenise(line)) for line in text.split("\n"))
-
-    def fit(style: Style) -> float:
-        styled = [(Counter(style(item.text).split()), outputs) for item, outputs in sentences]
-        return sum(
-            overlap(own, Counter(text.split())) for own, outputs in styled for text in outputs.values()
-        )
-
+    outputs = [text for sentence in sentences for text in sentence.outputs.values()]
+    texts = [sentence.item.text for sentence in sentences]
+    lowered, spaced = (
+        share(habit, outputs) > 0.5 >= share(habit, texts) for habit in (str.islower, SPACED_MARK.search)
+    )
     generates = study.systems.filter(kind__in=(System.Kind.ORDERING, System.Kind.TREES)).exists()
-    best: Style = generated if generates else upload_style(study)
-    for style in (str.lower, spaced, lambda text: spaced(text).lower()):
-        best = style if fit(style) > STYLE_MARGIN * fit(best) else best
-    return best
+    tokenised, as_upload = bool(study.config.get("sentences", {}).get("tokenised")), upload_style(study)
+
+    def restyle(line: str) -> str:
+        line = casing.show(casing.bag(line, tokenised)) if generates else as_upload(line)
+        line = " ".join(tokenise(line)) if spaced else line
+        return line.lower() if lowered else line
+
+    return lambda text: "\n".join(map(restyle, text.split("\n")))
+
+
+def share(habit: Callable[[str], object], texts: list[str]) -> float:
+    return sum(bool(habit(text)) for text in texts) / (len(texts) or 1)
 
 
 def regular_profiles(

@@ -93,7 +93,7 @@ class Screening(Section):
     consent: str = ""
     intake: list[IntakeQuestion] = []
     quiz: int = Field(5, ge=0, le=50, description="Questions with two tries each, whose misses are explained")
-    quiz_pass: int | None = Field(None, ge=0, description="Right answers needed; by default 60%")
+    quiz_pass: int | None = Field(None, ge=0, description="Right answers needed; by default 75%")
     gold_rate: float = Field(0.2, ge=0, le=1, description="Hidden gold questions for each regular pair")
     gold_misses: int | None = Field(None, ge=0, description="Misses allowed; by default, a sequential test")
     gold_to_count: int = Field(3, ge=0, description="Without a quiz: right gold answers before any count")

@@ -9,7 +9,8 @@ from evaluation.judging.options import EndingName, Question, Recruiting, Screeni
 from evaluation.models import Study
 
 PASS_MARK = 0.7
-QUIZ_PASS_MARK = 0.6
+# Four of five, which is more than one button can get right.
+QUIZ_PASS_MARK = 0.75
 # The judge whom screening must keep, and the chance that a fixed number of questions may lose them.
 HONEST_ACCURACY = 0.9
 HONEST_RISK = 0.015
@@ -100,9 +101,9 @@ class Rules(Section):
             to_count = min(screening.gold_to_count, max(gold - tolerable_misses(min(planned, STRETCH)), 1))
         planned = max(planned, to_count)
         extra = min(int(EXTRA_FOR_EACH * planned), MOST_EXTRA_GOLD, gold - quiz - planned)
-        share = (
-            QUIZ_PASS_MARK if screening.quiz_pass is None else screening.quiz_pass / max(screening.quiz, 1)
-        )
+        quiz_pass = math.floor(quiz * QUIZ_PASS_MARK + 0.5)
+        if screening.quiz_pass is not None:
+            quiz_pass = math.ceil(quiz * screening.quiz_pass / max(screening.quiz, 1) - 1e-9)
         return cls(
             question=config.question.worded(),
             screening=screening,
@@ -112,7 +113,7 @@ class Rules(Section):
             pairs_per_judge=config.pairs_per_judge,
             expected_pairs=pairs,
             quiz=quiz,
-            quiz_pass=math.ceil(quiz * share - 1e-9),
+            quiz_pass=quiz_pass,
             quiz_tries=QUIZ_TRIES,
             gold_planned=planned,
             gold_to_count=to_count,

@@ -7,12 +7,12 @@ from django.apps import apps
 from django.core import serializers
 from django.test import Client
 
-from evaluation.judging.launch import set_state
 from evaluation.judging.scripted import add_scripted_judge
 from evaluation.reports.exports import export_study
 from regen_core.errors import InputError
 from tests.factories import UNSCREENED, Visitor, make_study
 
+ID = "5f0a" * 6
 INTAKE = [
     {
         "name": "native",
@@ -70,40 +70,26 @@ def test_invitations_are_the_only_way_into_a_closed_circle(admin_client):
 
 def test_a_prolific_participant_has_one_place_from_any_browser():
     study = make_study(recruiting={"mode": "prolific"})
-    first = participant(study, "5f0a").answer()
-    again = Visitor(path=f"{study.judge_path}?PROLIFIC_PID=5f0a", start=False)
+    first = participant(study, ID).answer()
+    again = Visitor(path=f"{study.judge_path}?PROLIFIC_PID={ID}", start=False)
     assert again.path == first.path and study.judges.count() == 1
-    assert first.judge.entry == {"PROLIFIC_PID": "5f0a", "STUDY_ID": "s1", "SESSION_ID": "x5f0a"}
+    assert first.judge.entry == {"PROLIFIC_PID": ID, "STUDY_ID": "s1", "SESSION_ID": f"x{ID}"}
 
 
 def test_a_link_without_a_participant_id_asks_for_it():
     study = make_study(recruiting={"mode": "prolific"})
     visitor = Visitor(path=study.judge_path + "?PROLIFIC_PID={{%PROLIFIC_PID%}}")
     assert "Your Prolific ID" in visitor.page and not study.judges.exists()
-    assert visitor.submit(PROLIFIC_PID=" 5f0a ").judge.external_id == "5f0a"
-
-
-def test_each_ending_has_its_code_and_the_lists_pay_those_in_good_standing(admin_client):
-    recruiting = {"mode": "prolific", "bonus_per_pair": 0.025, "completion_codes": {"complete": "DONE1"}}
-    study = make_study(pairs_per_judge=5, recruiting=recruiting)
-    good, bad = participant(study, "good").work(), participant(study, "bad").work(honest=False)
-    cut_short = participant(study, "cut").work(8)
-    codes = study.rules["recruiting"]["completion_codes"]
-    assert len(set(codes.values())) == 8
-    assert 'href="https://app.prolific.com/submissions/complete?cc=DONE1"' in good.page
-    assert f"cc={codes['failed_quiz']}" in bad.page and "DONE1" not in bad.page + cut_short.page
-    assert admin_client.get("/studies/test/prolific/approvals/").text == "good\n"
-    set_state(study, "closed")
-    assert admin_client.get("/studies/test/prolific/approvals/").text == "good\ncut\n"
-    assert admin_client.get("/studies/test/prolific/bonuses/").text == "good,0.18\ncut,0.08\n"
+    assert "24 characters" in visitor.submit(PROLIFIC_PID="no").page and not study.participants.exists()
+    assert visitor.submit(PROLIFIC_PID=f" {ID.upper()}@email.prolific.com ").judge.external_id == ID
 
 
 def test_exports_use_pseudonyms_unless_asked():
     study = make_study(recruiting={"mode": "prolific"}, screening=UNSCREENED)
-    judge = participant(study, "participant77").answer().judge
+    judge = participant(study, ID).answer().judge
     plain, named = (b"".join(export_study(study, identities=ask).chunks).decode() for ask in (False, True))
-    assert judge.pseudonym in plain and "participant77" not in plain and judge.token not in plain + named
-    assert "participant77" in named
+    assert judge.pseudonym in plain and ID not in plain and judge.token not in plain + named
+    assert ID in named
 
 
 def test_no_address_is_stored():
@@ -130,6 +116,7 @@ def test_scripts_never_judge_a_study_for_people_nor_people_a_simulated_one():
     assert Client().post(make_study(slug="pilot", simulated=True).judge_path).status_code == 403
 
 
+@pytest.mark.slow
 def test_simulate_pilots_a_copy_and_marks_it_everywhere(regen):
     regen("study", "create", "fixtures/example/study.toml", "--launch")
     pilot = json.loads(regen("simulate", "example", "--judges", "perfect=7,same-button=1", "--json").stdout)

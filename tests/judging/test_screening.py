@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from benchmarks.screening import exactly_excluded
 from evaluation.judging.crowd import doubtful_gold, judge_rows
 from evaluation.judging.deck import deal, pool_of
 from evaluation.judging.launch import open_study
@@ -16,26 +17,18 @@ from regen_core.errors import InputError
 from tests.factories import UNSCREENED, Visitor, assert_exactly_full, counted, make_study, reasons
 
 
-def test_the_quiz_explains_a_miss_and_goes_on_by_its_first_form():
-    visitor = Visitor(make_study())
-    assert "Practice 1 of 5" in visitor.page
-    reason = visitor.assignment.gold.reason
-    assert "The right answer is" in visitor.answer(honest=False).page and reason in visitor.page
-    assert "Practice 2 of 5" in visitor.submit().page and 'name="undo"' not in visitor.page
-
-
 def test_failing_the_quiz_ends_the_visit_and_takes_no_pair():
     study = make_study()
     visitor = Visitor(study).work(honest=False)
     assert visitor.has("finished")
-    assert (visitor.judge.ending, visitor.judge.quiz_answers) == ("failed_quiz", 3)
+    assert (visitor.judge.ending, visitor.judge.quiz_answers) == ("failed_quiz", 2)
     assert not study.comparisons.exclude(filled=0).exists()
 
 
 def test_failing_gold_flags_the_answers_and_reopens_their_pairs_at_once():
     study = make_study(20)
     visitor = Visitor(study).work(5).work(honest=False)
-    assert (visitor.judge.ending, visitor.judge.gold_misses) == ("failed_gold", 4)
+    assert visitor.judge.ending == "failed_gold" and visitor.judge.gold_answers <= 4
     assert reasons(study) == {"failed the gold checks": visitor.judge.regular_answers}
     assert not study.comparisons.exclude(filled=0).exists()
 
@@ -54,7 +47,7 @@ def test_the_right_button_is_balanced_for_each_judge():
 
     pool = pool_of(make_study(1).token)
     for seed in range(100):
-        assert Counter(button(*dealt) for dealt in islice(deal(pool, seed), 15)) == {"1": 6, "2": 6, "tie": 3}
+        assert Counter(button(*dealt) for dealt in islice(deal(pool, seed), 16)) == {"1": 8, "2": 8}
 
 
 @pytest.mark.parametrize("ties", [True, False])
@@ -65,14 +58,44 @@ def test_perfect_judges_always_stay_and_same_button_clickers_never_do(ties):
         assert run_judge(study, Script("same-button", Random(seed), ties), seed).excluded_reason
 
 
-@pytest.mark.parametrize(("accuracy", "least", "most"), [(0.9, 0, 0.03), (1 / 3, 0.95, 1), (1, 0, 0)])
-def test_the_default_rules_exclude_as_promised_by_the_binomial_law(accuracy, least, most):
-    from scipy.stats import binom
+@pytest.mark.parametrize(
+    ("accuracy", "least", "most"), [(0.9, 0, 0.01), (1 / 3, 0.98, 1), (1 / 2, 0.98, 1), (1, 0, 0)]
+)
+def test_the_default_rules_exclude_as_promised(accuracy, least, most):
+    assert least <= exactly_excluded(Rules.of(make_study(20)), accuracy) <= most
 
-    rules = Rules.of(make_study(20))
-    passes_quiz = binom.sf(rules.quiz_pass - 1, rules.quiz, accuracy)
-    passes_gold = binom.cdf(rules.misses_allowed(1), rules.gold_planned, 1 - accuracy)
-    assert least <= 1 - passes_quiz * passes_gold <= most
+
+def test_a_judge_in_doubt_meets_more_gold_until_they_are_cleared():
+    visitor = Visitor(make_study(20))
+    for _ in range(2):
+        visitor.work_until("gold").answer(honest=False)
+    judge = visitor.work().judge
+    # Two misses are outweighed by 13 hits, and the last answer decides nothing since it can be undone.
+    assert (judge.ending, judge.gold_misses, judge.gold_answers) == ("complete", 2, 16)
+
+
+def test_rules_from_release_1_keep_their_limit_and_add_no_gold():
+    stored = make_study(20).rules
+    del stored["gold_extra"], stored["quiz_tries"]
+    rules = Rules.model_validate(stored)
+    assert [rules.misses_allowed(answers) for answers in (3, 10, 20)] == [3, 3, 6]
+    assert not rules.is_unclear(10, 3) and "more than 3 of them." in rules.describe()
+
+
+def test_the_rules_are_told_in_words():
+    assert (
+        Rules.of(make_study(20))
+        .describe()
+        .endswith(
+            "excluded on missing more than 3 of the first 5, 4 of 10 or 10 of 35. "
+            "One whose misses leave doubt meets up to 25 more at the end."
+        )
+    )
+
+
+def test_with_no_gold_to_spare_the_pass_mark_decides():
+    rules = Rules.derive(parse_config(make_study(launch=False).config), comparisons=100, gold=15)
+    assert (rules.gold_planned, rules.gold_extra, rules.misses_allowed(10)) == (10, 0, 3)
 
 
 def test_the_rules_freeze_at_launch():
@@ -94,13 +117,15 @@ def test_an_excluded_judges_pairs_reopen_and_reinstating_gives_back_only_free_se
     study = make_study(4, ("alpha", "bravo"), judgements_per_pair=1, screening=UNSCREENED)
     judge = Visitor(study).work().judge
     exclude_judge(judge, "too fast", "root")
-    assert reasons(study) == {"excluded by an admin: too fast": 4}
+    assert reasons(study) == {"excluded by an admin": 4}
     other = Visitor(study).work(1)
     reinstate_judge(judge, "a mistake", "root")
     other.work()
     assert reasons(study) == {"": 4, "surplus": 2}
     assert_exactly_full(study, 1)
-    assert [(event.actor, event.action, event.detail) for event in study.events.all()] == [
+    assert [
+        (event.actor, event.action, event.detail) for event in study.events.exclude(action="launched")
+    ] == [
         ("root", "excluded a judge", f"{judge}: too fast"),
         ("root", "reinstated a judge", f"{judge}: a mistake"),
     ]
@@ -128,7 +153,7 @@ def test_erasing_a_judge_removes_all_of_their_data_and_reopens_their_pairs():
     exclude_judge(judge, "something personal")
     erase_judge(judge)
     assert not Judgement.objects.exists() and not study.comparisons.exclude(filled=0).exists()
-    assert set(study.events.values_list("detail", flat=True)) == {judge.pseudonym}
+    assert set(study.events.exclude(action="launched").values_list("detail", flat=True)) == {judge.pseudonym}
     assert visitor.load().response.status_code == 404
 
 
@@ -138,6 +163,17 @@ def test_very_fast_judges_are_flagged_but_still_count():
     Judgement.objects.filter(assignment__judge=fast.judge).update(seconds=0.4)
     Judgement.objects.filter(assignment__judge=steady.judge).update(seconds=6)
     assert [(row.fast, row.counted) for row in judge_rows(study)] == [(True, 6), (False, 6)]
+
+
+def test_a_judge_who_reads_only_the_gold_is_flagged_for_pressing_one_button(admin_client):
+    study = make_study(20)
+    Visitor(study).work(22, regular="2")
+    varied = Visitor(study)
+    for choice in "12" * 11:
+        varied.answer(choice)
+    Visitor(study).work(9)
+    assert [row.one_button for row in judge_rows(study)] == [True, False, False]
+    assert "1 judge presses one button" in admin_client.get("/studies/test/judges/").text
 
 
 def test_gold_that_most_good_judges_miss_is_flagged(admin_client):

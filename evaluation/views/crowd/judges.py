@@ -20,7 +20,7 @@ from evaluation.models import Judge, Study
 from evaluation.reports.disclosure import gold_is_secret
 from evaluation.site.access import manages_study, reads_study
 from regen_core.errors import InputError
-from regen_core.report.spreadsheet import escape_cell
+from regen_core.text.spreadsheet import escape_cell
 
 JUDGES_A_PAGE = 100
 
