@@ -1,17 +1,21 @@
 """What a heap of files is for, going by their names. The admin sees each guess and can change it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from evaluation.studies.columns import SENTENCE_KEYS, Role, apply_roles, guess_roles
+from evaluation.studies.columns import SENTENCE_KEYS, apply_roles, guess_roles
 from evaluation.studies.config import Texts
 from evaluation.studies.drafts import Revision
 from evaluation.studies.texts import Reader
+from evaluation.studies.titles import Role, role_of
 from regen_core.text.files import Upload
 from regen_core.text.tables import is_table
 
 _MODEL = re.compile(r"\.(arpa|lm)(\.(gz|bz2|xz))?$", re.IGNORECASE)
-_ENDING = re.compile(r"(\.(txt|csv|tsv|xlsx|jsonl?|arpa|lm|conllu|gz|bz2|xz))+$", re.IGNORECASE)
+_ENDING = re.compile(
+    r"(\.(txt|csv|tsv|xlsx|jsonl?|parquet|xml|sgml?|arpa|lm|conllu|gz|bz2|xz))+$", re.IGNORECASE
+)
+_TEST_SET = re.compile(r"\.(xml|sgml?)(\.(gz|bz2|xz))?$", re.IGNORECASE)
 _PART = re.compile(r"(?<!\d)\.|\.(?!\d)")  # The dot in gpt-4.1 divides nothing.
 _OUTPUT_WORDS = {"hyp", "sys", "system", "out", "output", "outputs", "pred"}
 _ROLE_WORDS = {
@@ -26,7 +30,7 @@ _ROLE_WORDS = {
         "tgt",
         "target",
     },
-    Role.SOURCE: {"src", "source", "sources", "input", "inputs", "prompt", "prompts"},
+    Role.SOURCE: {"src", "source", "sources", "input", "inputs", "prompt", "prompts", "questions"},
     Role.TAG: {"tag", "tags", "domain", "domains", "genres"},
 }
 _TRAINING_WORDS = {"corpus", "train", "training"}
@@ -35,7 +39,7 @@ _TRAINING_WORDS = {"corpus", "train", "training"}
 def add_files(
     revision: Revision, uploads: Sequence[Upload], stored: Sequence[str] = (), *, outputs_only: bool = False
 ) -> list[str]:
-    """Puts uploads and `stored` files to use, and returns the tables whose columns someone has to choose."""
+    """Put uploads and `stored` files to use, and return the tables whose columns someone has to choose."""
     names = [*stored, *(revision.add_file(upload, kind_of(upload.name)) for upload in uploads)]
     texts = [name for name in names if not _add_generators(revision, name, outputs_only)]
     undecided = [name for name in texts if has_several_texts(revision, name)]
@@ -58,9 +62,9 @@ def add_files(
 
 
 def use_file(revision: Revision, name: str, role: Role, system: str = "") -> None:
-    """For a file that holds one text a sentence."""
+    """Use a file that holds one text a sentence."""
     if is_table(name):
-        roles = guess_roles(Reader(revision.files).table(Texts(file=name)))
+        roles = _text_roles(revision, name)
         own = {column: each if each == Role.ID else role for column, each in roles.items()}
         apply_roles(revision, Texts(file=name), own, system=system)
     elif role == Role.OUTPUT:
@@ -70,10 +74,23 @@ def use_file(revision: Revision, name: str, role: Role, system: str = "") -> Non
 
 
 def has_several_texts(revision: Revision, name: str) -> bool:
-    if not is_table(name):
-        return False
-    roles = guess_roles(Reader(revision.files).table(Texts(file=name)))
-    return sum(role != Role.ID for role in roles.values()) != 1
+    return is_table(name) and sum(role != Role.ID for role in _text_roles(revision, name).values()) != 1
+
+
+def name_output(file: str, roles: Mapping[str, Role]) -> str:
+    """Return the file's name for its system if the column's, such as `output`, would not tell it apart."""
+    titles = [title for title, role in roles.items() if role == Role.OUTPUT]
+    return (
+        name_systems([file])[0]
+        if all(role_of(each) == Role.OUTPUT or each == "text" for each in titles)
+        else ""
+    )
+
+
+def _text_roles(revision: Revision, name: str) -> dict[str, Role]:
+    """Guess the roles of the columns that may hold ids or texts. A test set's genres are neither."""
+    roles = guess_roles(Reader(revision.files).offered(Texts(file=name)))
+    return {title: role for title, role in roles.items() if role != Role.TAG or not _TEST_SET.search(name)}
 
 
 def kind_of(name: str) -> str:
@@ -83,7 +100,7 @@ def kind_of(name: str) -> str:
 
 
 def name_systems(files: Sequence[str]) -> list[str]:
-    """File names without what they share: hyp.Online-B.en and hyp.PROMT.en are Online-B and PROMT."""
+    """Drop what file names share: hyp.Online-B.en and hyp.PROMT.en are Online-B and PROMT."""
     split = [_PART.split(_ENDING.sub("", name)) for name in files]
     shared = set.intersection(*map(set, split)) if len(split) > 1 else set()
     names = []

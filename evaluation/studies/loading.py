@@ -34,7 +34,7 @@ def read_config(source: Source) -> StudyConfig:
 
 
 def load_study(path: str | Path) -> tuple[StudyConfig, Files]:
-    """A study.toml's configuration, and the files that it names, relative to its own folder."""
+    """Read a study.toml's configuration, and the files that it names, relative to its own folder."""
     config, folder = read_config(path), Path(path).parent
     return config, {name: _locate(folder, name) for name in config.file_kinds()}
 
@@ -46,7 +46,7 @@ def require_files(names: Iterable[str], sent: Container[str]) -> None:
 
 
 def match_files(config: StudyConfig, uploads: list[Upload]) -> Files:
-    """Finds the configuration's files among uploads, which have lost their folders. It never reads a path."""
+    """Find the configuration's files among uploads, which have lost their folders. It never reads a path."""
     by_name = {upload.name: upload for upload in uploads}
     if len(by_name) < len(uploads):
         raise InputError("Two of the files sent have the same name.", "Rename one, or send a zip.")
@@ -61,21 +61,55 @@ def match_files(config: StudyConfig, uploads: list[Upload]) -> Files:
 
 @contextmanager
 def open_bundle(name: str, file: IO[bytes]) -> Iterator[tuple[StudyConfig, Files]]:
-    """The study in a zip. Members are unpacked to nameless temporary files, so their paths do nothing."""
+    """Open the study in a zip."""
     with ExitStack() as stack:
-        try:
-            archive = stack.enter_context(zipfile.ZipFile(file))
-            if sum(member.file_size for member in archive.infolist()) > limits.BUNDLE_BYTES:
-                cause = f"The zip unpacks to more than {describe_size(limits.BUNDLE_BYTES)}, the limit."
-                raise InputError(cause, "Leave out what the study does not use.", name)
+        with _reading_zip(name, file) as archive:
             toml = _find_toml(archive, name)
             config = read_config(_unpack(archive, toml, stack))
             folder = PurePosixPath(toml).parent
             members = {each: str(folder / each.replace("\\", "/")) for each in config.file_kinds()}
             files = {each: _unpack(archive, member, stack) for each, member in members.items()}
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
-            raise InputError("The zip is damaged or has a password.", "Make it again.", name) from None
         yield config, files
+
+
+@contextmanager
+def unpack_zips(uploads: Iterable[Upload]) -> Iterator[list[Upload]]:
+    """Put in place of each zip that is no saved study the files that it holds."""
+    with ExitStack() as stack:
+        unpacked = []
+        for upload in uploads:
+            loose = upload.name.lower().endswith(".zip") and _unpack_loose(upload, stack)
+            unpacked += loose or [upload]
+        yield unpacked
+
+
+def _unpack_loose(upload: Upload, stack: ExitStack) -> list[Upload]:
+    with _reading_zip(upload.name, upload.file) as archive:
+        members = [each for each in archive.namelist() if base_name(each)[:1] not in ("", ".")]
+        if any(each.endswith(".toml") for each in members):
+            return []
+        if not 0 < len(members) <= limits.ZIP_FILES:
+            mend = f"Send 1 to {limits.ZIP_FILES} files."
+            raise InputError(f"The zip holds {len(members):,} files.", mend, upload.name)
+        # Files that are called alike are told apart by their folders: north/out.txt is north.out.txt.
+        alike = len(set(map(base_name, members))) < len(members)
+        names = [".".join(PurePosixPath(each).parts[-2:]) if alike else base_name(each) for each in members]
+        return [
+            Upload(name, _unpack(archive, each, stack).file)
+            for name, each in zip(names, members, strict=True)
+        ]
+
+
+@contextmanager
+def _reading_zip(name: str, file: IO[bytes]) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            if sum(member.file_size for member in archive.infolist()) > limits.BUNDLE_BYTES:
+                cause = f"The zip unpacks to more than {describe_size(limits.BUNDLE_BYTES)}, the limit."
+                raise InputError(cause, "Leave out what the study does not use.", name)
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        raise InputError("The zip is damaged or has a password.", "Make it again.", name) from None
 
 
 def base_name(name: str) -> str:
@@ -90,11 +124,13 @@ def _locate(folder: Path, name: str) -> Path:
 def _find_toml(archive: zipfile.ZipFile, name: str) -> str:
     found = [each for each in archive.namelist() if each.endswith(".toml") and base_name(each)[0] != "."]
     if len(found) != 1:
-        raise InputError(f"The zip holds {len(found)} TOML files.", "It needs one: study.toml.", name)
+        mend = "Keep one." if found else "Add a study.toml, or drop a zip of outputs on the New study page."
+        raise InputError(f"The zip holds {len(found) or 'no'} TOML files.", mend, name)
     return found[0]
 
 
 def _unpack(archive: zipfile.ZipFile, member: str, stack: ExitStack) -> Upload:
+    """Copy a member to a nameless temporary file, so that its path does nothing."""
     if member not in archive.namelist():
         raise InputError("The configuration names this file, but the zip lacks it.", "Add it.", member)
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115 - the stack closes it

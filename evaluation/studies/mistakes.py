@@ -11,6 +11,12 @@ from regen_core.errors import InputError
 
 Place = tuple[str | int, ...]
 
+# What each pattern asks for, by the last key of its place that is listed here.
+_PATTERNS = {
+    "language": "Give a language's code, such as en, he or zh-Hans.",
+    "intake": "Start with a letter, and use up to 40 letters, digits and _, as in first_language.",
+    "completion_codes": "Use up to 64 letters, digits, - and _.",
+}
 _DEEPEST = 8
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _TABLE = re.compile(r"""\s*(\[\[?)\s*([\w.\-"' ]+?)\s*\]""")
@@ -55,6 +61,10 @@ def describe_error(error: ValidationError, root: type[BaseModel], file: str | No
         cause, mend = f"There is no key “{place[-1]}”.", _mend_key(place, root)
     elif detail["type"] == "missing":
         cause, mend = f"{dotted} is missing.", "Add it."
+    elif detail["type"] == "string_pattern_mismatch":
+        cause = f"{dotted} cannot be “{str(detail['input'])[:60]}”."
+        mends = (_PATTERNS[key] for key in reversed(place) if isinstance(key, str) and key in _PATTERNS)
+        mend = next(mends, "Remove any tab, line break or other control character.")
     elif raised:
         cause, mend = f"In {dotted}, {raised}.", ""
     else:
@@ -67,7 +77,7 @@ def describe_error(error: ValidationError, root: type[BaseModel], file: str | No
 
 
 def check_values(value: Any, file: str | None, toml: str, place: Place = ()) -> None:
-    """Refuses text that a database cannot store, which pydantic would let by."""
+    """Refuse text that a database cannot store, which pydantic would let by."""
     if isinstance(value, dict | list) and len(place) < _DEEPEST:
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
             check_values(inner, file, toml, (*place, key))
@@ -99,7 +109,7 @@ def _mend_key(place: Place, root: type[BaseModel]) -> str:
 
 
 def _find_line(toml: str, place: Place) -> int | None:
-    """The line of the key at `place`, or of the nearest thing that holds it. tomllib keeps no positions."""
+    """Return the line of the key at `place`, or of the nearest thing that holds it. tomllib keeps none."""
     lines: dict[Place, int] = {}
     table: Place = ()
     counts: dict[Place, int] = {}

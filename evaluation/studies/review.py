@@ -5,12 +5,17 @@ from dataclasses import dataclass
 
 from evaluation.judging.comparisons import count_comparisons
 from evaluation.judging.gold import make_gold
+from evaluation.judging.prolific import pay_warning
 from evaluation.judging.rules import Rules
-from evaluation.models import Study
-from evaluation.studies.concerns import Concern, check_design, check_gold, check_outputs
-from evaluation.studies.config import StudyConfig, parse_config
+from evaluation.models import Gold, Study
+from evaluation.studies import concerns
+from evaluation.studies.checks import FileCheck, check_files
+from evaluation.studies.concerns import Concern
+from evaluation.studies.config import StudyConfig
+from evaluation.studies.first_rows import Preview
 from evaluation.studies.importing import prepare_study
 from evaluation.studies.launch import require_draft, uploaded_gold
+from evaluation.studies.proposed import working_config
 
 
 @dataclass(frozen=True)
@@ -33,23 +38,48 @@ class Size:
 
 @dataclass(frozen=True)
 class Review:
+    """Any of `refusals` stops the launch. `preview` has the files' first joined rows."""
+
     size: Size
     screening: str
     warnings: list[Concern]
+    refusals: list[Concern]
+    preview: Preview
 
 
 def review_study(study: Study) -> Review:
-    """Imports the draft first, if it has changed."""
+    """Review a draft, importing it first if it has changed."""
     require_draft(study)
     prepare_study(study)
-    config = parse_config(study.config)
-    pairs = count_comparisons(study, config)
-    gold = make_gold(study, config, uploaded_gold(study, config))
+    return _review(study, check_files(study))
+
+
+def study_warnings(study: Study) -> list[Concern]:
+    """Return all that an admin should know of an imported draft or a launched study, but its refusals."""
+    return _review(study, check_files(study)).warnings
+
+
+def _review(study: Study, check: FileCheck) -> Review:
+    config = working_config(study)
+    pairs, gold = count_comparisons(study, config), _gold(study, config)
     rules = Rules.derive(config, pairs, len(gold))
     size = _measure(study, config, rules, pairs)
-    warnings = [*check_outputs(study, config), *check_design(config, rules, size.judges)]
-    warnings += check_gold(study, config.question, gold)
-    return Review(size, rules.describe(), warnings)
+    warnings = [
+        *check.warnings,
+        *concerns.check_outputs(study),
+        *concerns.check_design(config, rules, size.judges),
+        *concerns.check_gold(study, config.question, gold),
+        *concerns.check_reading_time(study, config),
+    ]
+    if message := pay_warning(config.recruiting):
+        warnings.append(Concern("pay", message, "recruiting"))
+    return Review(size, rules.describe(), warnings, check.refusals, check.preview)
+
+
+def _gold(study: Study, config: StudyConfig) -> list[Gold]:
+    if study.launched_at:
+        return list(Gold.objects.filter(study=study))
+    return make_gold(study, config, uploaded_gold(study, config))
 
 
 def _measure(study: Study, config: StudyConfig, rules: Rules, pairs: int) -> Size:

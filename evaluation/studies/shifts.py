@@ -1,11 +1,10 @@
 """Finding a file whose lines have slipped, as they do after one line is lost and another gained."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from itertools import accumulate
 
 PROBES = 200
-PEERS = 4
 OFFSETS = (1, -1, 2, -2, 3, -3)
 CHARACTERS = 200
 SETS_KEPT = 4000
@@ -14,51 +13,52 @@ MARGIN = 0.1
 LEAST_VOTES = 5
 
 
-@dataclass(frozen=True)
-class Shift:
-    """From `start`, a position counted from 0, each line of `name` matches `peer`'s line `offset` later."""
+def find_slip(texts: Sequence[str], peer: Sequence[str]) -> tuple[int, int] | None:
+    """Return the offset and start of the longest stretch whose lines are more like a neighbour of their own.
 
-    name: str
-    peer: str
-    offset: int
-    start: int
+    From `start`, counted from 0, each of `texts` matches the line of `peer` that comes `offset` later.
+    """
+    size = min(len(texts), len(peer))
+    step, trigrams = max(size // PROBES, 1), lru_cache(maxsize=SETS_KEPT)(_trigrams)
 
-
-def find_shifts(columns: Mapping[str, Sequence[str]]) -> Iterator[Shift]:
-    """The columns that are out of step with most others. Of two that disagree, the later is named."""
-    names, trigrams = list(columns), lru_cache(maxsize=SETS_KEPT)(_trigrams)
-    for name in names[1:] if len(names) == 2 else names:
-        peers = [peer for peer in names if peer != name][:PEERS]
-        slips = {peer: _find_slip(columns[name], columns[peer], trigrams) for peer in peers}
-        found = [Shift(name, peer, *slip) for peer, slip in slips.items() if slip]
-        if 2 * len(found) > len(peers):
-            yield found[0]
-
-
-def _find_slip(
-    texts: Sequence[str], peer: Sequence[str], trigrams: Callable[[str], set[str]]
-) -> tuple[int, int] | None:
-    """The offset and start of the longest stretch in which lines are more like a neighbour of their own."""
-    probes = range(0, len(texts), max(len(texts) // PROBES, 1))
-    runs = dict.fromkeys(OFFSETS, (0, 0))
-    best = (LEAST_VOTES - 1, 0, 0)
-    for at in probes:
+    def gain(at: int, offset: int) -> float | None:
         own = trigrams(texts[at])
-        level = _likeness(own, trigrams(peer[at]))
-        for offset, (votes, start) in runs.items():
-            if not 0 <= at + offset < len(peer):
-                continue
-            gain = _likeness(own, trigrams(peer[at + offset])) - level
-            if gain > MARGIN:
-                runs[offset] = votes + 1, start if votes else at
-                best = max(best, (votes + 1, offset, runs[offset][1]), key=lambda run: run[0])
-            elif own:  # Neighbours can be alike by chance, but after a slip nearly all of them are.
-                runs[offset] = max(votes - (2 if gain < 0 else 1), 0), start
-    return best[1:] if best[1] else None
+        if not (own and 0 <= at + offset < len(peer)):
+            return None
+        return _likeness(own, trigrams(peer[at + offset])) - _likeness(own, trigrams(peer[at]))
+
+    runs = [(*_longest_run(range(0, size, step), partial(gain, offset=each)), each) for each in OFFSETS]
+    votes, start, offset = max(runs, key=lambda run: run[0])
+    if votes < LEAST_VOTES:
+        return None
+    # The slip is where the gains from there to the run add up to most: first among probes, then lines.
+    for stride, reach in ((step, size), (1, 2 * step)):
+        before = range(start, max(start - reach, 0) - 1, -stride)
+        totals = accumulate(gain(at, offset) or 0 for at in before)
+        start = max(zip(totals, before, strict=True))[1]
+    return offset, start
+
+
+def _longest_run(probes: range, gain: Callable[[int], float | None]) -> tuple[int, int]:
+    best, votes, start = (0, 0), 0, 0
+    for at in probes:
+        if (gained := gain(at)) is None:
+            continue
+        if gained > MARGIN:
+            votes, start = votes + 1, start if votes else at
+            best = max(best, (votes, start), key=lambda run: run[0])
+        else:  # Neighbours can be alike by chance, but after a slip nearly all of them are.
+            votes = max(votes - (2 if gained < 0 else 1), 0)
+    return best
+
+
+def likeness(first: str, second: str) -> float:
+    """Return Jaccard's index of the trigrams with which two texts start."""
+    return _likeness(_trigrams(first), _trigrams(second))
 
 
 def _trigrams(text: str) -> set[str]:
-    """Of characters, so that no script needs a tokeniser."""
+    """Return the trigrams of characters, so that no script needs a tokeniser."""
     text = text[:CHARACTERS].casefold()
     return {text[at : at + 3] for at in range(len(text) - 2)}
 

@@ -2,46 +2,54 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from evaluation.models import Study, System
-from evaluation.studies.config import StudyConfig, SystemConfig, parse_config
+from evaluation.studies.config import StudyConfig, SystemConfig, Texts, parse_config
 from regen_core.errors import InputError
+from regen_core.text.tables import is_table
 
 CHANGED = "The set-up has changed since generation began. Review or launch the study to go on."
 
 
 def is_prepared(study: Study) -> bool:
     signature, signatures = sign(study, parse_config(study.config))
-    if study.state != Study.State.DRAFT:  # Launch froze what there was; only new systems are wanted.
-        present = study.systems.exclude(signature="", ready=False)
-        return list(present.values_list("name", flat=True)) == list(signatures)
     stored = list(study.systems.values_list("name", "signature"))
     return study.signature == signature and stored == list(signatures.items())
 
 
 def sign(study: Study, config: StudyConfig) -> tuple[str, dict[str, str]]:
-    """Digests of all that the sample depends on, and of all that each system's outputs depend on besides."""
+    """Return digests of all that the sample depends on, and all that each system's outputs do besides."""
     digests = dict(study.files.values_list("name", "sha256"))
     options = config.sentences
 
     def of_system(system: SystemConfig) -> str:
         restyled = system.original and generates(config)
-        return _digest(
-            system.model_dump(exclude_none=True),
-            [digests.get(name) for name in system.file_names()],
-            restyled,
-        )
+        own = [digests.get(name) for name in system.file_names()]
+        # An upload is matched by what the tables up to its own hold, and may be shown with tokens joined.
+        earlier = [each.file for each in config.systems[: config.names.index(system.name) + 1]]
+        joined = tables(earlier) if system.file else []
+        styled = [True] if options.tokenised and not system.is_generated else []
+        return _digest(_settings(system), own, restyled, *joined, *styled)
 
-    files = [digests.get(name or "") for name in (options.file, options.source_file, options.tag_file)]
+    def tables(names: Iterable[str | None]) -> list[str | None]:
+        return [digests.get(name) for name in names if name and is_table(name)]
+
+    names = (options.file, options.source_file, options.tag_file)
+    files = [digests.get(name or "") for name in names]
     signatures = {system.name: of_system(system) for system in config.systems}
     # Uploads decide which sentences there are, and how long, unless every sentence needs an original.
     uploads = list(signatures.values()) if all(system.file for system in config.systems) else None
-    return _digest(options.model_dump(exclude_none=True), config.seed, files, uploads), signatures
+    return _digest(_settings(options), config.seed, files, uploads, *tables(names)), signatures
+
+
+def _settings(texts: Texts) -> dict[str, Any]:
+    return texts.model_dump(exclude_none=True, exclude={"aligned"})
 
 
 def require_current(system: System) -> None:
-    """A draft can change while its jobs wait. Made with the new settings, outputs would pass for the old."""
+    """Refuse to generate for a draft that has changed: new settings' outputs would pass for the old."""
     study = system.study
     if study.state == Study.State.DRAFT:
         signature, signatures = sign(study, parse_config(study.config))

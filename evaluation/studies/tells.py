@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 
+from regen_core.text.scripts import HAN_AND_KANA
+
 # How much larger a share of one system's outputs must have the habit, and how many at least.
 GAP = 0.3
 LEAST = 3
@@ -14,10 +16,18 @@ _HABITS: dict[str, Callable[[str], object]] = {
     "are all in capitals": str.isupper,
     "start with a small letter": lambda text: text[:1].islower() and not text.islower(),
     "have a space before a comma or full stop": re.compile(r"\w [,.，。](\s|$)").search,
-    "have spaces between Chinese or Japanese words": re.compile("[\u3040-\u9fff] [\u3040-\u9fff]").search,
+    "have spaces between Chinese or Japanese words": re.compile(f"[{HAN_AND_KANA}] [{HAN_AND_KANA}]").search,
     "have a tokeniser's marks, such as @@ or &quot;": re.compile(
         r"@@ |@-@|▁|&(quot|apos);|</s>|<unk>"
     ).search,
+    "are wrapped in quotation marks or brackets": re.compile(
+        r"""(?s)\A(b?['"].*['"]|“.*”|\[.*\]|\{.*\})\Z"""
+    ).search,
+    "have a chat template's marks, such as <|im_end|> or <think>": re.compile(
+        r"<\|\w+\|>|</?think>|\[/?INST\]|<pad>|\A(?i:assistant|answer|response|translation):"
+    ).search,
+    "have escapes, such as \\n or \\u00e9": re.compile(r"\\n[\\A-Z]|\\u[\da-f]{4}").search,
+    "have garbled letters, such as Ã© or â€™": re.compile("Ã[\x80-\xbf]|â€|\ufffd").search,
     "end without punctuation": lambda text: text[-1:].isalnum(),
     "are in Markdown": re.compile(r"\*\*\w|^#+ |```", re.MULTILINE).search,
 }
@@ -34,7 +44,7 @@ class Tell:
 
 
 def find_tells(outputs: Mapping[str, Sequence[str]]) -> Iterator[Tell]:
-    """Splits the systems at the widest gap in each habit, and names those on the smaller side."""
+    """Split the systems at the widest gap in each habit, and names those on the smaller side."""
     filled = {name: texts for name, column in outputs.items() if (texts := list(filter(None, column)))}
     for habit, has in _HABITS.items() if len(filled) > 1 else ():
         counts = {name: sum(bool(has(text)) for text in texts) for name, texts in filled.items()}

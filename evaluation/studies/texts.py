@@ -1,59 +1,46 @@
 """One text for each sentence, from a line-aligned file or from a column of a wide or long table."""
 
+import re
 import unicodedata
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass, field, replace
 
 from evaluation.studies import limits
 from evaluation.studies.config import Texts
+from evaluation.studies.conversations import add_turns
 from evaluation.studies.loading import Files
 from evaluation.studies.mistakes import suggest
+from evaluation.studies.titles import Role, choose_column, find_ids, role_of, wordy_columns
 from regen_core.errors import InputError
-from regen_core.text.files import Source, name_of, read_lines
-from regen_core.text.tables import Row, Table, fold, is_table, read_table
+from regen_core.text.files import Source, TextFile, name_of
+from regen_core.text.tables import Row, Table, fold, is_table, read_table, wmt
 
-ID_COLUMNS = ("id", "item", "item_id", "sentence_id", "sent_id", "segment_id", "seg_id")
-TEXT_COLUMNS = ("text", "output", "hypothesis", "hyp", "translation", "prediction", "response", "sentence")
+_SENTENCE = re.compile(r"\S+( \S+){2,}[.!?]")
+_RECORD = re.compile(r'\{\s*"|[^\t]+\t')
 
 
 @dataclass(frozen=True)
 class Column:
-    """Texts in the order of their file. `keys` and `lines` are set if the file gives ids."""
+    """Texts in the order of their file. `keys` is set if the file gives ids.
+
+    `clues` has, by title, the other columns that may say which sentence a row belongs to. `others` names the
+    file's other texts, `notes` tell how it was read, and `doubts` what in it deserves a warning.
+    """
 
     file: str
     texts: list[str]
     keys: list[str] | None = None
     lines: list[int] | None = None
     unit: str = "lines"
+    title: str = ""
+    id_title: str = "id"
+    clues: dict[str, list[str]] = field(default_factory=dict)
+    others: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
 
-    def align(self, first: "Column") -> list[str]:
-        """The texts in the order of `first`: by id if both have ids, and otherwise by position."""
-        if self.keys and first.keys:
-            return self._align_by_id(first, first.keys, self.keys)
-        size, texts = len(first.texts), self.texts
-        if len(texts) < size or any(texts[size:]):
-            filled = max((number for number, text in enumerate(texts, 1) if text), default=0)
-            count = len(texts) if len(texts) < size else filled
-            cause = f"It has {self._count(count)}, but {first.file} has {first._count(size)}."
-            mend = "Give every file one line for each sentence, left blank where there is no output."
-            line = min(count, size) + 1 if self.unit == "lines" else None
-            raise InputError(cause, mend, self.file, line)
-        return texts[:size]
-
-    def _count(self, number: int) -> str:
-        return f"{number:,} {self.unit.replace('s', '', 1) if number == 1 else self.unit}"
-
-    def _align_by_id(self, first: "Column", wanted: list[str], keys: list[str]) -> list[str]:
-        by_key = dict(zip(keys, self.texts, strict=True))
-        if extra := by_key.keys() - set(wanted):
-            index = next(index for index, key in enumerate(keys) if key in extra)
-            cause = f"The id “{keys[index]}” is not among those of {first.file}."
-            line = self.lines[index] if self.lines else None
-            raise InputError(cause, "Correct it or remove the row.", self.file, line)
-        if missing := [key for key in wanted if key not in by_key]:
-            others = f" and {len(missing) - 1:,} more" if len(missing) > 1 else ""
-            cause = f"It has no {self.unit} for the id “{missing[0]}”{others}."
-            raise InputError(cause, "Add one, with an empty text if there is no output.", self.file)
-        return [by_key[key] for key in wanted]
+    def line(self, index: int) -> int:
+        return self.lines[index] if self.lines else index + 1
 
 
 class Reader:
@@ -61,50 +48,102 @@ class Reader:
 
     def __init__(self, files: Files) -> None:
         self.files = files
-        self._tables: dict[tuple[str | None, ...], Table] = {}
+        self._tables: dict[tuple[str | None, ...], tuple[Table, set[int]]] = {}
 
-    def read(self, where: Texts, names: tuple[str, ...], *, shared: bool = False) -> Column:
-        """`names` are tried in turn if no column is given, and the first picks a long table's rows.
-
-        A `shared` text, such as a source, may be repeated on each of a long table's rows for its id.
-        """
-        source = self.files[str(where.file)]
-        if not (is_table(str(where.file)) or where.column):
-            texts = [line.strip() for line in read_lines(source, limits=limits.TEXTS)]
-            if not any(texts):
-                raise InputError("The file is empty.", "Check that it is the right one.", name_of(source))
-            return Column(name_of(source), texts)
-        table = self.table(where)
-        key_index = _id_column(table, where.id_column)
-        index = table.require(where.column) if where.column else _guess_column(table, names, key_index)
-        rows, unit = table.rows, "rows"
-        if where.system_column and (value := where.system_value or (None if shared else names[0])):
-            rows, unit = _rows_of_system(table, where.system_column, value), f"rows of “{value}”"
-        if key_index is None:
-            return Column(table.name, [cells[index] for _, cells in rows], unit=unit)
-        found = _by_id(table, rows, key_index, index, repeats=shared and bool(where.system_column))
-        lines, texts = [line for line, _ in found.values()], [text for _, text in found.values()]
-        return Column(table.name, texts, list(found), lines, unit)
+    def read(self, where: Texts, role: Role, name: str, key: str = "column") -> Column:
+        """Read the texts that have this role. `name` is whose they are, and `key` what sets their column."""
+        if where.system_value and not where.system_column:
+            cause = "system_value does nothing without system_column."
+            raise InputError(cause, "Name the column of system names.", where.file)
+        layout = (where.column, where.id_column, where.system_column, where.sheet, where.header is not None)
+        if not (is_table(str(where.file)) or any(layout)):
+            column = _read_lines(self.files[str(where.file)])
+            if not wmt.START.match("\n".join(column.texts[:20])):
+                return column
+        return self._read_table(where, role, name, key)
 
     def table(self, where: Texts) -> Table:
+        return self._load(where)[0]
+
+    def offered(self, where: Texts) -> Table:
+        """Return the table without the raw parts of conversations, which its turns stand for."""
+        table, replaced = self._load(where)
+        if not replaced:
+            return table
+        kept = [index for index in range(len(table.header)) if index not in replaced]
+        rows = [(line, [cells[index] for index in kept]) for line, cells in table.rows]
+        return replace(table, header=[table.header[index] for index in kept], rows=rows)
+
+    def _load(self, where: Texts) -> tuple[Table, set[int]]:
         key = (where.file, where.sheet, str(where.header))
         if key not in self._tables:
-            expect = [name for name in (where.column, where.id_column, where.system_column) if name]
             table = read_table(
                 self.files[str(where.file)],
-                expect=expect,
+                expect=[name for name in (where.column, where.id_column, where.system_column) if name],
                 sheet=where.sheet,
                 header=where.header is not False,
                 limits=limits.TEXTS,
             )
             if not table.rows:
                 raise InputError("The table has a header and no rows.", "Check the file.", table.name)
-            self._tables[key] = table
+            if where.sheet and not table.sheet:
+                raise InputError("A sheet is named, but this is no workbook.", "Remove `sheet`.", table.name)
+            if where.header is False and table.header[0] != "column 1":
+                raise InputError("This kind of file has no header row.", "Remove `header`.", table.name)
+            self._tables[key] = add_turns(table)
         return self._tables[key]
+
+    def _read_table(self, where: Texts, role: Role, name: str, key: str) -> Column:
+        table, replaced = self._load(where)
+        rows, unit = table.rows, "rows"
+        if where.system_column and (value := where.system_value or (name if role == Role.OUTPUT else None)):
+            rows, unit = _rows_of_system(table, where.system_column, value), f"rows of “{value}”"
+        # A long table repeats a source, a tag or an original on each system's row.
+        repeats = bool(where.system_column) and unit == "rows"
+        first = _rows_of_first_system(table, where.system_column) if where.system_column and repeats else rows
+        ids = _id_columns(table, first, where.id_column)
+        among = [index for index in range(len(table.header)) if index not in ids and index not in replaced]
+        index = _text_column(table, where, role, name, key, among)
+        if not ids and role == Role.OUTPUT and where.system_column is None:
+            _refuse_several_systems(table)
+        by_id = _by_id(table, rows, ids, index, repeats=repeats) if ids else {}
+        rows = list(by_id.values()) or first
+        clues = [each for each in among if _is_clue(table.header[each], where) and each != index]
+        return Column(
+            file=table.name,
+            texts=[cells[index] for _, cells in rows],
+            keys=list(by_id) or None,
+            lines=[line for line, _ in rows],
+            unit=unit,
+            title=table.header[index],
+            id_title=" and ".join(table.header[each] for each in ids),
+            clues={table.header[each]: [cells[each] for _, cells in rows] for each in clues},
+            others=[table.header[each] for each in wordy_columns(table) if each in among],
+            notes=[*_encoding_note(table.encoding), *table.notes],
+            doubts=_doubts(table, where),
+        )
+
+
+def _read_lines(source: Source) -> Column:
+    file = TextFile(source, limits.TEXTS)
+    texts = [line.strip() for line in file.lines()]
+    if not any(texts):
+        raise InputError("The file is empty.", "Check that it is the right one.", file.name)
+    doubts = []
+    if len(texts) > 1 and all(map(_RECORD.match, filter(None, texts))):
+        doubts.append(
+            f"{file.name} looks like a table, but judges would see its whole lines. If it is one, end its "
+            "name in .tsv or .jsonl."
+        )
+    return Column(file.name, texts, notes=_encoding_note(file.encoding), doubts=doubts)
+
+
+def _encoding_note(encoding: str | None) -> list[str]:
+    return [f"Read as {encoding}."] if encoding else []
 
 
 def read_trees(source: Source) -> tuple[Column, Column]:
-    """A treebank's sentences as text and as CoNLL-U. They keep their ids if those tell them apart."""
+    """Read a treebank's sentences as text and as CoNLL-U. They keep their ids if those tell them apart."""
     from regen_core.trees import read_treebank  # NumPy is slow to import.
 
     trees = read_treebank(source, limits=limits.TREES)
@@ -115,23 +154,62 @@ def read_trees(source: Source) -> tuple[Column, Column]:
     return texts, replace(texts, texts=[tree.conllu for tree in trees])
 
 
-def _id_column(table: Table, name: str | None) -> int | None:
+def _id_columns(table: Table, rows: list[Row], name: str | None) -> list[int]:
     if name is None:
-        return table.find(*ID_COLUMNS)
-    return table.require(name) if name else None
+        return find_ids(table, rows)
+    return [table.require(name)] if name else []
 
 
-def _guess_column(table: Table, names: tuple[str, ...], key_index: int | None) -> int:
-    others = [index for index in range(len(table.header)) if index != key_index]
-    index = others[0] if len(others) == 1 else table.find(*names, *TEXT_COLUMNS)
-    if index is None:
-        cause = f"It is not clear which column holds the texts of “{names[0]}”."
-        raise InputError(cause, f"Set `column` to one of: {', '.join(table.header[:30])}.", table.name)
+def _text_column(table: Table, where: Texts, role: Role, name: str, key: str, among: list[int]) -> int:
+    if where.column:
+        if (index := table.find(where.column)) is not None:
+            return index
+        # A list or an object has a column for each of its parts.
+        among = [each for each in among if fold(table.header[each]).startswith(f"{fold(where.column)}.")]
+        if not among:
+            return table.require(where.column)
+    if not among:
+        raise InputError("The table has only ids.", "Add a column of texts.", table.name)
+    index = choose_column(table, role, name, key, among)
+    if where.header is None and table.header_line and _SENTENCE.fullmatch(table.header[index]):
+        cause = "The first row looks like a sentence, and would be lost as the column's title."
+        raise InputError(cause, "Add a row of titles, or set `header`.", table.name, table.header_line)
     return index
 
 
+def _is_clue(title: str, where: Texts) -> bool:
+    role = role_of(title)
+    return role not in (Role.OUTPUT, Role.SYSTEM) and not (role == Role.ID and where.id_column == "")
+
+
+def _refuse_several_systems(table: Table) -> None:
+    """Refuse a long table that is being read as one system's."""
+    for index, title in enumerate(table.header):
+        if role_of(title) == Role.SYSTEM:
+            counts = Counter(cells[index] for _, cells in table.rows)
+            if 1 < len(counts) < len(table.rows) and max(counts.values()) < 1.1 * min(counts.values()):
+                cause = f"The column “{title}” names several systems: {', '.join(list(counts)[:5])}."
+                mend = f'Set `system_column` to "{title}", or to "" if all the rows are one system\'s.'
+                raise InputError(cause, mend, table.name)
+
+
+def _doubts(table: Table, where: Texts) -> list[str]:
+    doubts = []
+    if not where.sheet and len(table.sheets) > 1:
+        doubts.append(
+            f"{table.name} has the sheets {', '.join(table.sheets)}, and “{table.sheet}” was read. "
+            "Choose one to confirm it."
+        )
+    if "testsuite" in table.header and (count := sum(map(bool, table.column("testsuite")))):
+        doubts.append(
+            f"{count:,} of the {len(table.rows):,} segments of {table.name} belong to test suites, which WMT "
+            "leaves out of its rankings. They can be sampled here: remove them if they should not be."
+        )
+    return doubts
+
+
 def spelling(name: str) -> str:
-    """What two ways of writing one system's name have in common. Unlike `fold`, it keeps a-1 from a1."""
+    """Return what two spellings of a system's name have in common. Unlike `fold`, it keeps a-1 from a1."""
     return unicodedata.normalize("NFKC", name).casefold()
 
 
@@ -147,12 +225,15 @@ def _rows_of_system(table: Table, column: str, value: str) -> list[Row]:
     return [row for row in table.rows if row[1][index] in spellings]
 
 
-def _by_id(
-    table: Table, rows: list[Row], key_index: int, index: int, *, repeats: bool
-) -> dict[str, tuple[int, str]]:
-    found: dict[str, tuple[int, str]] = {}
-    for line, cells in rows:
-        key, text = cells[key_index], cells[index]
+def _rows_of_first_system(table: Table, column: str) -> list[Row]:
+    return _rows_of_system(table, column, table.rows[0][1][table.require(column)])
+
+
+def _by_id(table: Table, rows: list[Row], ids: list[int], index: int, *, repeats: bool) -> dict[str, Row]:
+    found: dict[str, Row] = {}
+    for row in rows:
+        line, cells = row
+        key = cells[ids[0]] if len(ids) == 1 else ":".join(cells[each] for each in ids)
         if not 0 < len(key) <= limits.NAME_CHARACTERS:
             cause = f"The row's id is {'too long' if key else 'empty'}."
             mend = f"Give it an id of 1 to {limits.NAME_CHARACTERS} characters."
@@ -161,9 +242,9 @@ def _by_id(
             cause = f"The id “{key}” was already used on line {found[key][0]}."
             mend = "Give each row its own id or, if each system has a row, choose the column of system names."
             raise InputError(cause, mend, table.name, line)
-        if key not in found or not found[key][1]:
-            found[key] = line, text
-        elif text and text != found[key][1]:
+        if key not in found or not found[key][1][index]:
+            found[key] = row
+        elif cells[index] and cells[index] != found[key][1][index]:
             cause = f"The {table.header[index]} of the id “{key}” differs from that on line {found[key][0]}."
             raise InputError(cause, "Make them the same.", table.name, line)
     return found

@@ -20,7 +20,7 @@ TOO_LARGE = (
 
 
 def is_too_large(request: HttpRequest) -> bool:
-    """By its header, so that the answer comes before the body is read."""
+    """Tell by the request's header, so that the answer comes before the body is read."""
     length = request.headers.get("Content-Length", "")
     return length.isdecimal() and int(length) > limits.UPLOAD_BYTES
 
@@ -36,7 +36,7 @@ def is_whole_study(upload: Upload) -> bool:
 
 @contextmanager
 def open_sent_study(uploads: Sequence[Upload]) -> Iterator[tuple[StudyConfig, Files]]:
-    """The study in a zip, or in a TOML file among the files that it names."""
+    """Open the study in a zip, or in a TOML file among the files that it names."""
     found = [upload for upload in uploads if is_whole_study(upload)]
     if len(found) != 1:
         cause = f"{len(found)} TOML or zip files were sent."

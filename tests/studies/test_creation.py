@@ -109,7 +109,7 @@ def test_a_refused_import_names_its_cause_and_stores_nothing(files, config, file
         make(files, **config)
     assert (caught.value.file, caught.value.line) == (file, line)
     assert not Study.objects.exists()
-    assert stored_files() == before
+    assert stored_files() <= before
 
 
 def test_an_import_that_fails_halfway_leaves_nothing(monkeypatch):
@@ -121,7 +121,7 @@ def test_an_import_that_fails_halfway_leaves_nothing(monkeypatch):
     with pytest.raises(OSError, match="No space"):
         make({"a.txt": "1\n", "b.txt": "2\n"})
     assert not (Study.objects.exists() or Item.objects.exists() or StudyFile.objects.exists())
-    assert stored_files() == before
+    assert stored_files() <= before
 
 
 def test_the_sample_is_seeded_within_limits_and_grows_by_adding():

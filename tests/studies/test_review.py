@@ -1,11 +1,9 @@
-import json
 import re
 
 import pytest
 
 from evaluation.studies.launch import launch_study
 from evaluation.studies.review import review_study
-from evaluation.studies.shifts import find_shifts
 from tests.factories import Visitor
 from tests.studies.making import EXAMPLE, make
 
@@ -22,7 +20,8 @@ def draft(changed=None, **config):
 
 
 def messages(study, kind):
-    return [each.message for each in review_study(study).warnings if each.kind == kind]
+    review = review_study(study)
+    return [each.message for each in review.refusals + review.warnings if each.kind == kind]
 
 
 def slipped(lines, at):
@@ -76,22 +75,6 @@ def test_the_size_is_what_the_launched_study_asks_of_judges():
     assert (size.pairs, size.identical) == (study.comparisons.count(), 4)
     assert size.judgements == sum(judge.regular_answers for judge in judges) == 16
     assert size.cost == pytest.approx(answers / 100 * 12)
-
-
-@pytest.mark.parametrize("folder", ["wmt22-de-en", "wmt23-en-he", "wmt23-en-zh"])
-def test_a_slip_in_real_outputs_is_found_and_none_is_imagined(data, folder):
-    paths = sorted((data / "outputs" / folder).glob("[hr]*"))
-    columns = {path.name: path.read_text().split("\n")[:300] for path in paths}
-    assert list(find_shifts(columns)) == []
-    name = paths[1].name
-    (shift,) = find_shifts(columns | {name: slipped(columns[name], 250)})
-    assert (shift.name, shift.offset) == (name, 1)
-    assert 245 <= shift.start <= 255
-
-
-def test_answers_to_one_prompt_on_neighbouring_lines_are_no_slip(data):
-    rows = [json.loads(line) for line in (data / "outputs" / "llm-answers.jsonl").read_bytes().splitlines()]
-    assert list(find_shifts({side: [row[f"result_{side}"] for row in rows] for side in "xy"})) == []
 
 
 @pytest.mark.parametrize(("column", "cell", "warned"), [("", "", True), (",source", ",Bonjour.", False)])

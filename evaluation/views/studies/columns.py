@@ -2,16 +2,19 @@
 
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from evaluation.models import Study
-from evaluation.studies.columns import LABELS, Role, apply_roles, current_roles, guess_roles
+from evaluation.studies.columns import LABELS, SENTENCE_KEYS, apply_roles, current_roles, guess_roles
 from evaluation.studies.config import Texts, parse_config
-from evaluation.studies.drafts import revising
+from evaluation.studies.drafts import Revision, revising
+from evaluation.studies.guessing import name_output
 from evaluation.studies.materials import table_layout
 from evaluation.studies.storage import open_files, unused_files
 from evaluation.studies.texts import Reader
+from evaluation.studies.titles import Role
 from evaluation.views.studies.guards import draft_page
 from evaluation.views.studies.steps import columns_path, path_context, step_path
 from regen_core.errors import InputError
@@ -28,14 +31,17 @@ def columns_page(request: HttpRequest, study: Study, file: int) -> HttpResponse:
     context = path_context(study, "systems") | {"name": name, "where": where, "labels": LABELS.items()}
     try:
         with open_files(study) as files:
-            table = Reader(files).table(where)
+            table = Reader(files).offered(where)
         if len(table.sheets) > 1:
             context["where"] = where = where.model_copy(update={"sheet": table.sheet})
         roles = _roles(request, study, where, table)
         context |= _preview(table, roles)
         if request.method == "POST":
             with revising(study, f"Columns of {name}", request.user) as revision:
-                apply_roles(revision, where, roles)
+                apply_roles(revision, where, roles, system=name_output(name, roles))
+                alike = _apply_to_alike(revision, study, where, roles)
+            if alike:
+                messages.info(request, f"The same columns are used for {', '.join(alike)}.")
             waiting = [stored.name for stored in unused_files(study) if is_table(stored.name)]
             return redirect(columns_path(study, waiting[0]) if waiting else step_path(study, "systems"))
     except InputError as error:
@@ -43,8 +49,21 @@ def columns_page(request: HttpRequest, study: Study, file: int) -> HttpResponse:
     return render(request, "studies/columns.html", context, status=400 if "error" in context else 200)
 
 
+def _apply_to_alike(revision: Revision, study: Study, where: Texts, roles: dict[str, Role]) -> list[str]:
+    """Use the waiting tables that have the same columns as further outputs, and return their names."""
+    own = {title: Role.UNUSED if role in SENTENCE_KEYS else role for title, role in roles.items()}
+    alike: list[str] = []
+    for stored in unused_files(study) if Role.OUTPUT in own.values() and not where.sheet else []:
+        other = where.model_copy(update={"file": stored.name})
+        waiting = stored.name != where.file and is_table(stored.name)
+        if waiting and set(Reader(revision.files).offered(other).header) == set(roles):
+            apply_roles(revision, other, own, system=name_output(stored.name, own))
+            alike.append(stored.name)
+    return alike
+
+
 def _layout(request: HttpRequest, study: Study, name: str) -> Texts:
-    """The sheet and the header as the address gives them, or else as the study reads them now."""
+    """Return the sheet and the header as the address gives them, or else as the study reads them now."""
     if "header" not in request.GET:
         now = table_layout(parse_config(study.config), name)
         return Texts(file=name, sheet=now.sheet, header=now.header)

@@ -10,11 +10,11 @@ from evaluation.studies.config import parse_config
 from evaluation.studies.creation import create_study, free_slug
 from evaluation.studies.drafts import new_draft
 from evaluation.studies.guessing import add_files
+from evaluation.studies.loading import unpack_zips
 from evaluation.studies.uploads import is_whole_study, open_sent_study
 from evaluation.views.studies.forms.sentences import NewStudyForm
 from evaluation.views.studies.guards import form_page, sent
 from evaluation.views.studies.steps import columns_path
-from regen_core.errors import InputError
 from regen_core.text.files import Upload
 
 
@@ -23,13 +23,10 @@ from regen_core.text.files import Upload
 def new_page(request: HttpRequest) -> HttpResponse:
     form = NewStudyForm(*sent(request))
     if form.is_valid():
-        uploads, title = form.cleaned_data["uploads"], form.cleaned_data["title"]
-        start = _make_again if any(map(is_whole_study, uploads)) else _start_draft
-        try:
-            return start(request, title, uploads)
-        except InputError as error:
-            form.refuse(error)
-    return render(request, "studies/new.html", {"form": form}, status=400 if form.errors else 200)
+        with form.refusing(), unpack_zips(form.cleaned_data["uploads"]) as uploads:
+            start = _make_again if any(map(is_whole_study, uploads)) else _start_draft
+            return start(request, form.cleaned_data["title"], uploads)
+    return render(request, "studies/new.html", {"form": form}, status=form.status)
 
 
 def _start_draft(request: HttpRequest, title: str, uploads: list[Upload]) -> HttpResponse:

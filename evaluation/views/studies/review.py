@@ -4,41 +4,40 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
-from django.db.models import Avg
-from django.db.models.functions import Length
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from evaluation.judging.pages import preview_context
 from evaluation.models import Item, Output, Study
-from evaluation.studies.concerns import Concern
 from evaluation.studies.config import StudyConfig, parse_config
-from evaluation.studies.launch import launch_study
+from evaluation.studies.drafts import revising
+from evaluation.studies.launch import launch_study, uploaded_gold
 from evaluation.studies.review import review_study
 from evaluation.studies.summary import describe_design
 from evaluation.views.studies.dashboard import live_context
 from evaluation.views.studies.guards import draft_page
-from evaluation.views.studies.steps import path_context
+from evaluation.views.studies.steps import needs_import, path_context
 from regen_core.errors import InputError
 
 SENTENCES_A_PAGE = 4
-CHARACTERS_A_SECOND = 20  # About 200 English words a minute.
+GOLD_SHOWN = 3
 
 Sample = tuple[Item, dict[str, str | None]]
 
 
 @draft_page
+@needs_import
 def review_page(request: HttpRequest, study: Study) -> HttpResponse:
     config = parse_config(study.config)
     context = path_context(study, "review") | {"config": config, "design": describe_design(config)}
     if request.method == "POST":
         try:
-            return _launch(request, study)
+            return (_confirm_rows if "aligned" in request.POST else _launch)(request, study)
         except InputError as error:
             context["refusal"] = error
     try:
-        context["review"] = review = review_study(study)
-        context["warnings"] = [*review.warnings, *_check_reading_time(study, config)]
+        context["review"], gold = review_study(study), uploaded_gold(study, config)
+        context |= {"gold": gold[:GOLD_SHOWN], "gold_count": len(gold)}
         context |= live_context(study) | _samples(request, study, config)
     except InputError as error:
         context["problem"] = error
@@ -52,18 +51,14 @@ def _launch(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect("study", study.slug)
 
 
-def _check_reading_time(study: Study, config: StudyConfig) -> list[Concern]:
-    """The default time suits single sentences. With long answers it misleads and underpays judges."""
-    outputs = Output.objects.filter(item__study=study, item__sampled=True)
-    characters = outputs.aggregate(mean=Avg(Length("text")))["mean"] or 0
-    reading, allowed = 2 * characters / CHARACTERS_A_SECOND, config.recruiting.seconds_per_pair
-    if reading <= 2 * allowed:
-        return []
-    message = (
-        f"A pair takes about {reading:,.0f} seconds to read, but the cost and the time promised to judges "
-        f"assume {allowed:g}. Raise the seconds a pair."
-    )
-    return [Concern("design", message, "recruiting")]
+def _confirm_rows(request: HttpRequest, study: Study) -> HttpResponse:
+    """Record the admin's word that a system's rows, or with no name the sentences', are in line."""
+    name = request.POST["aligned"]
+    with revising(study, f"Rows of {name or 'the sentences'} confirmed as in line", request.user) as revision:
+        named = [each for each in revision.data["systems"] if each["name"] == name and each.get("file")]
+        for section in named if name else [revision.data["sentences"]]:
+            section["aligned"] = True
+    return redirect("study-review", study.slug)
 
 
 def _samples(request: HttpRequest, study: Study, config: StudyConfig) -> dict[str, Any]:
@@ -76,7 +71,7 @@ def _samples(request: HttpRequest, study: Study, config: StudyConfig) -> dict[st
 
 
 def _judges_view(config: StudyConfig, samples: list[Sample]) -> dict[str, Any] | None:
-    """Of a pair whose texts differ, if there is one."""
+    """Preview a pair whose texts differ, if there is one."""
     pairs = [
         (first, second, item.source)
         for item, outputs in samples

@@ -3,11 +3,12 @@
 from typing import Any
 
 from evaluation.models import Study
-from evaluation.studies.columns import SENTENCE_KEYS, Role, release_role
+from evaluation.studies.columns import SENTENCE_KEYS, release_role
 from evaluation.studies.config import Texts
 from evaluation.studies.drafts import Revision
 from evaluation.studies.guessing import has_several_texts, kind_of, use_file
 from evaluation.studies.summary import describe_texts
+from evaluation.studies.titles import Role
 from evaluation.views.studies.forms.fields import Form, ManyFiles, OneFile, StepForm, line, menu, tick
 from regen_core.text.tables import is_table
 
@@ -34,7 +35,10 @@ class SentencesForm(StepForm):
     original_upload = OneFile("Or upload originals")
     source_upload = OneFile("Or upload sources")
     tag_upload = OneFile("Or upload tags")
-    tokenised = tick("The text is already tokenised", "Generators then split it at spaces only.")
+    tokenised = tick(
+        "The text is already tokenised",
+        "Generators then split it at spaces only, and judges see every text with its tokens joined.",
+    )
     title = line("Title")
     slug = line("Short name", "Used in addresses and file names.")
 
