@@ -80,8 +80,8 @@ def check_design(config: StudyConfig, rules: Rules, judges: int) -> Iterator[Con
         yield Concern("unscreened", message, "sentences" if wanted else "screening")
     if 0 < judges < FEW_JUDGES:
         message = (
-            f"{judges} judge{'s' * (judges > 1)} could do all the work, so the verdict may speak only for them. "
-            "For one that holds for people in general, give each judge fewer pairs, or add judgements."
+            f"{judges} judge{'s' * (judges > 1)} could do all the work, so the verdict may speak only for "
+            "them. For one that holds for people in general, give each judge fewer pairs, or add judgements."
         )
         yield Concern("few-judges", message, "recruiting")
     compared = {name for pair in config.system_pairs() for name in pair}

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from evaluation.studies import limits
 from evaluation.studies.config import Texts
@@ -200,12 +201,22 @@ def _doubts(table: Table, where: Texts) -> list[str]:
             f"{table.name} has the sheets {', '.join(table.sheets)}, and “{table.sheet}” was read. "
             "Choose one to confirm it."
         )
+    if len(table.header) == 1 and table.header_line and (line := _first_gap(table)):
+        doubts.append(
+            f"Line {line} of {table.name} is blank, and was passed over. If it stands for an empty text, "
+            "add a column of ids."
+        )
     if "testsuite" in table.header and (count := sum(map(bool, table.column("testsuite")))):
         doubts.append(
             f"{count:,} of the {len(table.rows):,} segments of {table.name} belong to test suites, which WMT "
             "leaves out of its rankings. They can be sampled here: remove them if they should not be."
         )
     return doubts
+
+
+def _first_gap(table: Table) -> int | None:
+    ends = ((line + 1 + cells[0].count("\n"), after) for (line, cells), (after, _) in pairwise(table.rows))
+    return next((end for end, after in ends if end < after), None)
 
 
 def spelling(name: str) -> str:

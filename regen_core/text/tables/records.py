@@ -194,5 +194,5 @@ def _rows(flat: deque[Flat], columns: dict[str, str], header: list[str]) -> Iter
         cells = [""] * len(header)
         for key, cell in zip(keys, values, strict=True):
             cells[place[key]] = cell
-        if any(cells):
+        if any(cells) or len(keys) == len(header) == 1:  # A lone empty text still holds its place.
             yield line, cells
