@@ -144,7 +144,8 @@ async function obstacle(form) {
 function signIn(login) {
   const dialog = Object.assign(document.createElement("dialog"), { className: "sign-in", ariaLabel: "Sign in again" });
   const note = Object.assign(document.createElement("p"), { role: "alert", textContent: "Your sign-in has expired. Sign in again, and your work will be saved." });
-  dialog.append(note, login);
+  const cancel = Object.assign(document.createElement("button"), { className: "link", textContent: "Not now", onclick: () => dialog.close() });
+  dialog.append(note, login, cancel);
   document.body.append(dialog);
   dialog.showModal();
   login.addEventListener("submit", async (event) => {
