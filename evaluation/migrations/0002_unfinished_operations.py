@@ -16,6 +16,19 @@ def propose_unopened_systems(apps, schema_editor):
             study.save(update_fields=['config'])
 
 
+def mark_half_made_drafts(apps, schema_editor):
+    """Mark the drafts that name a file which an interrupted creation never stored."""
+    keys = ('file', 'source_file', 'tag_file', 'gold_file', 'lm', 'long_lm', 'treebank')
+    for study in apps.get_model('evaluation', 'Study').objects.filter(state='draft'):
+        config = study.config
+        sections = [config['sentences'], config['screening'], *config['systems']]
+        named = {section[key] for section in sections for key in keys if section.get(key)}
+        named.update(name for section in sections for name in section.get('corpus', []))
+        if named - set(study.files.values_list('name', flat=True)):
+            study.operation = 'create'
+            study.save(update_fields=['operation'])
+
+
 class Migration(migrations.Migration):
 
     dependencies = [
@@ -44,4 +57,5 @@ class Migration(migrations.Migration):
             field=models.CharField(choices=[('compared', 'Compared'), ('proposed', 'Added after launch, and not yet sent to judges'), ('withdrawn', 'Withdrawn')], default='compared', max_length=10),
         ),
         migrations.RunPython(propose_unopened_systems, migrations.RunPython.noop),
+        migrations.RunPython(mark_half_made_drafts, migrations.RunPython.noop),
     ]

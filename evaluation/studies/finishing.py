@@ -32,7 +32,10 @@ def describe_interruption(study: Study) -> str:
 
 def can_finish(study: Study) -> bool:
     """Return whether the study has what its operation needs. One cut short before its files does not."""
-    return study.operation != Operation.CREATE or study.files.exists()
+    if study.operation != Operation.CREATE:
+        return True
+    stored = set(study.files.values_list("name", flat=True))
+    return bool(stored) and stored >= parse_config(study.config).file_kinds().keys()
 
 
 def finish_operation(study: Study, actor: Any = None) -> None:

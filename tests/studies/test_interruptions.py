@@ -7,11 +7,14 @@ import subprocess
 import time
 from collections import Counter
 from contextlib import contextmanager, suppress
+from copy import deepcopy
+from importlib import import_module
 from itertools import count
 from random import Random
 
 import pytest
 from click.testing import CliRunner
+from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.db import OperationalError, connection
@@ -27,6 +30,7 @@ from evaluation.studies.drafts import revising
 from evaluation.studies.extending import add_judgements, add_system, withdraw_system
 from evaluation.studies.finishing import can_finish, finish_operation
 from evaluation.studies.launch import can_launch, launch_study
+from evaluation.studies.proposed import working_config
 from regen_core.errors import InputError
 from tests.factories import UNSCREENED, Visitor, sentences
 from tests.studies.admin import Admin
@@ -217,6 +221,24 @@ def test_an_operation_is_whole_absent_or_marked_at_every_write(name, folder):
         assert not (study and study.operation) or "was interrupted" in client.get("/studies/s/").text
 
     check_interruptions(name, count(), folder, look)
+
+
+@pytest.mark.django_db
+def test_the_upgrade_marks_what_release_1_left_unfinished():
+    upgrade = import_module("evaluation.migrations.0002_unfinished_operations")
+    make(TEXTS, slug="half").files.filter(name="b.txt").delete()
+    make(TEXTS, slug="sound")
+    add(study := running())
+    sound = deepcopy(study.config)
+    study.config["systems"].append({"name": "d", "original": True})
+    study.save()
+    study.systems.create(name="d", position=3, ready=False)
+    study.log("system added", "d")
+    upgrade.propose_unopened_systems(apps, None)
+    upgrade.mark_half_made_drafts(apps, None)
+    assert dict(Study.objects.values_list("slug", "operation")) == {"half": "create", "sound": "", "s": ""}
+    assert Study.objects.get(slug="s").config == sound
+    assert working_config(Study.objects.get(slug="s")).names == ["a", "b", "c", "d"]
 
 
 def kill_once_marked(site, random, operation, *arguments):

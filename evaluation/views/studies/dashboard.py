@@ -12,6 +12,7 @@ from django.views.decorators.http import require_safe
 
 from evaluation.generation.status import worker_is_alive
 from evaluation.models import Study
+from evaluation.reports.exports import as_download
 from evaluation.site.access import reads_any_study, reads_study
 from evaluation.studies.bundle import describe_withheld, export_bundle, export_toml
 from evaluation.studies.changes import clone_title
@@ -25,7 +26,6 @@ from evaluation.studies.importing import is_imported
 from evaluation.studies.overview import describe_duration, recruiting_link, recruiting_mode, study_overview
 from evaluation.studies.proposed import proposed_systems
 from evaluation.studies.summary import describe_design
-from evaluation.views.reports.downloads import as_download
 
 EVENTS_A_PAGE = 15
 
