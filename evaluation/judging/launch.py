@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from evaluation.judging.automatic_gold import SpareOutputs
 from evaluation.judging.capacity import refit_rules
 from evaluation.judging.comparisons import build_comparisons
 from evaluation.judging.gold import UploadedGold, make_gold
@@ -22,13 +23,17 @@ CHANGES = {Study.State.RUNNING: "resumed", Study.State.PAUSED: "paused", Study.S
 
 
 def open_study(
-    study: Study, config: Configuration, uploaded_gold: Sequence[UploadedGold] = (), actor: Any = None
+    study: Study,
+    config: Configuration,
+    uploaded_gold: Sequence[UploadedGold] = (),
+    spare: SpareOutputs | None = None,
+    actor: Any = None,
 ) -> None:
     """Build the comparisons and gold, freeze the rules and let judges in. A second call does nothing."""
     study.refresh_from_db()
     if study.launched_at:
         return
-    gold = make_gold(study, config, uploaded_gold)
+    gold = make_gold(study, config, uploaded_gold, spare)
     build_comparisons(study, config)
     if not (comparisons := study.comparisons.count()):
         mend = 'Check that the systems\' files differ, or set identical = "show".'

@@ -13,6 +13,7 @@ from evaluation.studies.config import StudyConfig
 from evaluation.studies.holding import hold_study, operating
 from evaluation.studies.importing import is_imported, prepare_study
 from evaluation.studies.proposed import proposed_systems, working_config
+from evaluation.studies.spare import spare_outputs
 from evaluation.studies.storage import open_file, remove_files, unused_files
 from regen_core.errors import InputError
 
@@ -54,7 +55,7 @@ def open_comparisons(study: Study, actor: Any = None) -> None:
         if study.launched_at:
             _extend(study, config, actor)
         else:
-            open_study(study, config, uploaded_gold(study, config), actor)
+            open_study(study, config, uploaded_gold(study, config), spare_outputs(study, config), actor)
         remove_files(unused_files(study))
 
 

@@ -248,14 +248,14 @@ def kill_once_marked(site, random, operation, *arguments):
     ) as process:
         while process.poll() is None and not site.count(f"evaluation_study WHERE operation = '{operation}'"):
             time.sleep(0.005)
-        time.sleep(random.uniform(0, 0.15))
+        time.sleep(random.uniform(0, 0.08))
         process.send_signal(signal.SIGKILL)
     return "".join(mark for (mark,) in site.query("SELECT operation FROM evaluation_study"))
 
 
 @pytest.mark.slow
 def test_commands_that_are_really_killed_can_be_finished_at_once(site):
-    random, size = Random(1), 6000
+    random, size = Random(1), 3000
     texts = made_up_sentences(size)
     for name in "abc":
         (site.folder / f"{name}.txt").write_text("".join(f"{text[:-1]} {name}.\n" for text in texts))

@@ -34,8 +34,8 @@ class ScreeningForm(StepForm):
 
     quiz = number("Quiz questions", "Before the task. A miss is explained.")
     gold_percent = number("Hidden checks per 100 pairs", "During it. They look like any pair.", whole=False)
-    quiz_pass = number("Right answers to pass the quiz", blank="60%")
-    gold_misses = number("Hidden checks that may be missed", blank="About 30%")
+    quiz_pass = number("Right answers to pass the quiz", blank="75%")
+    gold_misses = number("Hidden checks that may be missed", blank="A sequential test")
     gold_to_count = number("With no quiz, right checks before a judge counts")
     fast_seconds = number("Flag judges faster than, in seconds", whole=False)
     gold_file = menu("Table of gold")
