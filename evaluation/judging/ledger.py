@@ -8,6 +8,7 @@ import hashlib
 from collections import defaultdict
 from dataclasses import asdict, dataclass
 from datetime import timedelta
+from decimal import Decimal
 from enum import StrEnum
 
 from django.db.models import Exists, OuterRef
@@ -23,8 +24,9 @@ from evaluation.models import Assignment, Judge, Participant, Payment, PaymentBa
 
 Kind, State = PaymentBatch.Kind, PaymentBatch.State
 
-# Long past any time limit of Prolific's, so that nobody is paid for a part and then finishes.
+# Someone is taken to have left only after this long, so that few are paid for a part and then finish.
 ABSENCE = timedelta(days=1)
+ABSENCE_AT_END = timedelta(hours=1)
 
 
 class Due(StrEnum):
@@ -90,7 +92,8 @@ class Entry:
         """Return all that they are to get through bonus lists."""
         bonus = prolific.cents_of_bonus(self.recruiting, self.work.pairs)
         if self.due == Due.TIME:
-            return bonus + prolific.cents_for_time(self.recruiting, self.work.pairs + self.work.quiz)
+            seconds = (self.work.pairs + self.work.quiz) * Decimal(str(self.recruiting.seconds_per_pair))
+            return bonus + prolific.cents_for_time(self.recruiting, seconds)
         return bonus if self.due == Due.APPROVAL else 0
 
     @property
@@ -183,7 +186,7 @@ def read_ledger(study: Study) -> list[Entry]:
     for payment in standing.select_related("batch").order_by("id"):
         payments[payment.participant_id].append(payment)
     rows = {row.digest: row for row in study.participants.order_by("id")}
-    visits = read_visits(study, recruiting)
+    visits = read_visits(study)
     older = [
         Participant(study=study, digest=digest, prolific_id=judge.external_id)
         for digest, (judge, _) in visits.items()
@@ -198,7 +201,7 @@ def read_ledger(study: Study) -> list[Entry]:
     return entries
 
 
-def read_visits(study: Study, recruiting: Recruiting) -> dict[str, tuple[Judge, Work]]:
+def read_visits(study: Study) -> dict[str, tuple[Judge, Work]]:
     """Return each participant's judge and work, by the digest of their id."""
     closed = study.state == Study.State.CLOSED
     full = all(matchup.counted >= matchup.wanted for matchup in matchup_progress(study))
@@ -211,7 +214,7 @@ def read_visits(study: Study, recruiting: Recruiting) -> dict[str, tuple[Judge, 
         # With no pair on screen, their last page was the one that asks them to wait: the study let them down.
         waiting = not (judge.ending or judge.has_pair) and pairs > 0
         # Only their next answer would tell someone at work that the study has closed.
-        patience = timedelta(minutes=recruiting.lease_minutes) if closed or full else ABSENCE
+        patience = ABSENCE_AT_END if closed or full else ABSENCE
         work = Work(
             pairs=pairs,
             quiz=judge.quiz_answers,

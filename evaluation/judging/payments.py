@@ -36,8 +36,14 @@ def unlisted_text(study: Study, kind: str) -> str:
     return as_text(payment_for(entry, kind) for entry in to_list(read_ledger(study), kind))
 
 
+def require_choice(given: str, choices: Iterable[str]) -> None:
+    if given not in choices:
+        raise InputError("That is not one of the choices.", "Choose again.")
+
+
 def make_batch(study: Study, kind: str, actor: Any = None, number: int | None = None) -> PaymentBatch:
     """Record the next batch of this kind. `number` is the one expected, so a form sent twice makes one."""
+    require_choice(kind, Kind.values)
     with locked_study(study) as current:
         batches = current.payment_batches
         if repeated := batches.filter(number=number or 0, kind=kind).first():
@@ -56,8 +62,7 @@ def make_batch(study: Study, kind: str, actor: Any = None, number: int | None = 
 
 def settle_batch(batch: PaymentBatch, state: str, actor: Any = None) -> None:
     """Mark a batch as paid, or withdraw it so that its participants can be listed again. Both are final."""
-    if state not in (State.PAID, State.WITHDRAWN):
-        raise InputError("That is not one of the choices.", "Choose again.")
+    require_choice(state, [State.PAID, State.WITHDRAWN])
     with locked_study(batch.study) as study:
         batch.refresh_from_db()
         if batch.state == state:
@@ -72,8 +77,7 @@ def settle_batch(batch: PaymentBatch, state: str, actor: Any = None) -> None:
 
 def decide_pay(study: Study, digest: str, decision: str, actor: Any = None) -> None:
     """Overrule the ledger for one participant, or stop doing so."""
-    if decision not in Participant.Decision.values:
-        raise InputError("That is not one of the choices.", "Choose again.")
+    require_choice(decision, Participant.Decision.values)
     with locked_study(study) as current:
         entry = entry_to_change(current, digest)
         if decision == Participant.Decision.APPROVE and entry.payments and entry.due != Due.APPROVAL:

@@ -91,11 +91,11 @@ def check_pay(recruiting: Recruiting) -> None:
         raise InputError(pay_warning(recruiting), "Raise the pay for an hour (hourly_pay, in [recruiting]).")
 
 
-def cents_for_time(recruiting: Recruiting, screens: int) -> int:
-    """Return the pay for that many screens at the study's pace and rate, rounded up."""
+def cents_for_time(recruiting: Recruiting, seconds: Decimal) -> int:
+    """Return the pay for that time at the study's rate, rounded up."""
     # A study that was launched before the minimum was enforced may have a lower rate.
     rate = Decimal(str(max(recruiting.hourly_pay, MINIMUM_POUNDS)))
-    return math.ceil(100 * rate * screens * Decimal(str(recruiting.seconds_per_pair)) / 3600)
+    return math.ceil(100 * rate * seconds / 3600)
 
 
 def cents_of_bonus(recruiting: Recruiting, pairs: int) -> int:

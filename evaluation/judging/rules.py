@@ -168,14 +168,14 @@ class Rules(Section):
         return " ".join(parts)
 
     def describe_limit(self) -> str:
-        """Return the misses allowed at a few points, as in "more than 3 of the first 5, or 4 of 10"."""
+        """Return the misses allowed at a few points, as in "more than 3 of the first 5 or 4 of 10"."""
         most = self.gold_planned + (self.gold_extra or 0)
         points = sorted({min(STRETCH // 2, most), min(STRETCH, most), self.gold_planned, most})
         limits = {self.misses_allowed(point): point for point in points}
-        *early, last = (f"{misses} of {point}" for misses, point in limits.items())
-        if not early:
+        told = [f"{misses} of {point}" for misses, point in limits.items() if misses < point]
+        if len(told) < 2:
             return f"more than {self.misses_allowed(most)} of them"
-        return f"more than {', '.join(early)} or {last}".replace(" of ", " of the first ", 1)
+        return f"more than {', '.join(told[:-1])} or {told[-1]}".replace(" of ", " of the first ", 1)
 
 
 def with_completion_codes(recruiting: Recruiting) -> Recruiting:

@@ -101,7 +101,7 @@ def test_someone_who_walked_away_is_paid_for_their_time_once_they_cannot_be_at_w
     arrive(study, 2)
     set_state(study, "closed")
     assert not waiting(study) and len(unpaid(study)) == 1
-    let_pass(study, minutes=11)
+    let_pass(study, minutes=61)
     assert waiting(study) == {"bonus": ["1,0.12"]}
 
 
@@ -274,7 +274,7 @@ class History:
         set_state(self.study, self.random.choice(["running"] * 4 + ["paused", "closed"]))
 
     def wait(self):
-        let_pass(self.study, minutes=self.random.choice([20, 3000]))
+        let_pass(self.study, minutes=self.random.choice([90, 3000]))
 
     def pay(self, kind=None, refusals=0.3):
         kind = kind or self.random.choice(PaymentBatch.Kind.values)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from django.contrib import messages
@@ -23,9 +24,9 @@ from regen_core.errors import InputError
 Kind = PaymentBatch.Kind
 
 OWED = {
-    Due.APPROVAL: "The reward",
-    Due.SCREEN_OUT: "The screen-out payment",
-    Due.TIME: "A part payment",
+    Due.APPROVAL: "Reward",
+    Due.SCREEN_OUT: "Screen-out payment",
+    Due.TIME: "Part payment",
     Due.NOTHING: "Nothing",
     Due.UNDECIDED: "Not yet known",
 }
@@ -58,7 +59,7 @@ class Line:
         owed, cents = OWED[self.entry.due], self.entry.cents_earned
         if not cents:
             return owed
-        return f"{owed}{'' if self.entry.due == Due.TIME else ' and a bonus'} of {prolific.amount(cents)}"
+        return f"{owed}{'' if self.entry.due == Due.TIME else ', and a bonus'} of {prolific.amount(cents)}"
 
 
 def prolific_rules(study: Study) -> Rules:
@@ -106,11 +107,13 @@ def set_up(request: HttpRequest, study: Study, rules: Rules) -> dict[str, Any]:
     """Return what the admin enters in Prolific."""
     recruiting, screens = rules.recruiting, rules.quiz + rules.expected_pairs + rules.gold_planned
     lacking = sum(max(matchup.wanted - matchup.counted, 0) for matchup in matchup_progress(study))
+    # Prolific works out the hourly rate from whole minutes.
+    minutes = math.ceil(screens * recruiting.seconds_per_pair / 60)
     codes = recruiting.completion_codes.items()
     return {
         "link": recruiting_link(study, request),
-        "minutes": math.ceil(screens * recruiting.seconds_per_pair / 60),
-        "reward": prolific.amount(prolific.cents_for_time(recruiting, screens)),
+        "minutes": minutes,
+        "reward": prolific.amount(prolific.cents_for_time(recruiting, Decimal(60 * minutes))),
         "places": math.ceil(lacking / rules.expected_pairs),
         "pay_warning": prolific.pay_warning(recruiting),
         "codes": [(Judge.Ending(name).label, code, prolific.ACTIONS[name].value) for name, code in codes],
