@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 import click
 import django
+from django.db import transaction
 from scipy.stats import binom
 
 from benchmarks.sites import Site
@@ -22,12 +23,12 @@ if TYPE_CHECKING:
 
 # Each kind's chance of a right answer, where its answers are independent, and its target.
 KINDS = {
-    "perfect": (1, "none"),
     "careful": (0.9, "at most 1%"),
     "sloppy": (0.6, ""),
     "random": (1 / 3, "at least 98%"),
     "coin": (1 / 2, "at least 98%"),
     "same-button": (None, "all"),
+    "perfect": (1, "none"),
 }
 
 
@@ -56,7 +57,9 @@ def measure(kind: str, judges: int) -> str:
 
     Study.objects.update(simulated=True)
     study, random, (accuracy, target) = Study.objects.get(), Random(kind), KINDS[kind]
-    visits = [run_judge(study, Script(kind, random), random.getrandbits(62), kind) for _ in range(judges)]
+    # One transaction, so that the run does not wait for the disk at each answer.
+    with transaction.atomic():
+        visits = [run_judge(study, Script(kind, random), random.getrandbits(62), kind) for _ in range(judges)]
     excluded = fmean(judge.ending != "complete" for judge in visits)
     exact = f"{exactly_excluded(Rules.of(study), accuracy):.2%}" if accuracy else ""
     gold, pairs = fmean(each.gold_answers for each in visits), fmean(each.regular_answers for each in visits)
