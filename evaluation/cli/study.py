@@ -5,7 +5,7 @@ import zipfile
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import asdict
 from pathlib import Path
-from textwrap import shorten
+from evaluation.studies.first_rows import _one_line
 from typing import Any
 
 import click
@@ -20,7 +20,8 @@ from evaluation.models import Job, Study
 from evaluation.site.database import migrate
 from evaluation.studies import changes, extending
 from evaluation.studies.bundle import describe_withheld, export_bundle
-from evaluation.studies.concerns import check_outputs
+from evaluation.studies.checks import check_files
+from evaluation.studies.review import study_warnings
 from evaluation.studies.config import StudyConfig, parse_config
 from evaluation.studies.creation import create_study
 from evaluation.studies.deletion import delete_study
@@ -209,6 +210,9 @@ def clone(slug: str, new_slug: str, title: str) -> None:
 @click.option("--system", metavar="NAME", help="Add a system, with one of the options below.")
 @click.option("--file", help="Its outputs.")
 @click.option("--column", help="The column of --file, if that is a table.")
+@click.option("--id-column", help="Its column of sentence ids.")
+@click.option("--system-column", help="Its column of system names, if it has a row for each system.")
+@click.option("--aligned", is_flag=True, default=None, help="The rows are in line, whatever the check says.")
 @click.option("--original", is_flag=True, default=None, help="The original sentences.")
 @click.option("--lm", help="An ARPA model that orders each sentence's words.")
 @click.option("--corpus", multiple=True, help="Or text to train such a model on.")
@@ -349,18 +353,24 @@ def _tell_unfinished(study: Study) -> None:
 
 def _preview(study: Study) -> None:
     """Print the proposed systems' first outputs beside the others', and the warnings about them."""
+    proposal = preview_proposal(study)
+    for name, reading in proposal.readings:
+        click.echo(f"{name}: {reading}", err=True)
     items = study.items.filter(sampled=True).order_by("position")[:SENTENCES_PREVIEWED]
     for item, outputs in side_by_side(study, items):
         click.echo(f"Sentence {item.key}", err=True)
         for name, text in outputs.items():
-            click.echo(f"  {name}: {shorten(text or '(empty)', 100, placeholder='…')}", err=True)
-    for warning in preview_proposal(study).warnings:
+            click.echo(f"  {name}: {_one_line(text or '(empty)')}", err=True)
+    for warning in proposal.warnings:
         click.echo(f"Warning: {warning.message}", err=True)
 
 
 def _warn(study: Study) -> None:
-    for warning in check_outputs(study, parse_config(study.config)):
-        click.echo(f"Warning: {warning.message}", err=True)
+    """Print how the files were joined, and all that the review would warn of."""
+    check = check_files(study)
+    lines = [*check.preview.lines(), *(f"Warning: {each.message}" for each in study_warnings(study))]
+    for line in [*lines, *(f"Cannot launch: {each.message}" for each in check.refusals)]:
+        click.echo(line, err=True)
 
 
 def _announce(study: Study, as_json: bool) -> None:

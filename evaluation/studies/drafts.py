@@ -61,6 +61,9 @@ class Revision:
         """Give a stored file new contents, for everything that uses it."""
         self.files[name], self.added[name] = Upload(name, upload.file), kind
         self.replaced.append(name)
+        for section in (self.data["sentences"], *self.data["systems"]):
+            if name in section.values():
+                section.pop("aligned", None)  # That was said of the old contents.
         return name
 
     def namesake(self, upload: Upload) -> str | None:

@@ -15,7 +15,7 @@ from evaluation.studies.holding import hold_study, operating
 from evaluation.studies.importing import prepare_study
 from evaluation.studies.launch import launch_study, save_config
 from evaluation.studies.loading import Files, require_files
-from evaluation.studies.materials import choose_sample, read_materials
+from evaluation.studies.checks import check_files
 from evaluation.studies.mistakes import ConfigError, suggest
 from evaluation.studies.proposed import with_system, without_system, working_config
 from evaluation.studies.storage import free_name, open_files, remove_files, storing_files, unused_files
@@ -74,15 +74,15 @@ def propose_system(study: Study, system: dict[str, Any], files: Files, actor: An
         config = with_system(without_system(before, added.name) if replaced else before, options)
         sources = stored | {names[name]: source for name, source in files.items()}
         require_files(added.file_names(), sources)
-        materials = read_materials(config, sources)
-        choose_sample(config, materials)
+        check = check_files(study, config, sources)
+        check.require()
         new = {name: kind for name, kind in added.file_kinds().items() if name not in stored}
         with operating(study, Study.Operation.PROPOSE):
             with storing_files(study, sources, new):
                 _record_proposal(study, config, options, replaced)
                 study.log("system proposed", added.name, actor)
             remove_withdrawn(study)
-            prepare_study(study, materials)
+            prepare_study(study, check.materials)
 
 
 def _record_proposal(

@@ -9,10 +9,11 @@ from evaluation.generation.casing import upload_style
 from evaluation.generation.queue import queue_generation, requeue_jobs
 from evaluation.models import Item, Job, Output, Study, System
 from evaluation.studies.batches import delete_rows, insert_rows
+from evaluation.studies.checks import read_study
 from evaluation.studies.config import StudyConfig
 from evaluation.studies.deletion import delete_outputs, delete_system
 from evaluation.studies.holding import operating
-from evaluation.studies.materials import Materials, choose_sample, read_materials
+from evaluation.studies.materials import Materials, choose_sample
 from evaluation.studies.proposed import proposed_systems, working_config
 from evaluation.studies.signatures import CHANGED, generates, is_prepared, sign
 from evaluation.studies.storage import open_files
@@ -49,7 +50,7 @@ def _import_changes(study: Study, materials: Materials | None) -> None:
     config.require_complete()
     if materials is None:
         with open_files(study) as files:
-            materials = read_materials(config, files)
+            materials = read_study(study, config, files)
     signature, signatures = sign(study, config)
     if not study.launched_at:
         sample = choose_sample(config, materials)

@@ -9,6 +9,7 @@ from evaluation.judging.launch import open_seats, open_study
 from evaluation.judging.locking import locked_study
 from evaluation.judging.prolific import check_pay
 from evaluation.models import Job, Study, System
+from evaluation.studies.checks import check_files
 from evaluation.studies.config import StudyConfig
 from evaluation.studies.holding import hold_study, operating
 from evaluation.studies.importing import is_imported, prepare_study
@@ -30,6 +31,7 @@ def launch_study(study: Study, actor: Any = None) -> None:
             check_pay(working_config(study).recruiting)
         with operating(study, _operation(study)):
             prepare_study(study)
+            check_files(study).require()
             if study.jobs.exclude(system=None).exclude(state=Job.State.DONE).exists():
                 queue_opening(study, str(actor or ""))
             else:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from evaluation.judging.comparisons import count_comparisons
 from evaluation.models import Item, Output, Study
-from evaluation.studies.concerns import Concern, check_outputs
+from evaluation.studies.concerns import Concern
+from evaluation.studies.checks import check_files
+from evaluation.studies.review import study_warnings
 from evaluation.studies.config import parse_config
 from evaluation.studies.proposed import proposed_systems, working_config
 
@@ -14,19 +16,23 @@ OTHERS_SHOWN = 2
 
 @dataclass(frozen=True)
 class Proposal:
-    """An output that is not yet generated is taken to differ from the others."""
+    """`readings` says how each upload was read. An output yet to be generated is taken to differ."""
 
     pairs: int
     judgements: int
     warnings: list[Concern]
+    readings: list[tuple[str, str]]
 
 
 def preview_proposal(study: Study) -> Proposal:
     config = working_config(study)
     pairs = count_comparisons(study, config) - count_comparisons(study, parse_config(study.config))
-    names = [f"“{system.name}”" for system in proposed_systems(study)]
-    warnings = [each for each in check_outputs(study, config) if any(name in each.message for name in names)]
-    return Proposal(pairs, pairs * config.judgements_per_pair, warnings)
+    names, check = [system.name for system in proposed_systems(study)], check_files(study)
+    warnings = [
+        each for each in study_warnings(study) if any(name == each.system or f"“{name}”" in each.message for name in names)
+    ]
+    readings = [(name, reading) for name, reading in check.preview.described() if name in names]
+    return Proposal(pairs, pairs * config.judgements_per_pair, warnings, readings)
 
 
 def side_by_side(study: Study, items: Iterable[Item]) -> list[tuple[Item, dict[str, str | None]]]:

@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from evaluation.cli.study import command
 from evaluation.models import Study
+from evaluation.studies.review import review_study
 from regen_core.errors import InputError
 from tests.factories import Visitor
 from tests.studies.making import EXAMPLE
@@ -106,3 +107,26 @@ def test_create_warns_on_stderr_and_still_makes_the_study(transactional_db, tmp_
     done = CliRunner().invoke(command, ["create", str(folder / "study.toml"), "--json"])
     assert "Was one file uploaded twice?" in done.stderr
     assert json.loads(done.stdout)["state"] == "draft"
+
+
+def test_create_and_launch_print_every_warning_of_the_review(transactional_db, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text(f"{name * 600}\n")
+    systems = "".join(f'[[systems]]\nname = "{name}"\nfile = "{name}.txt"\n' for name in "ab")
+    (tmp_path / "study.toml").write_text(f'slug = "s"\n{systems}')
+    printed = [CliRunner().invoke(command, ["create", str(tmp_path)]).stderr]
+    warnings = review_study(Study.objects.get()).warnings
+    assert "unscreened" in [each.kind for each in warnings] and len(warnings) >= 3
+    printed.append(CliRunner().invoke(command, ["launch", "s"]).stderr)
+    printed.append(CliRunner().invoke(command, ["create", str(tmp_path), "--slug", "t", "--launch"]).stderr)
+    assert all(f"Warning: {each.message}" in text for each in warnings for text in printed)
+
+
+def test_rows_out_of_line_are_named_and_never_launched(study, tmp_path):
+    folder = shutil.copytree(EXAMPLE, tmp_path / "example")
+    first, *rest = (folder / "fluent.txt").read_text().splitlines()
+    (folder / "fluent.txt").write_text("\n".join([*rest, first]))
+    assert "Cannot launch: “fluent”" in CliRunner().invoke(command, ["create", str(folder)]).stderr
+    with pytest.raises(InputError, match="aligned = true"):
+        study("launch", "example")
+    assert list(Study.objects.values_list("state", "operation")) == [("draft", "")]

@@ -13,6 +13,7 @@ from evaluation.models import Study
 from evaluation.site.access import View
 from evaluation.studies.config import parse_config
 from evaluation.studies.drafts import Revision, revising
+from evaluation.studies.first_rows import preview_rows
 from evaluation.studies.importing import is_imported, prepare_study
 from evaluation.studies.materials import Materials, read_materials
 from evaluation.studies.signatures import generates
@@ -140,6 +141,7 @@ def _file_context(study: Study, form: StepForm) -> dict[str, Any]:
     tables = study.files.exclude(name=config.screening.gold_file or "").order_by("pk")
     return {
         "problem": problem,
+        "joined": preview_rows(materials),
         "count": len(materials.keys),
         "fields": fields,
         "rows": [

@@ -147,6 +147,7 @@ class Form(MergingForm):
             # A rule about a whole section has the section as its place, and begins with the key at fault.
             for key in (str(error.place[-1]), *re.findall(r"^In [\w.]+, (\w+)", error.cause)):
                 yield from (f"{key}_{row}", self.aliases.get(key, key))
+        yield from re.findall(r"`(\w+)", error.mend)
         yield from (
             name for name in self.files if error.file in (each.name for each in self.files.getlist(name))
         )

@@ -20,6 +20,7 @@ from evaluation.views.studies.forms.fields import (
     menu,
     number,
     radios,
+    tick,
 )
 from evaluation.views.studies.forms.merging import Values
 from regen_core.errors import InputError
@@ -115,11 +116,13 @@ class SystemForm(Form):
 
 
 class UploadedForm(SystemForm):
-    plain = ("column", "system_column", "system_value")
+    plain = ("column", "id_column", "system_column", "system_value")
 
     file = menu("Or use a file that the study has")
     file_upload = OneFile("Upload outputs", "A line for each sentence of the study's files, or a table.")
     column = line("Column of outputs")
+    id_column = line("Column of sentence ids", placeholder="Found for you if left empty")
+    aligned = tick("The rows are in line, whatever the check says")
     system_column = line("Column of system names", "For a table with a row for each system and sentence.")
     system_value = line("This system's name in that column")
 
@@ -130,7 +133,12 @@ class UploadedForm(SystemForm):
     def origin(self, add_file: AddFile) -> dict[str, Any]:
         file, typed = self.pick("file", "text", add_file), self.cleaned_data
         same = self.before if file == self.before.get("file") else {}
-        layout: dict[str, Any] = {key: same[key] for key in ("id_column", "sheet", "header") if key in same}
+        layout: dict[str, Any] = {key: same[key] for key in ("sheet", "header") if key in same}
+        if same.get("id_column") == typed["id_column"]:  # "" says that the table has no ids.
+            layout["id_column"] = typed["id_column"]
+        # What was said of the old file's rows says nothing of a new one's.
+        if typed["aligned"] and not (self.before.get("aligned") and (typed["file_upload"] or not same)):
+            layout["aligned"] = True
         return {
             "name": typed["system_value"] or typed["column"] or name_systems([file])[0],
             "file": file,
