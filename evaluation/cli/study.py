@@ -5,7 +5,6 @@ import zipfile
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import asdict
 from pathlib import Path
-from evaluation.studies.first_rows import _one_line
 from typing import Any
 
 import click
@@ -21,7 +20,6 @@ from evaluation.site.database import migrate
 from evaluation.studies import changes, extending
 from evaluation.studies.bundle import describe_withheld, export_bundle
 from evaluation.studies.checks import check_files
-from evaluation.studies.review import study_warnings
 from evaluation.studies.config import StudyConfig, parse_config
 from evaluation.studies.creation import create_study
 from evaluation.studies.deletion import delete_study
@@ -32,13 +30,13 @@ from evaluation.studies.loading import Files, load_study, open_bundle
 from evaluation.studies.lookup import find_study
 from evaluation.studies.mistakes import ConfigError
 from evaluation.studies.overview import describe_duration, study_overview
-from evaluation.studies.preview import preview_proposal, side_by_side
+from evaluation.studies.preview import preview_proposal
 from evaluation.studies.proposed import proposed_systems
+from evaluation.studies.review import study_warnings
 from regen_core.errors import InputError
 from regen_core.saving import streaming
 
 ACTOR = "command line"
-SENTENCES_PREVIEWED = 3
 
 slug_argument = click.argument("slug")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -354,15 +352,8 @@ def _tell_unfinished(study: Study) -> None:
 def _preview(study: Study) -> None:
     """Print the proposed systems' first outputs beside the others', and the warnings about them."""
     proposal = preview_proposal(study)
-    for name, reading in proposal.readings:
-        click.echo(f"{name}: {reading}", err=True)
-    items = study.items.filter(sampled=True).order_by("position")[:SENTENCES_PREVIEWED]
-    for item, outputs in side_by_side(study, items):
-        click.echo(f"Sentence {item.key}", err=True)
-        for name, text in outputs.items():
-            click.echo(f"  {name}: {_one_line(text or '(empty)')}", err=True)
-    for warning in proposal.warnings:
-        click.echo(f"Warning: {warning.message}", err=True)
+    for line in [*proposal.outputs.lines(), *(f"Warning: {each.message}" for each in proposal.warnings)]:
+        click.echo(line, err=True)
 
 
 def _warn(study: Study) -> None:

@@ -1,45 +1,60 @@
 """What the systems proposed for a launched study would add to it, and what looks wrong with them."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-from evaluation.judging.comparisons import count_comparisons
-from evaluation.models import Item, Output, Study
-from evaluation.studies.concerns import Concern
-from evaluation.studies.checks import check_files
-from evaluation.studies.review import study_warnings
-from evaluation.studies.config import parse_config
-from evaluation.studies.proposed import proposed_systems, working_config
+from django.utils.text import Truncator
 
+from evaluation.judging.comparisons import count_comparisons
+from evaluation.models import Output, Study
+from evaluation.studies.checks import check_files
+from evaluation.studies.concerns import Concern
+from evaluation.studies.config import StudyConfig, parse_config
+from evaluation.studies.first_rows import CHARACTERS, Preview
+from evaluation.studies.proposed import working_config
+from evaluation.studies.review import study_warnings
+from evaluation.studies.summary import describe_system
+
+SENTENCES_SHOWN = 5
 OTHERS_SHOWN = 2
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """`readings` says how each upload was read. An output yet to be generated is taken to differ."""
+    """An output that is not yet generated is taken to differ from the others."""
 
     pairs: int
     judgements: int
     warnings: list[Concern]
-    readings: list[tuple[str, str]]
+    outputs: Preview
 
 
 def preview_proposal(study: Study) -> Proposal:
-    config = working_config(study)
-    pairs = count_comparisons(study, config) - count_comparisons(study, parse_config(study.config))
-    names, check = [system.name for system in proposed_systems(study)], check_files(study)
+    before, config = parse_config(study.config), working_config(study)
+    pairs = count_comparisons(study, config) - count_comparisons(study, before)
+    names = [name for name in config.names if name not in before.names]
     warnings = [
-        each for each in study_warnings(study) if any(name == each.system or f"“{name}”" in each.message for name in names)
+        each
+        for each in study_warnings(study)
+        if any(name == each.system or f"“{name}”" in each.message for name in names)
     ]
-    readings = [(name, reading) for name, reading in check.preview.described() if name in names]
-    return Proposal(pairs, pairs * config.judgements_per_pair, warnings, readings)
+    others = [before.baseline] if before.baseline else before.names[:OTHERS_SHOWN]
+    outputs = _side_by_side(study, config, [*names, *others])
+    return Proposal(pairs, pairs * config.judgements_per_pair, warnings, outputs)
 
 
-def side_by_side(study: Study, items: Iterable[Item]) -> list[tuple[Item, dict[str, str | None]]]:
-    """Return each item's proposed outputs, and then those of the baseline or of the first other systems."""
-    config = parse_config(study.config)
-    others = [config.baseline] if config.baseline else config.names[:OTHERS_SHOWN]
-    names, items = [*(system.name for system in proposed_systems(study)), *others], list(items)
-    rows = Output.objects.filter(item__in=items).values_list("item", "system__name", "text")
-    texts = {(item, name): text for item, name, text in rows}
-    return [(item, {name: texts.get((item.pk, name)) for name in names}) for item in items]
+def _side_by_side(study: Study, config: StudyConfig, names: list[str]) -> Preview:
+    """Return the first sampled outputs of these systems, as they are stored for judges."""
+    sample = study.items.filter(sampled=True).order_by("position")
+    keys = list(sample.values_list("key", flat=True)[:SENTENCES_SHOWN])
+    stored = Output.objects.filter(item__in=sample.filter(key__in=keys), system__name__in=names)
+    texts = {
+        (key, name): Truncator(text).chars(CHARACTERS)
+        for key, name, text in stored.values_list("item__key", "system__name", "text")
+    }
+    read = dict(check_files(study).preview.described())
+    return Preview(
+        sentences=sample.count(),
+        headings=names,
+        readings=[read.get(name) or describe_system(config.system(name)) for name in names],
+        rows={key: [texts.get((key, name), "(not made yet)") for name in names] for key in keys},
+    )

@@ -33,7 +33,8 @@ def study():
 
 def test_an_added_system_meets_the_others_on_the_same_sentences(study):
     before, answers = outputs_of(study), Judgement.objects.count()
-    add_system(study, {"name": "new", "file": "fluent.txt"}, uploads({"fluent.txt": NUMBERED}), "admin")
+    system = {"name": "new", "file": "fluent.txt", "aligned": True}
+    add_system(study, system, uploads({"fluent.txt": NUMBERED}), "admin")
     assert outputs_of(study) == {key: [*texts, f"Line {key}."] for key, texts in before.items()}
     assert study.comparisons.filter(matchup__b__name="new").count() == 3 * 12
     assert (study.extended, Judgement.objects.count()) == (True, answers)

@@ -147,4 +147,6 @@ def test_overview_and_status_say_when_the_people_invited_cannot_finish(transacti
 def test_an_added_system_may_have_outputs_for_the_sample_alone():
     launch_study(study := make(TEXTS, sentences={"sample": 1}, screening=UNSCREENED))
     propose("The only output.\n").press("Send to judges")
-    assert [each.output_b.text for each in study.comparisons.filter(matchup__b__name="c")] == ["The only output."] * 2
+    assert [each.output_b.text for each in study.comparisons.filter(matchup__b__name="c")] == [
+        "The only output."
+    ] * 2
