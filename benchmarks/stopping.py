@@ -21,8 +21,8 @@ import numpy as np
 from scipy.special import expit
 from tqdm import trange
 
+from benchmarks.error_rates import verdicts
 from regen_core.stats import Judgement, Judgements
-from regen_core.stats.pairs import compare_pairs
 from regen_core.stats.simulation import Population
 
 if TYPE_CHECKING:
@@ -126,7 +126,7 @@ def replay(study: "Study", populations: dict[Pair, Population], times: int, rand
             fresh.append(
                 Judgement(row.judge, row.item, a, b, crowd.choose(row.judge, row.item, (a, b), False))
             )
-        pairs = compare_pairs(Judgements.from_rows(fresh), design)
+        pairs = verdicts(Judgements.from_rows(fresh), design)
         found.append(any(pair["verdict"].endswith("_better") for pair in pairs))
     return found
 

@@ -42,6 +42,18 @@ def test_a_plan_has_its_power_in_fresh_simulations(request_):
     assert 0.78 <= np.mean(tests.p <= 0.05 / result["system_pairs"]) <= 0.86
 
 
+@pytest.mark.parametrize("judges", [1, 3])
+def test_a_small_panel_is_planned_for_its_own_verdict(judges):
+    result = plan(judges=judges, preference=0.7)
+    population = Population(preference=0.7, tie_rate=0.3, sentence_spread=1.5, judge_spread=0.5)
+    tests = simulate_tests(
+        population, deal_judges(result["sentences"], judges, judges), runs=2000, seed=9, panel=True
+    )
+    assert (result["speaks_for"], result["judgements"]) == ("panel", judges * result["sentences"])
+    assert tests.preference.mean() == pytest.approx(0.7, abs=0.005)
+    assert 0.78 <= np.mean(tests.p <= 0.05) <= 0.88
+
+
 def test_time_and_cost():
     result = plan(
         sentences=100, systems=3, exclusion_rate=0.25, seconds_per_pair=12, hourly_pay=10, fee_rate=0.5
