@@ -9,9 +9,10 @@ from django.test import Client
 from evaluation.models import ApiToken, Study
 from evaluation.site.tokens import create_token
 from evaluation.studies import limits
-from tests.factories import Visitor
+from evaluation.studies.launch import launch_study
+from tests.factories import Visitor, sentences
 from tests.studies.admin import Admin, attach
-from tests.studies.making import EXAMPLE
+from tests.studies.making import EXAMPLE, make
 
 pytestmark = pytest.mark.django_db
 
@@ -50,6 +51,49 @@ def test_a_study_is_created_launched_followed_and_exported(api, example):
     assert api.delete("/api/studies/news").status_code == 400
     assert api.delete("/api/studies/news?confirm=news").status_code == 204
     assert api.get("/api/studies").json() == []
+
+
+def test_create_and_launch_warn_as_review_does(api, example):
+    made = create(api, example | {"launch": False}).json()
+    reviewed = api.post("/api/studies/news/review").json()["warnings"]
+    assert any("unscreened" in warning["message"] or "gold" in warning["message"] for warning in reviewed)
+    assert made["warnings"] == reviewed == api.post("/api/studies/news/launch").json()["warnings"]
+
+
+def test_a_launched_study_is_extended(api):
+    lines = sentences(40)
+    files = {f"{name}.txt": "\n".join(f"{line} {name}" for line in lines) for name in "ab"}
+    launch_study(study := make(files, judgements_per_pair=1))
+
+    def add(texts):
+        fields = {"system": '{"name": "c", "file": "c.txt"}', "files": attach({"c.txt": "\n".join(texts)})}
+        return api.post("/api/studies/s/systems", fields)
+
+    def extend(**more):
+        return api.post("/api/studies/s/extend", more, content_type="application/json")
+
+    Visitor(study).work()
+    assert api.get("/api/studies/s").json()["status"] == "complete"
+    assert add(lines[:30]).status_code == 400
+    shifted = add([*lines[1:], lines[0]])
+    assert shifted.status_code == 400 or shifted.json()["warnings"]
+    assert api.post("/api/studies/s/launch").status_code == 400
+    assert add(f"{line} c" for line in lines).json()["pairs"] == 80
+    assert api.get("/api/studies/s/progress").json()["proposed"] == ["c"]
+    launched = api.post("/api/studies/s/launch").json()
+    assert (launched["systems"], launched["status"]) == (["a", "b", "c"], "running")
+    Visitor(study).work(3)
+    assert b"After launch we added c." in api.get("/api/studies/s/export?format=markdown").getvalue()
+    assert api.post("/api/studies/s/withdraw?system=c").status_code == 400
+    assert api.post("/api/studies/s/withdraw?system=c&confirm=true").json()["systems"] == ["a", "b"]
+    assert api.get("/api/studies/s/export").getvalue().count(b",system withdrawn,") == 3
+    assert b"later withdrew 1 further" in api.get("/api/studies/s/export?format=markdown").getvalue()
+    results = api.get("/api/studies/s/results").json()
+    assert (len(results["pairs"]), results["with_excluded"]) == (1, None)
+    assert extend().status_code == extend(judgements_per_pair=1).status_code == 400
+    assert extend(judgements_per_pair=2).status_code == extend(pairs_per_judge="all").status_code == 200
+    assert api.get("/api/studies/s/progress").json()["judging"]["wanted"] == 80
+    assert api.post("/api/studies/s/systems", {"system": "c"}).json()["cause"] == "system is not JSON."
 
 
 def test_files_and_bundles_are_imported(api):

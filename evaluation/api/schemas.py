@@ -1,11 +1,13 @@
 """What the API takes and gives."""
 
 from datetime import datetime
+from typing import Literal
 
 from ninja import Field, Schema
 from pydantic import BaseModel, ConfigDict, SkipValidation
 
 from evaluation.judging.status import Status
+from evaluation.studies.concerns import Concern
 from evaluation.studies.config import StudyConfig
 
 EXAMPLE = {
@@ -36,6 +38,17 @@ class StudyOut(Schema):
     launched_at: datetime | None
     judge_path: str | None = Field(description="For admins only")
     judge_url: str | None = Field(description="The link to hand out. For admins only")
+
+
+class CheckedStudy(StudyOut):
+    warnings: list[Concern] = Field(description="What Review says of the study")
+
+
+class Extension(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    judgements_per_pair: int | None = Field(None, description="A higher number of judgements for each pair")
+    pairs_per_judge: int | Literal["all"] | None = Field(None, description="A higher cap on a judge's pairs")
 
 
 class Problem(Schema):

@@ -1,12 +1,13 @@
 """The API's routes. Researchers may use the GET routes on the studies shared with them."""
 
 import io
+import json
 from typing import Any
 
 from django.http import HttpRequest, StreamingHttpResponse
 from ninja import File, Form, Router, Status, UploadedFile
 
-from evaluation.api.schemas import NewStudy, Problem, StudyOut
+from evaluation.api.schemas import CheckedStudy, Extension, NewStudy, Problem, StudyOut
 from evaluation.generation.queue import cancel_generation, retry_generation
 from evaluation.judging.launch import set_state
 from evaluation.judging.status import study_status
@@ -17,11 +18,14 @@ from evaluation.studies.bundle import export_bundle
 from evaluation.studies.config import StudyConfig, parse_config
 from evaluation.studies.creation import create_study
 from evaluation.studies.deletion import delete_study
+from evaluation.studies.extending import add_judgements, propose_system, raise_judges_cap, withdraw_system
+from evaluation.studies.finishing import finish_operation
 from evaluation.studies.launch import launch_study
 from evaluation.studies.loading import Files, require_files
 from evaluation.studies.lookup import find_study
 from evaluation.studies.overview import Overview, recruiting_link, study_overview
-from evaluation.studies.review import Review, review_study
+from evaluation.studies.preview import Proposal, preview_proposal
+from evaluation.studies.review import Review, review_study, study_warnings
 from evaluation.studies.uploads import as_upload, open_sent_study
 from regen_core.errors import InputError
 from regen_core.text.files import Upload
@@ -38,9 +42,9 @@ def list_studies(request: HttpRequest) -> list[StudyOut]:
     return [_describe(request, study) for study in visible_studies(request.user).order_by("pk")]
 
 
-@router.post("/studies", response=_gives(StudyOut, 201), operation_id="create")
-def create(request: HttpRequest, new: NewStudy) -> Status[StudyOut]:
-    """Makes a study from a configuration and the text of its files. A refused one stores nothing."""
+@router.post("/studies", response=_gives(CheckedStudy, 201), operation_id="create")
+def create(request: HttpRequest, new: NewStudy) -> Status[CheckedStudy]:
+    """Make a study from a configuration and the text of its files. A refused one stores nothing."""
     config = parse_config(new.config)
     files = {
         name: Upload(name, io.BytesIO(text.encode(errors="replace"))) for name, text in new.files.items()
@@ -49,11 +53,11 @@ def create(request: HttpRequest, new: NewStudy) -> Status[StudyOut]:
     return _create(request, config, files, new.launch)
 
 
-@router.post("/studies/import", response=_gives(StudyOut, 201), operation_id="import")
+@router.post("/studies/import", response=_gives(CheckedStudy, 201), operation_id="import")
 def import_files(
     request: HttpRequest, files: File[list[UploadedFile]], launch: Form[bool] = False, slug: Form[str] = ""
-) -> Status[StudyOut]:
-    """Makes a study from a study.toml and its files, or from a zip of them. `slug` replaces the file's."""
+) -> Status[CheckedStudy]:
+    """Make a study from a study.toml and its files, or from a zip of them. `slug` replaces the file's."""
     with open_sent_study([as_upload(file) for file in files]) as (config, sources):
         named = parse_config({**config.to_dict(), "slug": slug or config.slug})
         return _create(request, named, sources, launch)
@@ -66,22 +70,66 @@ def get_study(request: HttpRequest, slug: str) -> StudyOut:
 
 @router.delete("/studies/{slug:slug}", response=_gives(None, 204), operation_id="delete")
 def delete(request: HttpRequest, slug: str, confirm: str = "") -> Status[None]:
-    """A study that has judgements goes only if `confirm` is its slug."""
+    """Delete a study. One that has judgements goes only if `confirm` is its slug."""
     delete_study(_find(request, slug, whole=False), confirm)
     return Status(204, None)
 
 
 @router.post("/studies/{slug:slug}/review", response=_gives(Review), operation_id="review")
 def review(request: HttpRequest, slug: str) -> Review:
-    """A draft's size, cost and warnings."""
+    """Give a draft's size, cost, first rows, warnings and refusals."""
     return review_study(_find(request, slug))
 
 
-@router.post("/studies/{slug:slug}/launch", response=_gives(StudyOut), operation_id="launch")
-def launch(request: HttpRequest, slug: str) -> StudyOut:
-    """Opens the study to judges. One with outputs to generate stays a draft until they are made."""
+@router.post("/studies/{slug:slug}/launch", response=_gives(CheckedStudy), operation_id="launch")
+def launch(request: HttpRequest, slug: str) -> CheckedStudy:
+    """Open a draft, or the systems added since launch, to judges. Outputs to generate are made first."""
     launch_study(study := _find(request, slug), request.user)
+    return _check(request, study)
+
+
+@router.post("/studies/{slug:slug}/systems", response=_gives(Proposal, 201), operation_id="add_system")
+def add_system(
+    request: HttpRequest, slug: str, system: Form[str], files: File[list[UploadedFile] | None] = None
+) -> Status[Proposal]:
+    """Check and import a system for a launched study. No judge sees it until `launch`.
+
+    `system` is its part of study.toml, as JSON. `files` are those that it names and the study lacks.
+    """
+    study = _find(request, slug)
+    try:
+        options = json.loads(system)
+    except ValueError:
+        raise InputError("system is not JSON.", 'Send {"name": "new", "file": "new.txt"}, say.') from None
+    propose_system(study, options, {each.name: each for each in map(as_upload, files or [])}, request.user)
+    return Status(201, preview_proposal(study))
+
+
+@router.post("/studies/{slug:slug}/withdraw", response=_gives(StudyOut), operation_id="withdraw")
+def withdraw(request: HttpRequest, slug: str, system: str, confirm: bool = False) -> StudyOut:
+    """Take back a system that was added after launch. One that has judgements needs `confirm`."""
+    withdraw_system(study := _find(request, slug), system, request.user, confirmed=confirm)
     return _describe(request, study)
+
+
+@router.post("/studies/{slug:slug}/extend", response=_gives(StudyOut), operation_id="extend")
+def extend(request: HttpRequest, slug: str, more: Extension) -> StudyOut:
+    """Raise a launched study's judgements for each pair, or its cap on each judge's pairs."""
+    study = _find(request, slug)
+    if (more.judgements_per_pair is None) == (more.pairs_per_judge is None):
+        raise InputError("Give judgements_per_pair or pairs_per_judge.", "Send one in each request.")
+    if more.judgements_per_pair is None:
+        raise_judges_cap(study, str(more.pairs_per_judge), request.user)
+    else:
+        add_judgements(study, more.judgements_per_pair, request.user)
+    return _describe(request, study)
+
+
+@router.post("/studies/{slug:slug}/finish", response=_gives(None, 204), operation_id="finish")
+def finish(request: HttpRequest, slug: str) -> Status[None]:
+    """Finish an operation that was interrupted, a deletion included."""
+    finish_operation(_find(request, slug, whole=False), request.user)
+    return Status(204, None)
 
 
 def _add_action(name: str, description: str, change: Any, *arguments: str) -> None:
@@ -93,22 +141,22 @@ def _add_action(name: str, description: str, change: Any, *arguments: str) -> No
     router.post(f"/studies/{{slug:slug}}/{name}", response=_gives(StudyOut), **words)(action)  # type: ignore[arg-type]
 
 
-_add_action("pause", "Hands out no more pairs for now.", set_state, Study.State.PAUSED)
-_add_action("resume", "Hands out pairs again.", set_state, Study.State.RUNNING)
-_add_action("close", "Ends the study for every judge.", set_state, Study.State.CLOSED)
-_add_action("cancel", "Stops generation, keeping the outputs made so far.", cancel_generation)
-_add_action("retry", "Goes on with generation that failed or was cancelled.", retry_generation)
+_add_action("pause", "Hand out no more pairs for now.", set_state, Study.State.PAUSED)
+_add_action("resume", "Hand out pairs again.", set_state, Study.State.RUNNING)
+_add_action("close", "End the study for every judge.", set_state, Study.State.CLOSED)
+_add_action("cancel", "Stop generation, keeping the outputs made so far.", cancel_generation)
+_add_action("retry", "Go on with generation that failed or was cancelled.", retry_generation)
 
 
 @router.get("/studies/{slug:slug}/progress", response=_gives(Overview), operation_id="progress")
 def progress(request: HttpRequest, slug: str) -> Overview:
-    """How far generation and judging have got. `judging` is null until launch."""
+    """Say how far generation and judging have got. `judging` is null until launch."""
     return study_overview(_find(request, slug))
 
 
 @router.get("/studies/{slug:slug}/results", response=_gives(dict[str, Any]), operation_id="results")
 def results(request: HttpRequest, slug: str) -> dict[str, Any]:
-    """The results document, as `regen study results --json` prints it."""
+    """Give the results document, as `regen study results --json` prints it."""
     from evaluation.reports.results import study_results  # SciPy is slow to import.
 
     return study_results(_find(request, slug))
@@ -130,7 +178,7 @@ def export(
 
 @router.get("/studies/{slug:slug}/bundle", operation_id="bundle")
 def bundle(request: HttpRequest, slug: str, secrets: bool = False) -> StreamingHttpResponse:
-    """A zip of study.toml and its files, which `import` takes. `secrets` adds live gold and any codes."""
+    """Give a zip of study.toml and its files, which `import` takes. `secrets` adds gold and codes."""
     return as_download(export_bundle(_find(request, slug), secrets=secrets, actor=request.user))
 
 
@@ -138,7 +186,7 @@ def _find(request: HttpRequest, slug: str, *, whole: bool = True) -> Study:
     return find_study(slug, visible_studies(request.user), whole=whole)
 
 
-def _create(request: HttpRequest, config: StudyConfig, files: Files, launch: bool) -> Status[StudyOut]:
+def _create(request: HttpRequest, config: StudyConfig, files: Files, launch: bool) -> Status[CheckedStudy]:
     study = create_study(config, files, request.user)
     try:
         if launch:
@@ -146,7 +194,11 @@ def _create(request: HttpRequest, config: StudyConfig, files: Files, launch: boo
     except InputError:
         delete_study(study)
         raise
-    return Status(201, _describe(request, study))
+    return Status(201, _check(request, study))
+
+
+def _check(request: HttpRequest, study: Study) -> CheckedStudy:
+    return CheckedStudy(**dict(_describe(request, study)), warnings=study_warnings(study))
 
 
 def _describe(request: HttpRequest, study: Study) -> StudyOut:

@@ -148,13 +148,20 @@ def _describe_changes(study: Study) -> Iterator[str]:
     if study.events.filter(action="judgements added").exists():
         changes.append("raised the number of judgements for each comparison")
     added = study.events.filter(action="system added").values("detail")
-    if names := list(study.systems.filter(name__in=added).values_list("name", flat=True)):
+    if names := [
+        system.name for system in study.systems.filter(name__in=added, status=System.Status.COMPARED)
+    ]:
         changes.append(f"added {listed(names)}")
-    if study.extended:
-        yield f"After launch we {listed(changes) or 'extended the study'}."
+    if study.events.filter(action="cap raised").exists():
+        changes.append("raised the number of comparisons that a judge could answer")
+    if changes:
+        yield f"After launch we {listed(changes)}."
     withdrawn = System.with_withdrawn.filter(study=study, status=System.Status.WITHDRAWN)
-    if names := list(withdrawn.values_list("name", flat=True)):
-        yield f"We withdrew {listed(names)} after judging had begun; those answers are not analysed."
+    if names := [f"“{system.name}”" for system in withdrawn]:
+        yield (
+            f"We added and later withdrew {counted(len(names), 'further system')}, called {listed(names)} in "
+            "the data, whose answers are not analysed."
+        )
 
 
 def describe_recruiting(study: Study, rules: Rules) -> str:
