@@ -218,8 +218,8 @@ def _describe_checks(rules: Rules) -> str:
     if rules.gold_planned:
         parts.append(
             f"A full session held {counted(rules.gold_planned, 'unmarked gold question')} with a known "
-            f"answer, and a judge who missed more than {rules.misses_allowed(rules.gold_planned)}"
-            + ", or too many early on," * (rules.misses_allowed(1) < rules.misses_allowed(rules.gold_planned))
-            + " was excluded."
+            f"answer, and a judge who missed {rules.describe_limit()} was excluded."
         )
+    if rules.gold_extra:
+        parts.append(f"A judge whose misses left doubt was given up to {rules.gold_extra} more at the end.")
     return " ".join(parts)

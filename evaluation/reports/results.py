@@ -29,12 +29,15 @@ def study_design(study: Study) -> Design:
     systems = [name for name in study.systems.values_list("name", flat=True) if name in compared]
     items = list(study.items.filter(sampled=True).order_by("position").values_list("key", "text", "tag"))
     gold = study.judges.filter(gold_answers__gt=0).order_by("id")
+    shown = study.comparisons.filter(quota__gt=0).values("item")
     bleu = score_study(study)
     stopping = study.rules.get("stopping", {})
     return Design(
         systems=systems,
         pairs=[(a, b) for a, b, _ in matchups],
         identical=matchups,
+        sampled_items=len(items),
+        identical_items=len(items) - shown.distinct().count() if matchups else 0,
         expected_order=[name for name in study.config.get("expected_order", []) if name in compared],
         alpha=stopping["alpha"] if stopping.get("enabled") else Design.alpha,
         status="finished" if status in FINISHED else status.value,

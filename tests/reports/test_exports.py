@@ -172,7 +172,7 @@ def test_the_methods_and_datasheet_tell_what_happened(study):
         "rests on 12 judgements by 1 judge",
         "8 outputs made by ordering a bag of words, 4 were proved",
         "still running",
-        "not declared in advance",
+        "no direction is on record",
     ):
         assert fact in files["methods.md"]
     assert "**4.3.3 Size of the scale.** 3\n" in files["datasheet.md"]
