@@ -54,7 +54,7 @@ def _describe(part: Part, parts: list[Part]) -> str:
     if part is not siblings[0]:
         return text
     used = {each.joined.column.title for each in siblings}
-    unused = ", ".join(title for title in column.others if title not in used)
+    unused = ", ".join(title for title in column.others if title not in used and f"“{title}”" not in how)
     return " ".join([text, *column.notes, *([f"Not shown: {_cut(unused)}."] if unused else [])])
 
 

@@ -248,7 +248,7 @@ def test_a_launched_studys_own_unclear_file_does_not_bar_a_new_system():
 def test_the_preview_says_how_each_column_was_read():
     files = dict(zip(["north.jsonl", "south.jsonl"], PAIRS["prompts"], strict=True))
     assert preview_rows(read(files)).lines()[1:5] == [
-        "south: south.jsonl, column output, matched by “instruction”. Read as ASCII. Not shown: instruction.",
+        "south: south.jsonl, column output, matched by “instruction”. Read as ASCII.",
         "Sentence 1",
         "  north: A pear is a fruit.",
         "  south: Try a plum.",
