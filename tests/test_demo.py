@@ -26,7 +26,8 @@ def judge_to_the_end(page, site):
         first, second = texts = page.inner_text("#sentence-1"), page.inner_text("#sentence-2")
         shown.append(texts)
         turn = page.locator("[name=turn]").input_value()
-        page.keyboard.press("0" if first == second else "2" if second in originals else "1")
+        key = "0" if first == second else "2" if second in originals else "1"
+        page.click(f"[data-key='{key}']")  # Unlike a key press, this waits until the page takes answers.
         expect(page.locator(f"[name=turn][value='{turn}']")).to_have_count(0)
     return shown
 

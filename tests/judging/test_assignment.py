@@ -36,6 +36,7 @@ def test_every_pair_gets_exactly_its_quota(quota):
 def test_a_mixed_crowd_that_takes_turns_ends_with_exactly_the_quota(seed):
     study = make_study(8, judgements_per_pair=3, pairs_per_judge=10, simulated=True)
     simulate_crowd(study, {"careful": 20, "quitter": 15, "random": 10, "same-button": 5}, seed=seed)
+    simulate_crowd(study, {"perfect": 3})  # Someone excluded late leaves seats empty, so recruit again.
     assert_exactly_full(study, 3)
     assert not study.judges.filter(pseudonym__contains="same-button", excluded_reason="").exclude(
         quiz_answers=0

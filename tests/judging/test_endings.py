@@ -12,12 +12,12 @@ from django.utils import timezone
 from evaluation.judging.assignment import NoPair
 from evaluation.judging.capacity import raise_cap, shortfall
 from evaluation.judging.entry import invite_judges
-from evaluation.judging.launch import extend_study, set_state
+from evaluation.judging.launch import set_state
 from evaluation.judging.pages import page_for
 from evaluation.judging.rules import Rules
 from evaluation.judging.standing import erase_judge, exclude_judge
 from evaluation.models import Judge
-from evaluation.studies.config import parse_config
+from evaluation.studies.extending import add_judgements
 from regen_core.errors import InputError
 from tests.factories import UNSCREENED, Visitor, assert_exactly_full, counted, make_study, reasons, walk_away
 
@@ -28,10 +28,6 @@ CONSENT = UNSCREENED | {"consent": "We store your answers."}
 def small_study(count=2, quota=1, **config):
     config = {"screening": UNSCREENED, "judgements_per_pair": quota} | config
     return make_study(count, ("alpha", "bravo"), **config)
-
-
-def add_a_seat(study):
-    extend_study(study, parse_config(study.config | {"judgements_per_pair": 2}))
 
 
 def participant(study, digit, **how):
@@ -47,7 +43,7 @@ def test_a_judge_goes_on_when_the_study_is_extended():
     late = Visitor(study, start=False)
     Visitor(study).work()
     assert late.submit().judge.ending == "no_work"
-    add_a_seat(study)
+    add_judgements(study, 2)
     assert late.load().has("sentence-1") and (late.judge.ending, late.judge.ended_at) == ("", None)
     assert late.work().judge.ending == "complete"
     assert_exactly_full(study, 2)
@@ -119,7 +115,7 @@ def test_a_full_study_says_so_before_asking_for_anything():
     Visitor(study).submit().work()
     for visitor in (Visitor(study, start=False), reading.submit(), consenting.load()):
         assert "nothing left to judge" in visitor.page and not visitor.form
-    add_a_seat(study)
+    add_judgements(study, 2)
     assert consenting.load().form == {"step": "consent"}
 
 
