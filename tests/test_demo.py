@@ -61,5 +61,7 @@ def test_from_bags_of_words_to_a_sign_test(site, browser):
         page.goto(again["Admin URL"].split("/studies/")[0] + "/example/")
         for published in ("Horvat", "65.4", "72.9", "69.2"):
             expect(page.locator("main")).to_contain_text(published)
-    assert [(row["text_1"], row["text_2"]) for row in rows] == shown
+    for row, texts in zip(rows, shown, strict=True):
+        # A running study's export does not give its gold away.
+        assert (row["text_1"], row["text_2"]) == (texts if row["kind"] == "regular" else ("", ""))
     assert sum(row["counted"] == "true" for row in rows) == 50
