@@ -1,6 +1,7 @@
 """One lock for each study. Whatever frees a seat or changes a judge's standing holds it alone.
 
 On PostgreSQL, ordinary answers share it: each locks only its judge and the comparison that it takes.
+Otherwise a crowd would queue behind each answer's round trips and its wait for the disk.
 On SQLite every transaction has the whole database to itself.
 """
 
