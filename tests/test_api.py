@@ -75,9 +75,7 @@ def test_a_launched_study_is_extended(api):
     Visitor(study).work()
     assert api.get("/api/studies/s").json()["status"] == "complete"
     assert add(lines[:30]).status_code == 400
-    shifted = add([*lines[1:], lines[0]])
-    assert shifted.status_code == 400 or shifted.json()["warnings"]
-    assert api.post("/api/studies/s/launch").status_code == 400
+    assert "shifted by a line" in add([*lines[1:], lines[0]]).json()["detail"]
     assert add(f"{line} c" for line in lines).json()["pairs"] == 80
     assert api.get("/api/studies/s/progress").json()["proposed"] == ["c"]
     launched = api.post("/api/studies/s/launch").json()

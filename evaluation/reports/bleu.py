@@ -3,11 +3,11 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from django.core.cache import cache
 
+from evaluation.generation.casing import upload_style
 from evaluation.models import Output, Study, System
 from regen_core.text.bleu import choose_tokeniser, score_bleu
 
@@ -30,18 +30,20 @@ def score_study(study: Study) -> StudyBleu:
     )
     if not rows:
         return StudyBleu()
-    # Generated texts are shown detokenised, so references that came tokenised must be joined alike.
     tokenised = bool(study.config.get("sentences", {}).get("tokenised"))
-    join = tokenised and study.systems.filter(kind__in=[System.Kind.ORDERING, System.Kind.TREES]).exists()
     language = study.config.get("question", {}).get("language", "")
-    key = f"bleu:{hashlib.sha256(json.dumps([join, language, rows]).encode()).hexdigest()}"
+    key = f"bleu:{hashlib.sha256(json.dumps([tokenised, language, rows]).encode()).hexdigest()}"
     if (scores := cache.get(key)) is None:
-        scores = _score(rows, language, join=join)
+        # Judges see tokenised texts joined, so their references must be joined alike.
+        show = upload_style(study)
+        scores = _score(
+            [(system, item, show(text), show(original)) for system, item, text, original in rows], language
+        )
         cache.set(key, scores, timeout=None)
     return scores
 
 
-def _score(rows: list[tuple[str, str, str, str]], language: str, *, join: bool) -> StudyBleu:
+def _score(rows: list[tuple[str, str, str, str]], language: str) -> StudyBleu:
     by_system = defaultdict(list)
     for system, *rest in rows:
         by_system[system].append(rest)
@@ -49,15 +51,8 @@ def _score(rows: list[tuple[str, str, str, str]], language: str, *, join: bool) 
     tokeniser = choose_tokeniser(list({reference for *_, reference in rows}), language)
     for system, sentences in by_system.items():
         items, texts, references = zip(*sentences, strict=True)
-        both = (_join(texts), _join(references)) if join else (texts, references)
-        score = score_bleu(*both, tokeniser=tokeniser)
+        score = score_bleu(texts, references, tokeniser=tokeniser)
         scores.corpus[system] = score.bleu
         scores.sentences[system] = dict(zip(items, score.sentences, strict=True))
         scores.signature = score.signature
     return scores
-
-
-def _join(texts: Sequence[str]) -> list[str]:
-    from regen_core.text.tokenise import detokenise
-
-    return [detokenise(text.split()) for text in texts]

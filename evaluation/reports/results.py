@@ -62,8 +62,6 @@ def _screening(study: Study) -> str:
     if not study.rules or not (rules := Rules.of(study)).screened:
         return "none"
     parts = [f"quiz={rules.quiz_pass}/{rules.quiz}"] if rules.quiz else []
-    if rules.gold_planned:
-        parts.append(
-            f"gold={rules.gold_planned - rules.misses_allowed(rules.gold_planned)}/{rules.gold_planned}"
-        )
+    if most := rules.gold_planned + (rules.gold_extra or 0):
+        parts.append(f"gold={most - rules.misses_allowed(most)}/{most}")
     return ",".join(parts)

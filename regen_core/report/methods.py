@@ -102,7 +102,7 @@ def _describe_verdicts(results: Results) -> str:
         which = f"{whole(tested[speaks_for])} of the {counted(len(pairs), 'pair')}"
     text = f"We tested {which} of systems with a two-sided t test {_clustering(results, speaks_for)}"
     if speaks_for == "panel":
-        second = f" We also report a test {_clustering(results, 'judges')} {TWO_WAY}."
+        second = f" A second test is {_clustering(results, 'judges')} {TWO_WAY}."
         return f"{text}, {_level(results)}. Its verdicts hold {scope}." + second * bool(tested["judges"])
     second = f" A second test, {_clustering(results, 'panel')}, speaks {scope}."
     return f"{text} {TWO_WAY}, {_level(results)}." + second * bool(tested["panel"] and judges)
@@ -167,6 +167,7 @@ def describe_agreement(results: Results) -> str:
         return tuple("undefined" if figure is None else decimal(figure) for figure in figures)
 
     (alpha, kappa), by_system = both(""), " and ".join(both("_by_system"))
+    by_system = by_system.replace("undefined and undefined", "undefined")
     return (
         f"Over the {counted(found['units'], 'comparison')} judged more than once, Krippendorff's alpha was "
         f"{alpha} and Fleiss' kappa {kappa} with answers named by side of the screen; named by winning "

@@ -3,7 +3,9 @@ import sacrebleu
 
 from evaluation.judging.launch import set_state
 from evaluation.reports.results import study_design, study_results
+from evaluation.studies.launch import launch_study
 from tests.factories import UNSCREENED, Visitor, make_study, sentences
+from tests.studies.making import make
 
 pytestmark = pytest.mark.django_db
 
@@ -63,3 +65,10 @@ def test_japanese_is_scored_and_measured_by_character():
     )
     assert design.bleu["alpha"] == pytest.approx(expected.score)
     assert set(design.item_lengths.values()) == {11}
+
+
+def test_a_tokenised_output_that_equals_its_original_scores_100():
+    text = "he does n't like ( old ) friends ' dogs , i think .\nshe 's at home ; it costs $ 5 ."
+    files = {"s.txt": text, "a.txt": text, "b.txt": text.replace(" .", " too .")}
+    launch_study(study := make(files, sentences={"file": "s.txt", "tokenised": True}))
+    assert study_design(study).bleu["a"] == pytest.approx(100)
