@@ -1,6 +1,6 @@
-"""Time and memory of `regen analyse` on made-up exports, with every column filled.
+"""Time and memory of `regen analyse` on made-up exports of choices and of scores.
 
-python -m benchmarks.analyse [--rows 100000 1000000] [--systems 3 100] [--format csv]
+python -m benchmarks.analyse [--rows 100000 1000000] [--systems 3 100] [--format csv] [--answers scores]
 """
 
 import argparse
@@ -19,8 +19,8 @@ from regen_core.report.rows import COLUMNS, write_jsonl
 from regen_core.report.workbook import write_xlsx
 
 
-def write_export(path: Path, rows: int, systems: int) -> None:
-    """Fifty answers a judge, one judge in twenty excluded, and about fifteen answers a sentence."""
+def write_choices(path: Path, rows: int, systems: int) -> None:
+    """Write every column: fifty answers a judge, one judge in twenty excluded, about fifteen a sentence."""
     random = Random(0)
     texts = ["the quick brown fox, " * random.randint(2, 6) + "jumps." for _ in range(1000)]
     with path.open("w", newline="") as file:
@@ -44,6 +44,22 @@ def write_export(path: Path, rows: int, systems: int) -> None:
             writer.writerow([*shown, *random.choices(texts, k=2), "regular", *standing, *timing])
 
 
+def write_scores(path: Path, rows: int, systems: int) -> None:
+    """Write scores of 0-100 for two questions: 100 a judge, about 30 an item, and ten items a document."""
+    random = Random(0)
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["judge", "item", "system", "question", "document", "score"])
+        for row in range(0, rows, 2):
+            judge, item, system = row // 100, random.randrange(rows // 30), random.randrange(systems)
+            for question in ("fluency", "adequacy"):
+                score = min(100, max(0, round(random.gauss(50 + judge % 20 + 10 * system / systems, 15))))
+                writer.writerow([f"judge-{judge}", item, f"system-{system}", question, item // 10, score])
+
+
+WRITERS = {"choices": write_choices, "scores": write_scores}
+
+
 def convert(export: Path, suffix: str) -> Path:
     write = {"jsonl": write_jsonl, "xlsx": write_xlsx}[suffix]
     with export.open(newline="") as source, (path := export.with_suffix(f".{suffix}")).open("wb") as file:
@@ -63,7 +79,7 @@ def measure(path: Path) -> str:
         output.seek(0)
         if status or not json.load(output)["judgements"]:
             raise SystemExit("regen analyse failed")
-    return f"{seconds:.1f} s | {usage.ru_maxrss / 1024:.0f} MB"
+    return f"{seconds:.1f} s | {usage.ru_utime + usage.ru_stime:.1f} s | {usage.ru_maxrss / 1024:.0f} MB"
 
 
 if __name__ == "__main__":
@@ -71,10 +87,11 @@ if __name__ == "__main__":
     parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--systems", type=int, nargs="+", default=[3, 100])
     parser.add_argument("--format", choices=["csv", "jsonl", "xlsx"], default="csv")
+    parser.add_argument("--answers", choices=WRITERS, nargs="+", default=list(WRITERS))
     options = parser.parse_args()
-    print("| Format | Judgements | Systems | Whole command | Peak memory |\n|---|---|---|---|---|")
+    print("| Format | Answers | Systems | Whole command | Processor | Peak memory |\n" + "|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as folder:
-        for count, size in product(options.rows, options.systems):
-            write_export(export := Path(folder) / "judgements.csv", count, size)
+        for answers, count, size in product(options.answers, options.rows, options.systems):
+            WRITERS[answers](export := Path(folder) / "judgements.csv", count, size)
             file = export if options.format == "csv" else convert(export, options.format)
-            print(f"| {options.format} | {count:,} | {size} | {measure(file)} |", flush=True)
+            print(f"| {options.format} | {count:,} {answers} | {size} | {measure(file)} |", flush=True)

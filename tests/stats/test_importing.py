@@ -1,22 +1,12 @@
-import io
 import json
 
 import pytest
 
 from regen_core.errors import InputError
-from regen_core.stats.importing import ImportOptions, analyse_file
-from regen_core.text.files import Upload
 from regen_core.text.spreadsheet import escape_cell
+from tests.stats.files import counts, read
 
 OURS = "judge,item,system_1,system_2,choice"
-
-
-def read(*lines, name="votes.csv", **options):
-    return analyse_file(Upload(name, io.BytesIO("\n".join(lines).encode())), ImportOptions(**options))
-
-
-def counts(document):
-    return [(p["a"], p["b"], p["a_wins"], p["ties"], p["b_wins"]) for p in document["pairs"]]
 
 
 def test_our_table_keeps_repeats_and_uses_only_regular_counted_rows():
@@ -58,7 +48,7 @@ def test_invalid_rows_are_counted_and_named():
         "j,s,,y,1,",
         ",s,x,y,1,",
         "j,s,x,y,1,?",
-        "j,s,x,y,-1,",
+        "j,s,x,y,n/a,",
     ]
     document = read(f"{OURS},counted", "j,s,x,y,1,", *bad)
     source = document["source"]
@@ -80,7 +70,7 @@ def test_arena_files():
     document = read("model_a,model_b,winner", *(f"x,y,{vote}" for vote in votes))
     assert (document["source"]["format"], counts(document)) == ("arena", [("x", "y", 1, 1, 3)])
     assert {"unknown_judges", "unknown_items"} <= {note["code"] for note in document["notes"]}
-    assert (document["judge_count"], document["judges"], document["pairs"][0]["judges"]) == (None, [], 4)
+    assert (document["judge_count"], document["judges"]) == (None, [])
     flags = read(
         "model_a,model_b,winner_model_a,winner_model_b,winner_tie", "x,y,0,1,0", "x,y,0,0,1", "x,y,1,1,0"
     )
@@ -98,16 +88,16 @@ def test_a_five_way_wmt_ranking_becomes_pairs():
     header = "srclang,trglang,srcIndex,judgeId," + ",".join(f"system{n}Id,system{n}rank" for n in range(1, 6))
     lines = [header, "de,en,1,j,a,2,b,1,c,2,d,-1,,-1", "fr,en,1,j,a,1,b,2,,,,,,", "de,en,2,j,a,x,b,1,,,,,,"]
     document = read(*lines)
-    assert counts(document) == [("a", "b", 1, 0, 1), ("a", "c", 0, 1, 0), ("b", "c", 1, 0, 0)]
-    assert (document["item_count"], document["source"]["invalid"]) == (2, 1)
-    assert "pooled" in document["source"]["notes"][0]
+    german, french = document["questions"]
+    assert counts(german) == [("a", "b", 0, 0, 1), ("a", "c", 0, 1, 0), ("b", "c", 1, 0, 0)]
+    assert (french["key"], counts(french)[0], document["source"]["invalid"]) == ("fr", ("a", "b", 1, 0, 0), 1)
     assert read(*lines, where=["srclang=fr"])["judgements"] == 1
 
 
-def test_wmts_joined_systems_can_be_split():
+def test_wmts_joined_systems_are_split_by_default():
     lines = ["srcIndex,judgeID,system1Id,system1rank,system2Id,system2rank", "1,j,a+b,1,c,3"]
-    assert counts(read(*lines)) == [("a+b", "c", 1, 0, 0)]
-    assert counts(read(*lines, split_systems=True)) == [("a", "c", 1, 0, 0), ("b", "c", 1, 0, 0)]
+    assert counts(read(*lines, split_systems=False)) == [("a+b", "c", 1, 0, 0)]
+    assert counts(read(*lines)) == [("a", "c", 1, 0, 0), ("b", "c", 1, 0, 0)]
 
 
 def test_an_mturk_batch_leaves_out_rejected_work():
@@ -149,7 +139,7 @@ def test_fixed_systems_and_filters():
         ({"columns": {"choice": "chioce"}}, "Did you mean “choice”"),
         ({"columns": {"choice": ""}}, "--column choice="),
         ({"columns": {"winner": "choice"}}, "no field “winner”"),
-        ({"columns": {"system_2": "system_1"}}, "line 2: No row can be read"),
+        ({"columns": {"system_2": "system_1"}, "ignore": ["system_2"]}, "line 2: No row can be read"),
         ({"answers": {"x": "3"}}, "cannot mean"),
         ({"where": ["judge"]}, "not a filter"),
         ({"where": ["judge=nobody"]}, "leave none"),

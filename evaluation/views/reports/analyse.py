@@ -5,6 +5,8 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.contrib.auth.signals import user_logged_out
+from django.dispatch import receiver
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -13,11 +15,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from evaluation.reports import uploads
-from evaluation.reports.exports import Export
-from evaluation.views.reports.downloads import as_download
+from evaluation.reports.exports import Export, as_download
 from regen_core import report
 from regen_core.errors import InputError
-from regen_core.text.files import Upload
 from regen_core.text.limits import describe_size
 
 SESSION_KEY = "analyses"
@@ -32,7 +32,7 @@ def upload_page(request: HttpRequest) -> HttpResponse:
             if "file" not in request.FILES:
                 raise InputError("No file was sent.", "Choose one.")
             file = request.FILES.getlist("file")[0]
-            token = uploads.keep_upload(file)
+            token = uploads.keep_upload(file, next(iter(request.FILES.getlist("key")), None))
         except InputError as refusal:
             error = refusal
         else:
@@ -54,8 +54,7 @@ def analysis_page(request: HttpRequest, token: str) -> HttpResponse:
     from regen_core.report.page import render_body
 
     name = _name_of(request, token)
-    with uploads.open_upload(token, name) as source:
-        context: dict[str, Any] = _analyse(request, source) | {"token": token, "name": name}
+    context = _analyse(request, token, name) | {"token": token, "name": name}
     if results := context.get("results"):
         context["body"] = mark_safe(render_body(results, methods=describe_analysis(results)))
     return render(request, "reports/analysis.html", context)
@@ -67,8 +66,7 @@ def download(request: HttpRequest, token: str, format: str) -> HttpResponseBase:
     if format not in report.FORMATS:
         raise Http404
     name = _name_of(request, token)
-    with uploads.open_upload(token, name) as source:
-        results = _analyse(request, source).get("results")
+    results = _analyse(request, token, name).get("results")
     try:
         if not results:
             raise InputError("The file cannot be analysed with those settings.")
@@ -102,27 +100,43 @@ def _name_of(request: HttpRequest, token: str) -> str:
     return name
 
 
-def _analyse(request: HttpRequest, source: Upload) -> dict[str, Any]:
-    """As far as the file can be taken: its preview and form, and then its results or an error."""
+@receiver(user_logged_out)
+def remove_own_files(request: HttpRequest, **_: Any) -> None:
+    """Delete a session's files as it ends, since nobody could reach them again."""
+    for token in _own_files(request):
+        uploads.remove_upload(token)
+
+
+def _analyse(request: HttpRequest, token: str, name: str) -> dict[str, Any]:
+    """Take the file as far as it goes: how it is read, and then its results, a question or an error."""
     from evaluation.views.reports.mapping import MappingForm
     from regen_core.stats.importing import analyse_file
+    from regen_core.stats.importing.account import Account
     from regen_core.stats.importing.archive import is_archive
+    from regen_core.stats.importing.loading import load_frame
     from regen_core.stats.importing.options import NeedsMapping
-    from regen_core.stats.importing.preview import preview_file
+    from regen_core.stats.importing.reading import analyse_imported, read_frame
 
-    found: dict[str, Any] = {}
+    form, account = MappingForm(request.GET), Account()
+    found: dict[str, Any] = {"account": account}
     try:
-        if is_archive(source):
-            return {"results": analyse_file(source, limits=uploads.LIMITS)}
-        sheet, choice = request.GET.get("sheet") or None, request.GET.get("choice", "")
-        found["preview"] = preview_file(source, sheet=sheet, choice_column=choice, limits=uploads.LIMITS)
-        form = found["form"] = MappingForm(request.GET, found["preview"])
+        with uploads.open_upload(token, name) as source:
+            if is_archive(source):
+                return {"results": analyse_file(source, limits=uploads.LIMITS)}
+            found["form"], options = form, form.options()
+            frame = None if options.sheet else uploads.parsed_upload(token, uploads.PARSED)
+            frame = load_frame(source, options, limits=uploads.LIMITS) if frame is None else frame
+        key = uploads.parsed_upload(token, uploads.KEY)
+        imported = read_frame(frame, options, account, key)
         if form.is_valid():
-            levels = {name: form.cleaned_data[name] for name in ("alpha", "expected_order")}
-            found["results"] = analyse_file(source, form.options(), limits=uploads.LIMITS, **levels)
-            found["command"] = form.command(source.name)
+            levels = (form.cleaned_data[level] for level in ("alpha", "expected_order"))
+            found["results"] = analyse_imported(imported, *levels)
+            found["command"] = form.command(name, key.name if key else None)
+            found["unnamed"] = [] if options.independent else account.unnamed
     except NeedsMapping as error:
-        found["question"] = error.cause
+        found["question"] = error
+        found["offers"] = [(offer.label, form.query_with(offer.options)) for offer in error.offers]
     except InputError as error:
         found["error"] = error
+    form.show(account)
     return found

@@ -1,6 +1,7 @@
 """The form that says how to read a file of judgements: the options of `regen analyse`, as fields."""
 
 import shlex
+from dataclasses import fields, replace
 from itertools import accumulate
 from typing import Any
 from urllib.parse import quote_plus
@@ -8,44 +9,53 @@ from urllib.parse import quote_plus
 from django import forms
 from django.http import QueryDict
 
-from regen_core.stats.importing import ImportOptions
-from regen_core.stats.importing.preview import Preview
+from regen_core.stats.importing import FORMATS, ImportOptions
+from regen_core.stats.importing.account import Account
+from regen_core.stats.importing.options import ROW_NUMBER
 
 COLUMNS = {
+    "judge": "Judge",
+    "item": "Item (the sentence or prompt)",
+    "question": "Question or criterion",
     "system_1": "System shown first",
     "system_2": "System shown second",
     "choice": "Choice",
-    "judge": "Judge",
-    "item": "Item (the sentence's id)",
-}
-MORE_COLUMNS = {
-    "text_1": "First text",
-    "text_2": "Second text",
+    "system": "System",
+    "score": "Score",
+    "rank": "Rank (the lowest wins)",
+    "document": "Document that the item is part of",
+    "turn": "Turn within the item",
+    "pair": "Both systems in one cell",
+    "ranking": "A ranking in one cell (a > b = c)",
     "rank_1": "Rank of the first, in place of a choice",
     "rank_2": "Rank of the second",
+    "screen": "Id of each ranking",
+    "text_1": "First text",
+    "text_2": "Second text",
     "seconds": "Seconds taken",
+    "time": "Time of the answer",
     "tag": "Tag to split the results by",
     "kind": "Kind (regular, gold or quiz)",
     "counted": "Counted (true or false)",
     "excluded_reason": "Reason for exclusion",
 }
+PAIRS, SCORES = ("system_1", "system_2", "choice"), ("system", "score", "rank")
 # A header's cells are stripped, so no column has this name.
 NO_COLUMN = " none"
 ANSWER = "answer:"
 ROOM_FOR_ANSWERS = 2000
-MEANINGS = [
-    ("", "Work it out"),
-    ("1", "The first won"),
-    ("2", "The second won"),
-    ("tie", "A tie"),
-    ("invalid", "Not an answer"),
-]
-LIST_FLAGS = {
-    "where": "--where",
-    "drop_systems": "--drop-system",
-    "drop_judges": "--drop-judge",
-    "drop_judges_choosing": "--drop-judges-choosing",
+MEANINGS = {
+    "1": "The first won",
+    "2": "The second won",
+    "tie": "A tie",
+    "both_bad": "A tie, both bad",
+    "invalid": "Not an answer",
+    "1+": "The first won clearly",
+    "2+": "The second won clearly",
+    "1++": "The first won very clearly",
+    "2++": "The second won very clearly",
 }
+_OPTIONS = [field.name for field in fields(ImportOptions)]
 
 
 class Lines(forms.CharField):
@@ -57,72 +67,120 @@ class Lines(forms.CharField):
         return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
 
 
-def _fitting(answers: list[str]) -> list[str]:
-    """The form travels in the address, whose length is limited. A column of long texts would overrun it."""
-    totals = accumulate(len(quote_plus(answer)) for answer in answers)
-    return [answer for answer, total in zip(answers, totals, strict=True) if total <= ROOM_FOR_ANSWERS]
+def _select(label: str, choices: dict[str, str]) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=list(choices.items()), required=False)
+
+
+def _tick(label: str) -> forms.BooleanField:
+    return forms.BooleanField(label=label, required=False)
 
 
 class MappingForm(forms.Form):
+    """Gives the options first, and then, once the file has been read with them, shows what was found."""
+
+    wide = Lines("Turn columns into rows", "As in judge=ann,bob or {system}_{question}, one a line.")
+    ignore = Lines("Leave out these columns")
     systems = Lines("Fixed systems", "If no column names them: the first, then the second, one a line.")
     where = Lines("Keep only rows where", "column=value or column!=value, one a line.")
     drop_systems = Lines("Leave out these systems")
     drop_judges = Lines("Exclude these judges")
     drop_judges_choosing = Lines("Exclude judges who ever chose", "A planted bad system, one a line.")
     expected_order = Lines("Expected order", "Worst first, one a line, if declared before judging.")
+    repeats = _select(
+        "A judge's repeated answers",
+        {"": "As usual for this file", "all": "Keep all", "first": "Keep the first", "last": "Keep the last"},
+    )
+    names = _select(
+        "Names that differ only in case",
+        {"": "Are one, unless they meet", "merge": "Are one", "exact": "Are different"},
+    )
+    split_systems = _select("x+y names two systems", {"": "In WMT's files", "on": "Yes", "off": "No"})
+    format = _select("Layout", {"": "Work it out"} | {name: name for name in FORMATS})
     alpha = forms.FloatField(label="Significance level", required=False, help_text="0.05 if left empty.")
     sheet = forms.CharField(required=False, help_text="Of a workbook.")
-    split_systems = forms.BooleanField(label="Read x+y as two systems, as WMT does", required=False)
+    independent = _tick("No two rows share a judge or item that is not named")
+    lower_is_better = _tick("A lower score is better")
+    labels = _tick("The scores are categories, in no order")
+    first_judge = _tick("Keep only the earliest judge of each comparison")
 
-    def __init__(self, query: QueryDict, preview: Preview) -> None:
+    def __init__(self, query: QueryDict) -> None:
         super().__init__(query, label_suffix="")
-        self.settings = [self[name] for name in self.fields]
-        for name, label in (COLUMNS | MORE_COLUMNS).items():
-            found = preview.recognised.get(name)
-            choices = [("", f"{found} (recognised)" if found else "None")]
-            choices += [(NO_COLUMN, "None")] * bool(found) + [(c, c[:80]) for c in preview.header]
-            self.fields[name] = forms.ChoiceField(label=label, choices=choices, required=False)
-        self.columns, self.more_columns = ([self[name] for name in each] for each in (COLUMNS, MORE_COLUMNS))
-        meant = [name.removeprefix(ANSWER) for name in query if name.startswith(ANSWER) and query[name]]
-        self.answers = []
-        for at, answer in enumerate(dict.fromkeys([*_fitting(preview.answers), *meant])):
-            widget = forms.Select({"id": f"answer-{at}"})
-            self.fields[ANSWER + answer] = forms.ChoiceField(
-                label=f"“{answer}”", choices=MEANINGS, required=False, widget=widget
-            )
-            self.answers.append(self[ANSWER + answer])
-
-    def uses_more(self) -> bool:
-        return any(field.value() for field in [*self.more_columns, *self.settings])
+        self.query, self.settings = query, list(self.fields)
+        self.meant = {key.removeprefix(ANSWER): query[key] for key in query if key.startswith(ANSWER)}
+        self.main: list[str] = []
+        self.answer_names: list[str] = []
 
     def options(self) -> ImportOptions:
-        given = {name: value for name, value in self.cleaned_data.items() if value}
+        """Return the options that the valid fields give."""
+        self.is_valid()
+        given = {name: value for name, value in self.cleaned_data.items() if value and name in _OPTIONS}
+        if "split_systems" in given:
+            given["split_systems"] = given["split_systems"] == "on"
+        columns = {name: str(self.query[name]) for name in COLUMNS if self.query.get(name)}
         return ImportOptions(
-            columns={
-                name: "" if given[name] == NO_COLUMN else given[name]
-                for name in COLUMNS | MORE_COLUMNS
-                if name in given
-            },
-            answers={name.removeprefix(ANSWER): given[name] for name in given if name.startswith(ANSWER)},
-            **{
-                name: given[name]
-                for name in (*LIST_FLAGS, "systems", "sheet", "split_systems")
-                if name in given
-            },
+            columns={name: "" if column == NO_COLUMN else column for name, column in columns.items()},
+            answers={answer: str(meaning).strip() for answer, meaning in self.meant.items() if meaning},
+            **given,
         )
 
-    def command(self, file_name: str) -> str:
-        """The same analysis from a terminal."""
-        options, given = self.options(), self.cleaned_data
+    def show(self, account: Account) -> None:
+        """Add a field for each column and answer, whose empty choice says what was taken for it."""
+        for name, label in COLUMNS.items():
+            chosen = self.query.get(name, "")
+            found = None if chosen else account.columns.get(name)
+            choices = {"": f"{found} (recognised)" if found else "Work it out" if chosen else "None"}
+            choices |= {NO_COLUMN: "None"} if found or chosen else {}
+            columns = [each for each in (*account.header, ROW_NUMBER, chosen) if each.strip()]
+            self.fields[name] = _select(label, choices | {each: each[:80] for each in columns})
+        paired, scored = account.shape in ("choice", "rank_1"), account.shape in ("score", "rank")
+        self.main = ["judge", "item", "question", *PAIRS * (not scored), *SCORES * (not paired)]
+        taken = {row["answer"]: row["meaning"] for row in account.answers if row["answer"] != row["meaning"]}
+        for at, answer in enumerate(
+            dict.fromkeys([*_fitting(list(taken)), *filter(self.meant.get, self.meant)])
+        ):
+            hint = "Work it out" if self.meant.get(answer) else (taken[answer] or "Not known").capitalize()
+            field = forms.CharField(required=False) if scored else _select("", {"": hint} | MEANINGS)
+            field.label = f"“{answer}”"
+            field.widget.attrs |= {"id": f"answer-{at}"} | ({"placeholder": hint} if scored else {})
+            self.fields[ANSWER + answer] = field
+            self.answer_names.append(ANSWER + answer)
+
+    def columns(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.main]
+
+    def answers(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.answer_names]
+
+    def more(self) -> list[list[forms.BoundField]]:
+        """Return the other columns, and the other settings."""
+        return [[self[name] for name in names if name not in self.main] for names in (COLUMNS, self.settings)]
+
+    def uses_more(self) -> bool:
+        return any(field.value() for group in self.more() for field in group)
+
+    def query_with(self, options: ImportOptions) -> str:
+        """Return this form's query with some more options."""
+        query = {name: str(value) for name, value in self.query.items() if value}
+        query |= {name: column or NO_COLUMN for name, column in options.columns.items()}
+        query |= {ANSWER + answer: meaning for answer, meaning in options.answers.items()}
+        for name in self.settings:
+            if isinstance(value := getattr(options, name, None), list):
+                query[name] = "\n".join([*query.get(name, "").splitlines(), *value])
+            elif value:
+                query[name] = "on" if value is True else value
+        return "&".join(f"{quote_plus(name)}={quote_plus(value)}" for name, value in query.items())
+
+    def command(self, file_name: str, key_name: str | None) -> str:
+        """Return the same analysis as a command."""
         words = ["regen", "analyse", f"./{file_name}" if file_name.startswith("-") else file_name]
-        flags = [
-            *(("--column", f"{field}={column}") for field, column in options.columns.items()),
-            *(("--answer", f"{answer}={meaning}") for answer, meaning in options.answers.items()),
-            *((flag, value) for name, flag in LIST_FLAGS.items() for value in given[name]),
-            ("--systems", *options.systems),
-            ("--sheet", options.sheet or ""),
-            ("--alpha", str(given["alpha"] or "")),
-            ("--expected-order", ",".join(given["expected_order"])),
-        ]
-        words += [word for flag in flags if any(flag[1:]) for word in flag]
-        return shlex.join(words + ["--split-systems"] * options.split_systems)
+        words += replace(self.options(), key=key_name).flags()
+        alpha, order = self.cleaned_data["alpha"], self.cleaned_data["expected_order"]
+        words += ["--alpha", str(alpha)] * bool(alpha) + ["--expected-order", ",".join(order)] * bool(order)
+        return shlex.join(words)
+
+
+def _fitting(answers: list[str]) -> list[str]:
+    """Keep the answers that fit in an address, where the form travels. Long texts would overrun it."""
+    short = [answer for answer in answers if len(answer) <= 200]
+    totals = accumulate(len(quote_plus(answer)) for answer in short)
+    return [answer for answer, total in zip(short, totals, strict=True) if total <= ROOM_FOR_ANSWERS]

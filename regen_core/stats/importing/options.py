@@ -1,19 +1,34 @@
-"""What a user can say about a file of judgements."""
+"""What a user can say about a file of judgements, and how the reader asks for it."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from regen_core.errors import InputError
+from regen_core.text.files import Source, name_of
 
-FORMATS = ("regen", "wmt", "arena", "mturk", "crowdflower", "table")
+FORMATS = (
+    *("regen", "wmt", "arena", "mturk", "crowdflower", "table"),
+    *("alpacaeval", "appraise", "appraise-ranking", "labelstudio", "mqm", "mtbench", "pandalm", "qualtrics"),
+)
 FIELDS = (
     *("judge", "item", "system_1", "system_2", "choice", "rank_1", "rank_2"),
     *("text_1", "text_2", "kind", "counted", "excluded_reason", "seconds", "tag"),
+    *("system", "score", "rank", "ranking", "pair", "question", "document", "turn", "screen", "time"),
 )
-
-
-class NeedsMapping(InputError):
-    """A column or an answer is not recognised. The mend names the command's flags; a page has its own."""
+#: What a column of a wide table can stand for.
+WIDE_FIELDS = ("judge", "item", "system", "question", "turn", "rank")
+#: The name under which a row's number can be mapped like a column.
+ROW_NUMBER = "(row)"
+_CHOICES = {"repeats": ("all", "first", "last"), "names": ("merge", "exact")}
+_FLAGS = {
+    "format": "--layout",
+    "drop_systems": "--drop-system",
+    "drop_judges": "--drop-judge",
+    "columns": "--column",
+    "answers": "--answer",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,10 +38,17 @@ class ImportOptions:
     format: str | None = None
     """One of FORMATS. By default, the header tells."""
     sheet: str | None = None
+    key: Source | None = None
+    """A second table to join on, such as the system behind each id."""
+    wide: Sequence[str] = ()
+    """Columns to turn into rows: "judge=ann,bob", or a pattern such as "{system}_{question}"."""
     columns: Mapping[str, str] = field(default_factory=dict)
-    """One of FIELDS -> its column in the file, or "" to do without it."""
+    """One of FIELDS -> its column in the file, several with commas between, or "" to do without it."""
+    ignore: Sequence[str] = ()
+    """Columns that have no bearing on the result."""
     answers: Mapping[str, str] = field(default_factory=dict)
-    """An answer in the file -> "1", "2", "tie" or "invalid"."""
+    """An answer in the file -> "1", "2", "tie", "both_bad" or "invalid", with a + for each further grade of
+    a win. For a score or a rank, a number or "invalid"."""
     systems: Sequence[str] = ()
     """The names of systems 1 and 2, for a file that shows them in a fixed order and has no such columns."""
     where: Sequence[str] = ()
@@ -35,8 +57,19 @@ class ImportOptions:
     drop_judges: Sequence[str] = ()
     drop_judges_choosing: Sequence[str] = ()
     """Exclude each judge who ever preferred one of these systems, such as a planted bad one."""
-    split_systems: bool = False
-    """Read "x+y" as two systems that gave the same output, as WMT writes it."""
+    split_systems: bool | None = None
+    """Read "x+y" as two systems that gave the same output. By default, only in WMT's and Appraise's files."""
+    repeats: str | None = None
+    """Which to keep of a judge's answers to the same thing: "all", "first" or "last"."""
+    first_judge: bool = False
+    """Keep only the earliest judge of each comparison or output."""
+    names: str | None = None
+    """Whether names that differ only in case or spacing are one ("merge") or not ("exact")."""
+    independent: bool = False
+    """Where no judge or no item is named, no two rows share one."""
+    lower_is_better: bool = False
+    labels: bool = False
+    """The scores are categories, in no order."""
 
     def __post_init__(self) -> None:
         if self.format and self.format not in FORMATS:
@@ -44,13 +77,51 @@ class ImportOptions:
         for name in self.columns:
             if name not in FIELDS:
                 raise InputError(f"There is no field “{name}” to map.", f"Use one of: {', '.join(FIELDS)}.")
-        for answer, meaning in self.answers.items():
-            if meaning not in ("1", "2", "tie", "invalid"):
-                raise InputError(
-                    f"The answer “{answer}” cannot mean “{meaning}”.", "Use 1, 2, tie or invalid."
-                )
+        for name, allowed in _CHOICES.items():
+            if (value := getattr(self, name)) and value not in allowed:
+                raise InputError(f"“{value}” is no way to treat {name}.", f"Use: {', '.join(allowed)}.")
         for condition in self.where:
             if "=" not in condition:
                 raise InputError(f"“{condition}” is not a filter.", "Write column=value or column!=value.")
         if self.systems and (len(self.systems) != 2 or self.systems[0] == self.systems[1]):
             raise InputError("Fixed systems need two different names.", "Give system 1, then system 2.")
+
+    def flags(self) -> list[str]:
+        """Return the words that give `regen analyse` these options."""
+        words = ["--no-split-systems"] * (self.split_systems is False)
+        for name, value in vars(self).items():
+            flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
+            if not value:
+                continue
+            if value is True:
+                words.append(flag)
+            elif name == "systems":
+                words += [flag, *value]
+            elif isinstance(value, Mapping):
+                words += [word for each in value.items() for word in (flag, "=".join(each))]
+            elif isinstance(value, list | tuple):
+                words += [word for each in value for word in (flag, each)]
+            else:
+                words += [flag, name_of(value)]
+        return words
+
+
+class Offer(NamedTuple):
+    """One way to answer a question: what it says, and the options that it adds."""
+
+    label: str
+    options: ImportOptions
+
+
+class NeedsMapping(InputError):
+    """The file can be read in more than one way, or in none yet.
+
+    The mend names the command's flags. A page shows the offers in its own way.
+    """
+
+    def __init__(
+        self, cause: str, mend: str, file: str, line: int | None = None, offers: Sequence[Offer] = ()
+    ) -> None:
+        ways = [f"\n  {offer.label}: {shlex.join(offer.options.flags())}" for offer in offers]
+        super().__init__(cause, mend + "".join(ways), file, line)
+        self.offers = offers

@@ -1,67 +1,100 @@
-"""Reads a file of judgements, and says what became of each row."""
+"""Reading a file of judgements from end to end, and analysing it."""
 
-from collections import Counter
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePath
 
 import numpy as np
 
 from regen_core.errors import InputError
+from regen_core.stats.agreement import measure_agreement
 from regen_core.stats.analysis import analyse
-from regen_core.stats.design import Design
-from regen_core.stats.figures import Row, name_some
+from regen_core.stats.design import Criterion, Design
+from regen_core.stats.figures import Row
+from regen_core.stats.importing.account import ROWS_SHOWN, Account
+from regen_core.stats.importing.answers import read_truth
 from regen_core.stats.importing.archive import is_archive, read_archive
-from regen_core.stats.importing.exclusions import apply_exclusions
-from regen_core.stats.importing.layout import find_layout, likely_columns
-from regen_core.stats.importing.options import FIELDS, ImportOptions, NeedsMapping
-from regen_core.stats.importing.rows import RowReader
-from regen_core.stats.judgements import REGULAR, Judgements
+from regen_core.stats.importing.decoding import decode_answers
+from regen_core.stats.importing.frame import Frame
+from regen_core.stats.importing.layout.finding import Layout, find_layout
+from regen_core.stats.importing.layout.tools import TOOLS, recognise
+from regen_core.stats.importing.loading import load_frame
+from regen_core.stats.importing.options import ImportOptions
+from regen_core.stats.importing.rows import (
+    TASK_COLUMNS,
+    drop_invalid,
+    exclude,
+    is_counted,
+    name_fields,
+    one_answer_a_row,
+    settle_repeats,
+    system_fields,
+)
+from regen_core.stats.importing.tables import read_seconds, show_rows, split_systems, to_judgements, to_scores
+from regen_core.stats.importing.unused import check_unused
+from regen_core.stats.judgements import Judgements
+from regen_core.stats.scores.ranks import implied_pairs
+from regen_core.stats.scores.table import Scores
 from regen_core.text.files import Source, name_of
 from regen_core.text.limits import IN_MEMORY, Limits
-from regen_core.text.spreadsheet import unescape_cell
-from regen_core.text.tables import open_table
 
-TASK_COLUMNS = ("HITId", "_unit_id")
 STOPPING_IGNORED = (
     "This study stopped pairs once they were settled, which the tests of a bare table do not allow for. "
     "Report the verdicts from the study's archive."
 )
+_KINDS = {"choice": "preference", "rank_1": "preference", "rank": "ranking", "score": "rating"}
 
 
 @dataclass(frozen=True)
 class Imported:
     judgements: Judgements
+    """The file's choices between two outputs."""
     source: Row
     """The `source` of the results document."""
     simulated: bool = False
     stopped: bool = False
     """The file is the export of a study with optional stopping."""
+    scores: Scores | None = None
+    """The file's ratings, ranks or labels."""
+    design: Design = Design()  # noqa: RUF009 - it is frozen
+    """What the file and the options say of the questions and the rows."""
+    as_shown: Judgements | None = None
+    """The choices before joined systems were split, if any were."""
 
 
 def read_judgements(
     source: Source, options: ImportOptions | None = None, *, limits: Limits = IN_MEMORY
 ) -> Imported:
-    """Read our table, a WMT ranking, an arena file, a crowd platform's report, or any mapped table."""
+    """Read our table, a known tool's export, or any table that the options map."""
     options = options or ImportOptions()
-    table = open_table(source, expect=likely_columns(options), sheet=options.sheet, limits=limits)
-    layout = find_layout(table, options)
-    escaped = layout.format == "regen" and not {".xlsx", ".json", ".jsonl"} & set(_suffixes(source))
-    reader = RowReader(table, layout, options, unescape_cell if escaped else None)
-    judgements = Judgements.from_rows(reader)
-    _refuse_misreading(reader)
-    judgements, dropped = apply_exclusions(judgements, options, table.name)
-    account = {
-        "name": PurePath(table.name).name,
-        "format": layout.format,
-        "columns": {name: table.header[layout.columns[name]] for name in FIELDS if name in layout.columns},
-        "rows": reader.rows,
-        "filtered": dict(reader.filtered + dropped),
-        "invalid": reader.invalid,
-        "invalid_rows": reader.invalid_rows,
-        "notes": [*table.notes, *_remarks(reader, judgements)],
-    }
-    return Imported(judgements, account, reader.simulated, reader.stopped)
+    key = load_frame(options.key, limits=limits) if options.key else None
+    return read_frame(load_frame(source, options, limits=limits), options, Account(), key)
+
+
+def read_frame(frame: Frame, options: ImportOptions, account: Account, key: Frame | None = None) -> Imported:
+    """Read a parsed file. `account` tells how, even if the reading ends in a question or an error."""
+    account.name, account.encoding, account.rows = frame.name, frame.encoding, len(frame)
+    account.format, account.header = options.format or recognise(frame), list(frame.columns)
+    account.parsed = [list(frame.columns), *frame.head(ROWS_SHOWN)]
+    layout = one_answer_a_row(find_layout(frame, key, TOOLS[account.format], options, account), account)
+    named = name_fields(layout, account)
+    check_unused(layout, named, account)
+    rows = decode_answers(drop_invalid(named, account), layout, account)
+    _refuse_if_none_is_valid(rows, account)
+    rows = settle_repeats(rows, layout, account)
+    rows, shown = _split_and_exclude(rows, layout, account)
+    account.read = show_rows(rows)
+    account.notes += _remarks(rows, layout)
+    simulated, stopped = (
+        bool(frame.get(name).share(read_truth)) for name in ("simulated", "optional_stopping")
+    )
+    design = _design(rows, layout, simulated=simulated)
+    scores = to_scores(rows, labels=options.labels) if "system" in rows else None
+    judgements = to_judgements(rows) if scores is None else Judgements.from_rows([])
+    as_shown = None
+    if shown and layout.shape != "score":
+        as_shown = implied_pairs(to_scores(shown)) if layout.shape == "rank" else to_judgements(shown)
+    return Imported(judgements, account.source(), simulated, stopped, scores, design, as_shown)
 
 
 def analyse_file(
@@ -72,79 +105,112 @@ def analyse_file(
     expected_order: Sequence[str] = (),
     limits: Limits = IN_MEMORY,
 ) -> Row:
-    """The results document of a file of judgements, or of a study's archive (.zip)."""
+    """Return the results document of a file of judgements, or of a study's archive (.zip)."""
     options = options or ImportOptions()
-    if is_archive(source):
-        if expected_order or alpha is not None or any(vars(options).values()):
-            raise InputError(
-                "An archive is analysed by its study's own rules, so it takes no options.",
-                "Drop them, or unpack the archive and analyse its table of judgements.",
-                name_of(source),
-            )
-        return analyse(*read_archive(source, limits=limits))
-    design = Design(alpha=0.05 if alpha is None else alpha, expected_order=expected_order)
-    imported = read_judgements(source, options, limits=limits)
-    design = replace(design, simulated=imported.simulated, screening=_describe_screening(options))
-    results: Row = analyse(imported.judgements, design) | {"source": imported.source}
+    if not is_archive(source):
+        return analyse_imported(read_judgements(source, options, limits=limits), alpha, expected_order)
+    if expected_order or alpha is not None or options.flags():
+        raise InputError(
+            "An archive is analysed by its study's own rules, so it takes no options.",
+            "Drop them, or unpack the archive and analyse its table of judgements.",
+            name_of(source),
+        )
+    return analyse(*read_archive(source, limits=limits))
+
+
+def analyse_imported(
+    imported: Imported, alpha: float | None = None, expected_order: Sequence[str] = ()
+) -> Row:
+    """Return the results document of a file that has been read."""
+    design = replace(imported.design, alpha=0.05 if alpha is None else alpha, expected_order=expected_order)
+    results = analyse(imported.judgements if imported.scores is None else imported.scores, design)
+    if imported.as_shown:
+        _restore_agreement(results, imported.as_shown, design)
     if imported.stopped:
         results["notes"].insert(0, {"code": "stopping_ignored", "text": STOPPING_IGNORED})
-    return results
+    return results | {"source": imported.source}
 
 
-def _suffixes(source: Source) -> list[str]:
-    return PurePath(name_of(source).lower()).suffixes
+def _restore_agreement(results: Row, shown: Judgements, design: Design) -> None:
+    """Measure agreement on what judges saw: a vote for `x+y` is one vote, however many systems it credits."""
+    agreement = {
+        question or design.questions[0].key: measure_agreement(shown.where(shown.question == code))
+        for code, question in enumerate(shown.questions)
+    }
+    results["agreement"] = agreement[design.questions[0].key]
+    for question in results.get("questions", ()):
+        question["agreement"] = agreement.get(question["key"], question["agreement"])
 
 
-def _describe_screening(options: ImportOptions) -> str:
-    rules = [f"chose-{name}" for name in options.drop_judges_choosing]
-    return ",".join(rules + [f"named-{len(options.drop_judges)}"] * bool(options.drop_judges))
-
-
-def _refuse_misreading(reader: RowReader) -> None:
-    """A few bad rows are named and passed over. Many alike mean that the file is not what we take it for."""
-    kept = reader.rows - reader.filtered.total()
-    if reader.rows and not kept and reader.options.where:
-        cause = f"The filters leave none of the {reader.rows:,} rows."
-        raise InputError(cause, "Check their values against the file.", reader.table.name)
-    for answer, count in reader.unknown_answers.most_common(1):
-        if reader.invalid == kept or count >= max(20, kept / 10):
-            others = name_some([f"“{each}”" for each, _ in reader.unknown_answers.most_common()])
-            raise NeedsMapping(
-                f"{reader.unknown_answers.total():,} of {kept:,} answers are not known: {others}.",
-                f"Say what each means, as in --answer '{answer}=tie' (1, 2, tie or invalid).",
-                reader.table.name,
-                reader.invalid_rows[0]["line"],
-            )
-    if reader.invalid and reader.invalid == kept:
-        first = reader.invalid_rows[0]
+def _refuse_if_none_is_valid(rows: Frame, account: Account) -> None:
+    if account.invalid and not rows["answer"].test("invalid".__ne__).any():
+        first = account.invalid_rows[0]
         cause = f"No row can be read. {first['cause']}"
-        raise InputError(cause, "Check the column mapping.", reader.table.name, first["line"])
+        raise InputError(cause, "Check the column mapping.", rows.name, first["line"])
 
 
-def _remarks(reader: RowReader, table: Judgements) -> Iterator[str]:
-    regular = table.where(table.kind == REGULAR)
-    names = regular.system_names()
-    if len(reader.languages) > 1:
-        pairs = name_some(sorted(reader.languages))
-        yield f"The language pairs {pairs} are pooled. To take one, filter on srclang and trglang."
-    if reader.layout.format == "wmt" and (joined := sum("+" in name for name in names)):
-        yield (
-            f"{joined} names join systems that gave the same output with “+”. Each is taken as one system; "
-            "for a ranking of the real systems, split them (--split-systems)."
+def _split_and_exclude(rows: Frame, layout: Layout, account: Account) -> tuple[Frame, Frame | None]:
+    """Return the rows to analyse and, if joined systems were split, the counted ones among them unsplit."""
+    options = layout.options
+    joiner = (
+        "" if options.split_systems is False else layout.tool.joiner or r"\+" * bool(options.split_systems)
+    )
+    names = {name for field in system_fields(rows) for name in rows[field].counts}
+    if not joiner or not (joined := sum(bool(re.search(joiner, name)) for name in names)):
+        return exclude(rows, options, account), None
+    rows = replace(rows, records=np.arange(len(rows)))
+    split = exclude(split_systems(rows, joiner, account), options, account)
+    shown = rows.take(np.unique(split.records[is_counted(split)]))
+    note = (
+        f"Where a name joins systems that gave the same output ({joined:,} in all), each of them is credited."
+    )
+    if "system" not in rows:
+        ties = int(shown["answer"].test("tie".__eq__).sum())
+        note += (
+            f" Agreement is measured on the {len(shown):,} judgements as shown, of which {ties:,} are ties."
         )
-    item = reader.layout.columns.get("item")
-    if item is not None and len(names) > 2 and (column := reader.table.header[item]) in TASK_COLUMNS:
+    account.notes.append(note)
+    return split, shown
+
+
+def _design(rows: Frame, layout: Layout, *, simulated: bool) -> Design:
+    options, kind = layout.options, "label" if layout.options.labels else _KINDS[layout.shape]
+    lower = kind == "rating" and (options.lower_is_better or layout.tool.lower_is_better)
+    if (options.lower_is_better or options.labels) and layout.shape != "score":
+        cause = "Only scores can be categories, or be better when lower, and this file has none."
+        raise InputError(cause, "Drop that option.", rows.name)
+    unnamed = "score" if "system" in rows else "choice"
+    questions = rows.get("question").take(is_counted(rows))
+    keys = [questions[row] or unnamed for row in np.sort(np.unique(questions.codes, return_index=True)[1])]
+    rules = [f"chose-{name}" for name in options.drop_judges_choosing]
+    item = layout.fields.get("item", [""])[0].lower()
+    noun = (
+        "prompt"
+        if re.search("prompt|instruction|question", item)
+        else "sentence"
+        if "sent" in item
+        else "item"
+    )
+    return Design(
+        questions=[Criterion(key=key, kind=kind, lower_is_better=lower) for key in keys or [unnamed]],  # type: ignore[arg-type]
+        independent=options.independent,
+        item_noun=layout.tool.item_noun or noun,
+        simulated=simulated,
+        screening=",".join(rules + [f"named-{len(options.drop_judges)}"] * bool(options.drop_judges)),
+    )
+
+
+def _remarks(rows: Frame, layout: Layout) -> Iterator[str]:
+    item = layout.fields.get("item", [""])[0]
+    if (
+        item in TASK_COLUMNS
+        and "system" not in rows
+        and len({*rows["system_1"].counts, *rows["system_2"].counts}) > 2
+    ):
         yield (
-            f"Each {column} is taken as a sentence. If a sentence is in several, map the item to its id, or "
-            "the ranking's intervals may be too narrow."
+            f"Each {item} is taken as an item. If an item is in several, map the item to its id, or the "
+            "ranking's intervals may be too narrow."
         )
-    if reader.unreadable_times:
-        yield f"Times that are not a number of seconds are taken as unknown: {reader.unreadable_times:,}."
-    spellings = Counter(name.casefold() for name in names)
-    if alike := [name for name in names if spellings[name.casefold()] > 1]:
-        yield f"These names differ only in case, and are taken as different systems: {name_some(alike)}."
-    counted = regular.where(regular.counted)
-    keys = np.stack([counted.judge_cluster, counted.item_cluster, counted.pair])
-    keys = keys[:, np.lexsort(keys)]
-    if repeats := int(np.sum(np.all(keys[:, 1:] == keys[:, :-1], axis=0))):
-        yield f"Judgements that repeat a judge, item and pair are kept: {repeats:,}."
+    times = rows.get("seconds").counts
+    if unreadable := sum(count for cell, count in times.items() if read_seconds(cell) is None):
+        yield f"Times that are not a number of seconds are taken as unknown: {unreadable:,}."

@@ -1,203 +1,296 @@
-"""A file's rows -> judgements, with an account of every row that gives none."""
+"""From a long table to rows of judgements: a column for each field, and an account of the rows left out."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
-from itertools import combinations, product
-from operator import itemgetter
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from difflib import get_close_matches
+from functools import reduce
+
+import numpy as np
 
 from regen_core.errors import InputError
-from regen_core.stats.figures import Row
-from regen_core.stats.importing.answers import AmbiguousAnswer, Answers, read_number, read_truth
-from regen_core.stats.importing.layout import Layout
-from regen_core.stats.importing.options import ImportOptions
-from regen_core.stats.judgements import KINDS, Judgement
-from regen_core.text.tables import TableStream
+from regen_core.stats.columns import KINDS, Ints, Mask
+from regen_core.stats.figures import name_some
+from regen_core.stats.importing.account import Account
+from regen_core.stats.importing.answers import read_number, read_truth
+from regen_core.stats.importing.frame import Column, Frame, are_equal, combine, count_groups, group
+from regen_core.stats.importing.layout.fields import MOSTLY
+from regen_core.stats.importing.layout.finding import Layout
+from regen_core.stats.importing.layout.reshaping import POSITION, Block, gather
+from regen_core.stats.importing.layout.tools import COMMON_MARKS
+from regen_core.stats.importing.options import ImportOptions, NeedsMapping, Offer
 
-NAMED_ROWS = 1000
-_TEXTS = ("judge", "item", "system_1", "system_2", "text_1", "text_2", "tag", "excluded_reason")
+#: Columns whose value is a crowd platform's task, which may hold several items or share its item.
+TASK_COLUMNS = ("HITId", "_unit_id")
+_EXACT = Offer("They are different", ImportOptions(names="exact"))
 
 
-class _InvalidRow(Exception):
-    pass
-
-
-class RowReader:
-    """Iterate once; the counts are then complete."""
-
-    def __init__(
-        self,
-        table: TableStream,
-        layout: Layout,
-        options: ImportOptions,
-        unescape: Callable[[str], str] | None,
-    ) -> None:
-        self.table, self.layout, self.options, self.unescape = table, layout, options, unescape
-        self.rows = self.invalid = self.unreadable_times = 0
-        self.invalid_rows: list[Row] = []
-        self.filtered: Counter[str] = Counter()
-        self.unknown_answers: Counter[str] = Counter()
-        self.languages: set[str] = set()
-        self.simulated = self.stopped = False
-        self.filters = _filters(table, options)
-        columns = layout.columns
-        # A field that the file lacks reads the empty cell that is added to the end of each row.
-        self.texts = itemgetter(*(columns.get(name, -1) for name in _TEXTS))
-        self.marks = itemgetter(
-            *(columns.get(n, -1) for n in ("kind", "counted", "golden", "tainted", "status"))
+def one_answer_a_row(layout: Layout, account: Account) -> Layout:
+    """Gather several columns of answers as a question each, and drop the cells of a wide table left empty."""
+    frame, fields, shape = layout.frame, layout.fields, layout.shape
+    if len(names := fields[shape]) > 1:
+        short = [name.rpartition(".")[2] for name in names]
+        keys = short if len(set(short)) == len(short) else names
+        frame = gather(
+            frame,
+            [Block({"(question)": key}, {"(answer)": name}) for key, name in zip(keys, names, strict=True)],
         )
-        self.rest = itemgetter(
-            *(
-                columns.get(n, -1)
-                for n in ("choice", "seconds", "simulated", "optional_stopping", "source", "target")
+        fields = fields | {shape: ["(answer)"], "question": [*fields.get("question", ()), "(question)"]}
+    if frame.gathered:
+        frame = account.leave_out(frame, ~frame[fields[shape][0]].test(bool), "no answer")
+    return replace(layout, frame=frame, fields=fields)
+
+
+def name_fields(layout: Layout, account: Account) -> Frame:
+    """Return the table with a column for each field, under the field's name, and each row's standing."""
+    frame, fields = layout.frame, layout.fields
+    columns = {field: _join([frame[name] for name in names]) for field, names in fields.items()}
+    for side, name in enumerate(layout.options.systems, 1):
+        columns[f"system_{side}"] = Column.constant(name, len(frame))
+    columns["answer"] = columns.pop(layout.shape)
+    if "item" in columns and columns["item"].share(lambda cell: " " in cell) > MOSTLY:
+        # A prompt may be empty, though an id may not.
+        columns["item"] = columns["item"].map(lambda cell: cell or "(empty)")
+    columns.pop("system" if layout.shape in ("choice", "rank_1") else "system_1", None)
+    if "question" not in columns and layout.shape == "score" and not fields["score"][0].startswith("("):
+        columns["question"] = Column.constant(fields["score"][0].rpartition(".")[2], len(frame))
+    if fields.get("item", [""])[0] in TASK_COLUMNS and fields.get("system_1", [""])[0] in frame.gathered:
+        columns.setdefault("turn", frame.get(POSITION))
+    if layout.shape == "rank" and frame.gathered and "screen" not in columns:
+        columns["screen"] = Column.of(map(str, frame.records.tolist()))
+    rows = _set_standing(replace(frame, columns=columns), layout)
+    return _nest_turns(_merge_spellings(rows, layout.options, account))
+
+
+def _join(columns: Sequence[Column]) -> Column:
+    if len(columns) == 1:
+        return columns[0]
+    return combine(lambda *cells: " / ".join(filter(None, cells)), *columns)
+
+
+def _set_standing(rows: Frame, layout: Layout) -> Frame:
+    """Fill `kind`, `counted` and `excluded_reason`, and name in `dropped` what is no judgement at all."""
+    kind = rows.get("kind").map(lambda cell: cell.lower() or "regular")
+    counted = rows.get("counted").map(_spell_truth)
+    reason, dropped, marked = (
+        rows.get("excluded_reason"),
+        rows.get("dropped"),
+        np.zeros(len(rows), dtype=bool),
+    )
+    for mark in (*layout.tool.marks, *COMMON_MARKS):
+        chosen = (
+            layout.frame.get(mark.column).test(re.compile(mark.pattern, re.IGNORECASE).fullmatch) & ~marked
+        )
+        marked |= chosen
+        if mark.effect == "uncounted":
+            counted, reason = counted.put(chosen, "false"), reason.put(chosen, mark.reason)
+        elif mark.effect == "dropped":
+            dropped = dropped.put(chosen, mark.reason)
+        else:
+            kind = kind.put(chosen, mark.effect)
+    return rows.assign({"kind": kind, "counted": counted, "excluded_reason": reason, "dropped": dropped})
+
+
+def _spell_truth(cell: str) -> str:
+    truth = read_truth(cell or "true")
+    return cell if truth is None else str(truth).lower()
+
+
+def _nest_turns(rows: Frame) -> Frame:
+    """Make each turn an item, and what it is a turn of its document."""
+    if len(rows.get("turn").counts) < 2 or "item" not in rows:
+        return rows
+    items = combine(lambda item, turn: item and f"{item}, turn {turn}", rows["item"], rows["turn"])
+    return rows.assign({"item": items, "document": rows["document" if "document" in rows else "item"]})
+
+
+def spelling_of(name: str) -> str:
+    """Return what the spellings of a name share: it has no case, spacing or choice of accents' encoding."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def _merge_spellings(rows: Frame, options: ImportOptions, account: Account) -> Frame:
+    if options.names == "exact":
+        return rows
+    merged, changed = rows, []
+    for names in (system_fields(rows), ["judge"], ["item"], ["document"], ["question"]):
+        counts = sum((Counter(rows.get(name).counts) for name in names), Counter())
+        usual: dict[str, str] = {}
+        changes = {name: usual.setdefault(spelling_of(name), name) for name, _ in counts.most_common()}
+        if len(usual) < len(changes):
+            merged = merged.assign(
+                {name: rows[name].map(defaultdict(str, changes).__getitem__) for name in names}
             )
+            changed += [f"“{old[:40]}” as “{new[:40]}”" for old, new in changes.items() if old != new]
+    if changed:
+        account.notes.append(
+            f"Names that differ only in case or spacing are taken as one: {name_some(changed)}."
         )
-        titles = {field: table.header[index] for field, index in columns.items()}
-        sides = [titles.get("system_1", "system_1"), titles.get("system_2", "system_2")]
-        self.answers = Answers(options.answers, titles.get("choice", ""), sides)
-
-    def __iter__(self) -> Iterator[Judgement]:
-        for line, cells in self.table.rows:
-            self.rows += 1
-            if self.filters and self._is_filtered(cells):
-                continue
-            try:
-                judgements = self._read([*cells, ""], line)
-            except _InvalidRow as problem:
-                self._reject(line, str(problem))
-                continue
-            yield from self._split(judgements) if self.options.split_systems else judgements
-
-    def _is_filtered(self, cells: list[str]) -> bool:
-        for reason, index, values, wanted in self.filters:
-            if (cells[index].casefold() in values) != wanted:
-                self.filtered[reason] += 1
-                return True
-        return False
-
-    def _reject(self, line: int, cause: str) -> None:
-        self.invalid += 1
-        if self.invalid <= NAMED_ROWS:
-            self.invalid_rows.append({"line": line, "cause": cause})
-
-    def _read(self, cells: list[str], line: int) -> list[Judgement]:
-        texts = self.texts(cells)
-        if self.unescape:
-            texts = [self.unescape(text) if text[:1] == "'" else text for text in texts]
-        judge, item, one, two, text_1, text_2, tag, reason = texts
-        answer, seconds, simulated, stopped, source, target = self.rest(cells)
-        kind, counted, cause = _standing(*self.marks(cells))
-        if simulated and read_truth(simulated):
-            self.simulated = True
-        if stopped and read_truth(stopped):
-            self.stopped = True
-        if self.options.systems:
-            one, two = self.options.systems
-        if kind == "regular":
-            for name, value in (("judge", judge), ("item", item)):
-                if not value and name in self.layout.columns:
-                    raise _InvalidRow(f"The {name} is empty.")
-        if source or target:
-            self.languages.add(f"{source}-{target}")
-            item = f"{source}-{target}:{item}"
-        time = read_number(seconds) if seconds else None
-        self.unreadable_times += bool(seconds) and time is None
-        rest = (text_1, text_2, kind, counted, reason or cause, time, tag)
-        if self.layout.rankings:
-            return [Judgement(judge, item, a, b, won, *rest) for a, b, won in self._ranked(cells, one, two)]
-        if kind != "regular":
-            return [Judgement(judge, item, one, two, self.answers.look_up(answer)[1] or "invalid", *rest)]
-        _check_systems(one, two)
-        return [Judgement(judge, item, one, two, self._choice(cells, answer, one, two, line), *rest)]
-
-    def _choice(self, cells: list[str], answer: str, one: str, two: str, line: int) -> str:
-        columns = self.layout.columns
-        if "choice" not in columns:
-            marked = [side for side in ("1", "2", "tie") if read_truth(cells[columns.get(f"won_{side}", -1)])]
-            if len(marked) == 1:
-                return marked[0]
-            self._reject(line, f"{len(marked)} of the winner columns are marked, in place of one.")
-            return "invalid"
-        try:
-            choice = self.answers.read(self.unescape(answer) if self.unescape else answer, one, two)
-        except AmbiguousAnswer:
-            raise InputError(
-                f"The answer “{answer}” could be a side of the screen or the system of that name.",
-                "Call the column “choice” if it holds sides, or “winner” if it holds systems.",
-                self.table.name,
-                line,
-            ) from None
-        if choice is None and answer:
-            self.unknown_answers[answer[:80]] += 1
-        if choice is None or choice == "invalid":
-            cause = f"The answer “{answer[:80]}” is not a side, a system or a tie."
-            self._reject(line, cause if answer else "The answer is empty.")
-        return choice or "invalid"
-
-    def _ranked(self, cells: list[str], one: str, two: str) -> list[tuple[str, str, str]]:
-        """The lower rank wins. In a ranking of several, WMT marks a system that was not ranked with -1."""
-        rankings = self.layout.rankings
-        names = [one, two, *(cells[system] for system, _ in rankings[2:])]
-        ranked = []
-        for name, (_, column) in zip(names, rankings, strict=True):
-            if (rank := read_number(cells[column])) is not None:
-                ranked.append((name, rank))
-            elif len(rankings) == 2 or cells[column] not in ("", "-1"):
-                raise _InvalidRow(f"“{cells[column][:80]}” is not a rank.")
-        if len(ranked) < 2:
-            raise _InvalidRow("Fewer than two systems are ranked.")
-        pairs = []
-        for (first, rank_1), (second, rank_2) in combinations(ranked, 2):
-            _check_systems(first, second)
-            pairs.append((first, second, "tie" if rank_1 == rank_2 else "1" if rank_1 < rank_2 else "2"))
-        return pairs
-
-    def _split(self, judgements: list[Judgement]) -> Iterator[Judgement]:
-        for row in judgements:
-            for one, two in product(row.system_1.split("+"), row.system_2.split("+")):
-                if one and two and one != two:
-                    yield row._replace(system_1=one, system_2=two)
-                else:
-                    self.filtered["no two systems after splitting at +"] += 1
+    if options.names != "merge":
+        _refuse_meetings(rows, merged)
+    return merged
 
 
-def _check_systems(one: str, two: str) -> None:
-    if not one or not two:
-        raise _InvalidRow("A system's name is empty.")
-    if one == two:
-        raise _InvalidRow(f"“{one[:80]}” is compared with itself.")
-
-
-def _standing(kind: str, counted: str, golden: str, tainted: str, status: str) -> tuple[str, bool, str]:
-    """A row's kind, whether it counts and why not, from our own columns or a crowd platform's."""
-    kind = "gold" if golden and _truth(golden, "_golden") else kind.lower() or "regular"
-    if kind not in KINDS:
-        raise _InvalidRow(f"The kind “{kind[:80]}” is not regular, gold or quiz.")
-    if tainted and _truth(tainted, "_tainted"):
-        return kind, False, "tainted"
-    if status and status.lower() == "rejected":
-        return kind, False, "rejected"
-    return kind, not counted or _truth(counted, "counted"), ""
-
-
-def _truth(cell: str, column: str) -> bool:
-    if (truth := read_truth(cell)) is None:
-        raise _InvalidRow(f"“{cell[:80]}” in {column} is neither true nor false.")
-    return truth
-
-
-def _filters(table: TableStream, options: ImportOptions) -> list[tuple[str, int, set[str], bool]]:
-    """Each is a reason, a column, some values, and whether a row must have one of them or must not."""
-    groups: dict[tuple[int, bool], list[str]] = {}
-    for condition in options.where:
-        column, _, value = condition.partition("=")
-        index = table.require(column.removesuffix("!").strip())
-        groups.setdefault((index, not column.endswith("!")), []).append(value.strip())
-    return [
-        (
-            f"{table.header[index]} is {'not ' * wanted}{' or '.join(values)}",
-            index,
-            {*map(str.casefold, values)},
-            wanted,
+def _refuse_meetings(rows: Frame, merged: Frame) -> None:
+    """Ask if two spellings of a system were judged against each other, as only two systems can be."""
+    names = system_fields(rows)
+    if all(rows[name] is merged[name] for name in names):
+        return
+    if len(names) == 2:
+        meet = are_equal(merged["system_1"], merged["system_2"]) & ~are_equal(
+            rows["system_1"], rows["system_2"]
         )
-        for (index, wanted), values in groups.items()
+    else:
+        outputs = group(*(merged.get(name) for name in ("judge", "item", "document", "question", "system")))
+        first = np.unique(outputs, return_index=True)[1]
+        meet = (rows["system"].codes != rows["system"].codes[first[outputs]]) & ("item" in rows)
+    if meet.any():
+        name = merged[names[0]][int(np.argmax(meet))]
+        cause = f"Two spellings of “{name}” are judged against each other, so they may be two systems."
+        offers = [_EXACT, Offer("They are one system", ImportOptions(names="merge"))]
+        raise NeedsMapping(cause, "Say which:", rows.name, rows.first_line(meet), offers)
+
+
+def system_fields(rows: Frame) -> list[str]:
+    return ["system"] if "system" in rows else ["system_1", "system_2"]
+
+
+def is_regular(rows: Frame) -> Mask:
+    return rows["kind"].test("regular".__eq__)
+
+
+def is_counted(rows: Frame) -> Mask:
+    return is_regular(rows) & rows["counted"].test("true".__eq__) & rows["answer"].test("invalid".__ne__)
+
+
+def drop_invalid(rows: Frame, account: Account) -> Frame:
+    """Leave out the rows that are no judgements, and those that lack a name or have an unreadable mark."""
+    for reason in rows["dropped"].counts:
+        rows = account.leave_out(rows, rows["dropped"].test(reason.__eq__), reason)
+    regular, none = is_regular(rows), Column.constant("", len(rows))
+    causes = [
+        rows["kind"].map(
+            lambda cell: f"The kind “{cell[:80]}” is not regular, gold or quiz." * (cell not in KINDS)
+        ),
+        rows["counted"].map(
+            lambda cell: f"“{cell[:80]}” in counted is neither true nor false." * (read_truth(cell) is None)
+        ),
+        *(
+            none.put(regular & ~rows[name].test(bool), f"The {name} is empty.")
+            for name in ("judge", "item")
+            if name in rows
+        ),
+        *(
+            none.put(regular & ~rows[name].test(bool), "A system's name is empty.")
+            for name in system_fields(rows)
+        ),
     ]
+    if "system" not in rows:
+        itself = rows["system_1"].map(lambda name: f"“{name[:80]}” is compared with itself.")
+        causes.append(itself.put(~(regular & are_equal(rows["system_1"], rows["system_2"])), ""))
+    first = reduce(
+        lambda one, two: combine(lambda a, b: a or b, one, two),
+        [each for each in causes if each.counts],
+        none,
+    )
+    account.reject(rows, first)
+    return rows.take(~first.test(bool))
+
+
+def judged_thing(rows: Frame) -> list[Column]:
+    """Return the columns that are equal where rows answer one question about one output or pair."""
+    systems = [rows[name] for name in system_fields(rows)]
+    if len(systems) == 2:
+        systems = [combine(lambda *names: "\0".join(sorted(names)), *systems)]
+    return [*(rows.get(name) for name in ("item", "document", "question")), *systems]
+
+
+def count_repeats(rows: Frame, *also: Column) -> int:
+    return len(rows) - count_groups(rows["judge"], *judged_thing(rows), *also)
+
+
+def settle_repeats(rows: Frame, layout: Layout, account: Account) -> Frame:
+    """Keep a judge's first, last or every answer to the same thing, and if asked only the first judge."""
+    keep = layout.options.repeats or layout.tool.repeats
+    if "judge" not in rows or "item" not in rows:
+        if layout.options.repeats in ("first", "last") or layout.options.first_judge:
+            raise InputError("Repeats cannot be told without judges and items.", "Map both.", rows.name)
+        return rows
+    if keep in ("first", "last"):
+        answers, order = group(rows["judge"], *judged_thing(rows)), _in_time_order(rows)
+        others = _after_the_first(answers, order if keep == "first" else order[::-1], np.arange(len(rows)))
+        rows = account.leave_out(rows, others, f"not the judge's {keep} answer")
+    if layout.options.first_judge:
+        others = _after_the_first(
+            group(*judged_thing(rows)), _in_time_order(rows), rows["judge"].codes.astype(np.int64)
+        )
+        rows = account.leave_out(rows, others, "not the first judge")
+    if repeats := count_repeats(rows.take(is_counted(rows))):
+        thing = "system" if "system" in rows else "pair"
+        account.notes.append(f"Judgements that repeat a judge, item and {thing} are kept: {repeats:,}.")
+    return rows
+
+
+def _in_time_order(rows: Frame) -> Ints:
+    """Return the counted rows from earliest to latest: by the `time` field, or else as the file has them."""
+    counted = np.flatnonzero(is_counted(rows))
+    if "time" not in rows:
+        return counted
+    times = rows["time"].take(counted)
+    try:
+        moments = {
+            cell: read_number(cell) or datetime.fromisoformat(cell).timestamp() for cell in times.counts
+        }
+        return counted[np.argsort([moments[cell] for cell in times], kind="stable")]
+    except (ValueError, KeyError):
+        mend = (
+            "Give each as a number or as in 2025-01-31 14:00, or leave it unmapped to go by the rows' order."
+        )
+        raise InputError("Some of the times cannot be read.", mend, rows.name) from None
+
+
+def _after_the_first(groups: Ints, order: Ints, identity: Ints) -> Mask:
+    """Mark those of the rows in `order` whose identity is not that of the first in their group."""
+    _, first, inverse = np.unique(groups[order], return_index=True, return_inverse=True)
+    later = np.zeros(len(groups), dtype=bool)
+    later[order] = identity[order] != identity[order[first[inverse]]]
+    return later
+
+
+def exclude(rows: Frame, options: ImportOptions, account: Account) -> Frame:
+    """Apply the user's exclusions. An excluded judge's rows stay, uncounted; a dropped system's rows go."""
+    for name in options.drop_judges:
+        rows = _uncount(rows, _find(rows, ["judge"], name, "judge")[0], "excluded by name")
+    for name in options.drop_judges_choosing:
+        if "judge" not in rows or "system" in rows:
+            cause = "Only named judges of pairs can be excluded for what they chose."
+            raise InputError(cause, "Map the judge column, or exclude judges by name.", rows.name)
+        first, second = _find(rows, system_fields(rows), name, "system")
+        chose = first & rows["answer"].test("1".__eq__) | second & rows["answer"].test("2".__eq__)
+        rows = _uncount(rows, np.isin(rows["judge"].codes, rows["judge"].codes[chose]), f"chose {name}")
+    shown = {name: _find(rows, system_fields(rows), name, "system") for name in options.drop_systems}
+    kept = np.ones(len(rows), dtype=bool)
+    for name, sides in shown.items():
+        account.filtered[f"shows {name}"] += int(np.sum(np.any(sides, axis=0) & kept))
+        kept &= ~np.any(sides, axis=0)
+    return rows.take(kept) if shown else rows
+
+
+def _uncount(rows: Frame, chosen: Mask, reason: str) -> Frame:
+    chosen = chosen & rows["counted"].test("true".__eq__)
+    changes = {"counted": "false", "excluded_reason": reason}
+    return rows.assign({name: rows[name].put(chosen, value) for name, value in changes.items()})
+
+
+def _find(rows: Frame, fields: list[str], name: str, noun: str) -> list[Mask]:
+    """Return where each of some columns holds a name, or refuse a name that none of them holds."""
+    names = sorted({each for field in fields for each in rows.get(field).counts})
+    alike = [name] if name in names else [each for each in names if spelling_of(each) == spelling_of(name)]
+    if alike:
+        return [rows[field].test(alike[0].__eq__) for field in fields]
+    close = get_close_matches(name, names[:5000], n=1)
+    mend = f"Did you mean “{close[0]}”?" if close else f"The {noun}s are: {name_some(names or ['none'], 20)}."
+    raise InputError(f"There is no {noun} “{name}”.", mend, rows.name)

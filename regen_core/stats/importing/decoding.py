@@ -1,0 +1,210 @@
+"""Turning the rows' answer codes into choices and scores, and asking about those that are not known."""
+
+import shlex
+from collections.abc import Sequence
+
+import numpy as np
+
+from regen_core.errors import InputError
+from regen_core.stats.columns import Mask
+from regen_core.stats.figures import name_some
+from regen_core.stats.importing import answers as codes
+from regen_core.stats.importing.account import Account
+from regen_core.stats.importing.answers import Meaning, is_missing, is_number, plain, read_number
+from regen_core.stats.importing.frame import Column, Frame, combine, group, key_of
+from regen_core.stats.importing.layout.finding import Layout
+from regen_core.stats.importing.options import ImportOptions, NeedsMapping, Offer
+from regen_core.stats.importing.rows import is_regular, spelling_of
+
+_INVALID, _NAME = Meaning("invalid"), Meaning("name")
+#: Unknown answers that recur are slips, and not a code, only while they are rarer than this.
+_SLIPS = 0.02
+
+
+def decode_answers(rows: Frame, layout: Layout, account: Account) -> Frame:
+    """Return the rows with a choice and a `grade`, or a score, in place of each `answer`."""
+    if layout.shape == "choice":
+        return _decode_choices(rows, layout, account)
+    if layout.shape == "rank_1":
+        return _compare_ranks(rows, account)
+    if layout.options.labels:
+        return account.leave_out(rows, ~rows["answer"].test(bool), "no answer")
+    return _decode_scores(rows, layout, account)
+
+
+def _decode_choices(rows: Frame, layout: Layout, account: Account) -> Frame:
+    regular = is_regular(rows)
+    counts = rows["answer"].take(regular).counts
+    given, usual = _find_meanings(list(counts), layout)
+    column = key_of(layout.fields["choice"][0])
+
+    def side_of(answer: str, one: str, two: str) -> str:
+        """Return a choice, with `name` before it if the answer names the winner, or "" if it is not known."""
+        if answer in given:
+            return given[answer].choice
+        side, names = usual.get(answer), [one, two]
+        if not side and answer not in names:
+            answer, names = spelling_of(answer), list(map(spelling_of, names))
+        if answer not in names or (side and column == "choice"):
+            return side.choice if side else ""
+        named = str(names.index(answer) + 1)
+        return "ambiguous" if side and side.choice != named and column != "winner" else f"name{named}"
+
+    sides = combine(side_of, rows["answer"], rows["system_1"], rows["system_2"])
+    _refuse_ambiguity(rows, regular & sides.test("ambiguous".__eq__))
+    meanings = dict.fromkeys(rows["answer"].take(sides.test(lambda side: "name" in side)).counts, _NAME)
+    meanings = usual | meanings | given
+    graded = any(each.grade != 1 for each in meanings.values())
+    account.explain(
+        counts, {a: meanings[a].describe(graded=graded) if a in meanings else None for a in counts}
+    )
+    unknown = rows["answer"].take(regular & ~sides.test(bool)).counts
+    _ask_about_choices(rows, {a: n for a, n in unknown.items() if a not in meanings}, counts, meanings)
+    choices = sides.map(lambda side: side.removeprefix("name").replace("ambiguous", "") or "invalid")
+    causes = rows["answer"].map(lambda answer: _cause(answer, "a side, a system of its pair or a tie"))
+    account.reject(rows, causes.put(~regular | choices.test("invalid".__ne__), ""))
+    grades = rows["answer"].map(lambda answer: repr(meanings.get(answer, _INVALID).grade) * graded)
+    grades = grades.put(choices.test(lambda choice: graded and choice not in ("1", "2")), "0")
+    return rows.assign({"answer": choices, "grade": grades})
+
+
+def _find_meanings(answers: list[str], layout: Layout) -> tuple[dict[str, Meaning], dict[str, Meaning]]:
+    """Return the meanings that the user or the tool gives, and the usual ones of the other answers."""
+    stated = codes.given_meanings({**layout.tool.answers, **layout.options.answers})
+    given = {answer: stated[plain(answer)] for answer in answers if plain(answer) in stated}
+    sides = [layout.fields.get(side, [side])[0] for side in ("system_1", "system_2")]
+    usual = codes.guess_meanings(answers, stated, sides)
+    if layout.tool.weighted:
+        weighted = {answer: codes.weighted_meaning(answer) for answer in answers if answer not in given}
+        usual |= {answer: meaning for answer, meaning in weighted.items() if meaning}
+    return given, usual
+
+
+def _refuse_ambiguity(rows: Frame, ambiguous: Mask) -> None:
+    if ambiguous.any():
+        raise InputError(
+            f"The answer “{rows['answer'][int(np.argmax(ambiguous))]}” could be a side of the screen or the "
+            "system of that name.",
+            "Call the column “choice” if it holds sides, or “winner” if it holds systems.",
+            rows.name,
+            rows.first_line(ambiguous),
+        )
+
+
+def _ask_about_choices(
+    rows: Frame, unknown: dict[str, int], counts: dict[str, int], known: dict[str, Meaning]
+) -> None:
+    """Ask, unless the unknown answers are a few slips. A number among numbers is part of a scale."""
+    unknown = {
+        answer: count
+        for answer, count in unknown.items()
+        if not is_missing(answer) or (count > 1 and answer.lower() == "none")
+    }
+    real = [
+        answer for answer in counts if answer in unknown or known.get(answer, _INVALID).choice != "invalid"
+    ]
+    numbered = any(map(is_number, unknown)) and all(is_number(each) for each in real if each in known)
+    doubted = any(
+        codes.usual_meaning(each) or codes.mentions_a_side(each)
+        for each in unknown
+        if not is_number(each) or plain(each) in ("1", "2")
+    )
+    if unknown and (numbered or doubted or not _are_slips(unknown, counts)):
+        meanings = "1, 2, tie, both_bad or invalid; 1+ and 2+ are clearer wins"
+        raise _ask(rows, unknown, counts, meanings, codes.offer_scales(real))
+
+
+def _are_slips(unknown: dict[str, int], counts: dict[str, int]) -> bool:
+    share = sum(unknown.values()) / sum(counts.values())
+    return share < _SLIPS or (share <= 0.5 and max(unknown.values()) == 1 and len(unknown) <= 3)
+
+
+def _ask(
+    rows: Frame, unknown: dict[str, int], counts: dict[str, int], meanings: str, offers: Sequence[Offer]
+) -> NeedsMapping:
+    order = sorted(unknown, key=lambda answer: -unknown[answer])
+    named = name_some([f"“{answer[:60]}”" for answer in order])
+    example = shlex.quote(f"{order[0][:60]}=MEANING")
+    return NeedsMapping(
+        f"{sum(unknown.values()):,} of {sum(counts.values()):,} answers are not known: {named}.",
+        f"Say what each means, as in --answer {example} ({meanings}).",
+        rows.name,
+        rows.first_line(rows["answer"].test(unknown.__contains__)),
+        offers,
+    )
+
+
+def _cause(answer: str, wanted: str) -> str:
+    return f"The answer “{answer[:80]}” is not {wanted}." if answer else "The answer is empty."
+
+
+def _compare_ranks(rows: Frame, account: Account) -> Frame:
+    """Give the win to the lower of two ranks."""
+
+    def compare(*cells: str) -> str:
+        one, two = map(read_number, cells)
+        if one is None or two is None or min(one, two) < 0:
+            return f"“{cells[one is not None and one >= 0][:80]}” is not a rank."
+        return "tie" if one == two else "1" if one < two else "2"
+
+    choices = combine(compare, rows["answer"], rows["rank_2"])
+    causes = choices.map(lambda choice: choice * (choice not in ("1", "2", "tie")))
+    account.reject(rows, causes)
+    return rows.assign({"answer": choices}).take(~causes.test(bool))
+
+
+def _decode_scores(rows: Frame, layout: Layout, account: Account) -> Frame:
+    stated = {
+        text: each for text, each in layout.tool.answers.items() if each == "invalid" or is_number(each)
+    }
+    given = codes.given_scores({**stated, **layout.options.answers})
+    regular = is_regular(rows)
+    counts = rows["answer"].take(regular).counts
+    scores = {
+        answer: given.get(plain(answer)) if given and plain(answer) in given else codes.usual_score(answer)
+        for answer in rows["answer"].counts
+    }
+    explained = {answer for answer in counts if given and plain(answer) in given}
+    doubtful = codes.find_missing_codes({each for answer in counts if (each := scores[answer]) is not None})
+    unknown = {
+        answer: count
+        for answer, count in counts.items()
+        if answer not in explained and not is_missing(answer) and scores[answer] in (None, *doubtful)
+    }
+    shown = (
+        counts
+        if len(counts) <= 12
+        else [each for each in counts if each in explained or each in unknown or not is_number(each)]
+    )
+    account.explain(counts, {each: None if each in unknown else _describe(scores[each]) for each in shown})
+    if unknown and (
+        any(map(is_number, unknown)) or layout.tool.repeats == "sum" or not _are_slips(unknown, counts)
+    ):
+        raise _ask(rows, unknown, counts, "a number, or invalid", _offer_for_scores(unknown, layout))
+    numbers = rows["answer"].map(lambda answer: "" if scores.get(answer) is None else repr(scores[answer]))
+    causes = rows["answer"].map(lambda answer: _cause(answer, f"a {layout.shape}"))
+    account.reject(rows, causes.put(numbers.test(bool) | ~regular, ""))
+    rows = rows.assign({"answer": numbers}).take(numbers.test(bool))
+    return _add_up(rows) if layout.tool.repeats == "sum" else rows
+
+
+def _describe(score: float | None) -> str:
+    return "not an answer" if score is None else f"{score:g}"
+
+
+def _offer_for_scores(unknown: dict[str, int], layout: Layout) -> list[Offer]:
+    if all(map(is_number, unknown)):
+        return [
+            Offer("It marks a missing answer", ImportOptions(answers=dict.fromkeys(unknown, "invalid"))),
+            Offer("It is a real score", ImportOptions(answers={each: each for each in unknown})),
+        ]
+    categories = Offer("The answers are categories, in no order", ImportOptions(labels=True))
+    return [categories] * (layout.shape == "score" and not layout.tool.fixed)
+
+
+def _add_up(rows: Frame) -> Frame:
+    """Sum the penalties that a judge gave to one output."""
+    outputs = group(*(rows.get(name) for name in ("judge", "item", "document", "question", "system")))
+    totals = np.bincount(outputs, rows["answer"].numbers(read_number))
+    first = np.sort(np.unique(outputs, return_index=True)[1])
+    return rows.take(first).assign({"answer": Column.of(f"{total:.10g}" for total in totals[outputs[first]])})

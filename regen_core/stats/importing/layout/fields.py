@@ -1,0 +1,302 @@
+"""Finding the columns that hold each field: as the user maps them, or by their usual names."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
+
+from regen_core.stats.columns import KINDS
+from regen_core.stats.importing.answers import is_missing, read_truth, usual_meaning, usual_score
+from regen_core.stats.importing.frame import Column, Frame, are_equal, count_groups, is_determined, key_of
+from regen_core.stats.importing.layout.reshaping import COLUMN, list_columns
+from regen_core.stats.importing.layout.tools import Tool
+from regen_core.stats.importing.options import ImportOptions
+
+#: Field -> its columns. Several columns of answers are a question each; any others are read together.
+Fields = dict[str, list[str]]
+Shape = Literal["choice", "rank_1", "rank", "score"]
+ANSWERS = ("choice", "score", "rank")
+#: A column holds answers if this share of its cells can be read as such.
+MOSTLY = 0.8
+
+
+def _suffixed(stems: str, endings: Sequence[str] = ("", "id", "name", "index", "idx")) -> list[str]:
+    return [f"{stem}_{ending}" for stem in stems.split() for ending in endings]
+
+
+_NUMBERS = ("id", "number", "no", "index", "idx")
+_SIDES = [("1", "2"), ("a", "b"), ("left", "right"), ("x", "y"), ("0", "1")]
+_SYSTEM_STEMS = "system model sys generator method systems models options"
+_TEXT_STEMS = "text output response sentence translation completion summary"
+NAMES = {
+    "judge": [
+        *_suffixed("judge worker annotator rater participant"),
+        "PROLIFIC_PID",
+        *_suffixed("user", ("id", "", "name")),
+        *_suffixed("evaluator assessor reviewer labeler labeller coder respondent turker"),
+        "subject_id",
+    ],
+    "item": [
+        *("item", "item_id", "question_id", "prompt_id", "sentence_id", "segment_id", "prompt"),
+        *_suffixed("item question prompt sentence sent segment seg instance example sample", _NUMBERS),
+        *_suffixed("source src input query mr context stimulus exp_item", _NUMBERS),
+        *("instruction", COLUMN),
+    ],
+    "document": _suffixed("document doc", ("", "id"))
+    + _suffixed("article conversation dialogue story", ["id"]),
+    "turn": _suffixed("turn", ("", *_NUMBERS)),
+    "system": _suffixed("system model sys generator method team engine algorithm", ("", "name", "id")),
+    "pair": ["pair", "systems", "models", "options", "comparison", "matchup"],
+    "choice": [
+        *("choice", "winner", "preference", "preferred", "answer", "vote", "label"),
+        *("better", "best", "selected", "judgement", "judgment", "verdict", "overall_preference", "rating"),
+    ],
+    "score": ["score", "rating", "raw_score", "human_score", "grade", "value", "answer", "label"],
+    "rank": ["rank", "system_rank", "ranking"],
+    "ranking": ["ranking"],
+    "rank_1": ["system1rank", "rank_1", "rank_a"],
+    "rank_2": ["system2rank", "rank_2", "rank_b"],
+    "screen": ["screen", "ranking_id"],
+    **{name: [name] for name in ("seconds", "tag", "kind", "counted", "excluded_reason")},
+}
+_LAST_ITEMS = ["question", "sentence", "segment"]
+_SOURCE_TEXTS = ["input", "source", "src", "source_text", "mr", "query", "context"]
+_QUESTIONS = _suffixed("question criterion criteria aspect dimension attribute condition", ("", "name"))
+_LANGUAGES = ["srclang", "trglang", "source_language", "target_language", "lp", "language_pair"]
+_CRITERIA = re.compile(
+    r"(fluency|adequacy|coherence|consistency|relevance|grammar|grammaticality|meaning|simplicity|quality"
+    r"|naturalness|informativeness|accuracy|correctness|faithfulness|factuality|helpfulness|harmlessness"
+    r"|honesty|safety|clarity|readability|conciseness|completeness|coverage|engagingness|interestingness"
+    r"|creativity|complexity|verbosity|empathy|surprise|engagement|style|overall)"
+    r"(score|rating|winner|choice|preference)?"
+)
+#: A column with such a name may name a system without naming the winner.
+_NOT_WINNERS = re.compile(
+    r"wors|los|reject|less|least|first|second|left|right|order|shown|pos|gold|expect|correct|base|model|sys"
+)
+
+
+def keys_of(name: str) -> list[str]:
+    """Return the keys under which a column is known: `Input.system` is also `system`."""
+    parts = name.split(".")
+    nested = len(parts) > 1 and not any(map(str.isdigit, parts[:-1]))
+    return [key_of(name), *(key_of(".".join(parts[at:])) for at in range(1, len(parts)) if nested)]
+
+
+def is_named_as(name: str, *fields: str) -> bool:
+    return not set(keys_of(name)).isdisjoint(key_of(each) for field in fields for each in NAMES[field])
+
+
+def is_criterion(name: str) -> bool:
+    return any(map(_CRITERIA.fullmatch, keys_of(name)))
+
+
+def shape_of(fields: Fields, options: ImportOptions) -> Shape | None:
+    """Return the field that holds the answers, or None if the fields are not enough to read any."""
+    if has_pair(fields, options):
+        if "choice" in fields:
+            return "choice"
+        return "rank_1" if fields.keys() >= {"rank_1", "rank_2"} else None
+    if "system" not in fields:
+        return None
+    return "score" if "score" in fields else "rank" if "rank" in fields else None
+
+
+def has_pair(fields: Fields, options: ImportOptions) -> bool:
+    return bool(options.systems) or fields.keys() >= {"system_1", "system_2"}
+
+
+def holds_scores(column: Column) -> bool:
+    return column.share(lambda cell: usual_score(cell) is not None or is_missing(cell)) >= MOSTLY
+
+
+def holds_choices(column: Column, systems: Iterable[str]) -> bool:
+    names = set(map(str.casefold, systems))
+    return (
+        len(column.counts) <= len(names) + 30
+        and column.share(
+            lambda cell: usual_meaning(cell) or cell.casefold() in names or read_truth(cell) is not None
+        )
+        >= MOSTLY
+    )
+
+
+def find_fields(frame: Frame, tool: Tool, options: ImportOptions) -> Fields:
+    """Return the columns that are mapped or recognised, be they enough or not."""
+    return _Search(frame, tool, options).run()
+
+
+def system_names(frame: Frame, fields: Fields, options: ImportOptions) -> set[str]:
+    columns = [name for field in ("system_1", "system_2", "system") for name in fields.get(field, ())]
+    return {*options.systems, *(cell for name in columns for cell in frame[name].counts)}
+
+
+class _Search:
+    """Gives each field its columns. No column is recognised for two fields."""
+
+    def __init__(self, frame: Frame, tool: Tool, options: ImportOptions) -> None:
+        self.frame, self.tool, self.options = frame, tool, options
+        mapped = {field: list_columns(frame, names) for field, names in options.columns.items() if names}
+        self.fields = {field: columns for field, columns in mapped.items() if columns}
+        self.index: dict[str, str] = {}
+        for name in sorted(frame.columns, key=lambda name: name.count(".")):
+            for key in keys_of(name):
+                self.index.setdefault(key, name)
+
+    def run(self) -> Fields:
+        self._find_systems()
+        for field in ("judge", "item", "document", "turn", "seconds", "tag", "counted", "excluded_reason"):
+            self._take(field, self._named(field))
+        self._take("kind", (name for name in self._named("kind") if self.frame[name].share(_is_kind)))
+        self._take("time", self._named("time"))
+        self._find_item()
+        self._find_questions()
+        if has_pair(self.fields, self.options):
+            self._find_choices()
+        else:
+            self._find_scores()
+        return self.fields
+
+    def _is_open(self, field: str) -> bool:
+        return field not in self.fields and field not in self.options.columns
+
+    def _free(self, names: Iterable[str]) -> list[str]:
+        used = {name for columns in self.fields.values() for name in columns}
+        return [name for name in dict.fromkeys(names) if name not in used]
+
+    def _look_up(self, names: Iterable[str]) -> list[str]:
+        return self._free(self.index[key] for key in map(key_of, names) if key in self.index)
+
+    def _named(self, field: str) -> list[str]:
+        own = self.tool.columns.get(field)
+        return [] if own == [] else self._look_up([*(own or ()), *NAMES.get(field, ())])
+
+    def _take(self, field: str, names: Iterable[str], most: int | None = 1) -> None:
+        if self._is_open(field) and (found := list(names)[:most]):
+            self.fields[field] = found
+
+    def _find_systems(self) -> None:
+        if not self.options.systems and not self.options.columns.get("system"):
+            self._take_sides("system", [("system1Id", "system2Id"), *_pairs("system")[:1], ("left", "right")])
+            self._take_sides("system", _pairs(_SYSTEM_STEMS))
+        if has_pair(self.fields, self.options):
+            self._take_sides("text", _pairs(_TEXT_STEMS))
+        else:
+            self._take("system", self._named("system"))
+        if not has_pair(self.fields, self.options) and "system" not in self.fields:
+            self._take("pair", self._named("pair"))
+            self._take("ranking", self._named("ranking"))
+
+    def _take_sides(self, stem: str, candidates: Iterable[tuple[str, str]]) -> None:
+        for names in candidates:
+            if all(key_of(name) in self.index for name in names):
+                for side, name in enumerate(names, 1):
+                    self._take(f"{stem}_{side}", [self.index[key_of(name)]])
+
+    def _find_item(self) -> None:
+        """Try, in turn, the weaker signs of an item."""
+        frame = self.frame
+        self._take("judge", self._look_up(self.tool.last_columns.get("judge", ())))
+        texts = self._look_up(_LAST_ITEMS)
+        self._take("item", (name for name in texts if not frame[name].share(is_criterion)))
+        texts = self._look_up(_SOURCE_TEXTS)
+        self._take("item", (name for name in texts if frame[name].share(lambda cell: " " in cell) > MOSTLY))
+        if self._is_open("item") and "document" in self.fields and "document" not in self.options.columns:
+            self.fields["item"] = self.fields.pop("document")
+        self._take("item", self._look_up(self.tool.last_columns.get("item", ())))
+        self._take("item", filter(self._is_shared_id, self._look_up(["id", "idx"])))
+
+    def _is_shared_id(self, name: str) -> bool:
+        """Tell an item's id from a row's, which says nothing of what rows share."""
+        ids = self.frame[name]
+        if len(ids.counts) < len(set(self.frame.records.tolist())):
+            return True
+        return "judge" in self.fields and not is_determined(self.frame[self.fields["judge"][0]], ids)
+
+    def _find_questions(self) -> None:
+        names = self._look_up([*self.tool.columns.get("question", ()), *_QUESTIONS])
+        languages = [name for name in self._look_up(_LANGUAGES) if len(self.frame[name].counts) > 1]
+        self._take("question", [*filter(self._is_question, names), *languages], most=None)
+
+    def _is_question(self, name: str) -> bool:
+        """Tell a criterion from the text of a prompt, and from another name for the system."""
+        column, key = self.frame[name], keys_of(name)[-1]
+        if key == "question" and "item" in self.fields and column.share(is_criterion) < 1:
+            items = [self.frame[each] for each in self.fields["item"]]
+            return not is_determined(column, *items) or len(column.counts) <= max(count_groups(*items) / 2, 1)
+        if key == "condition" and not has_pair(self.fields, self.options):
+            return "system" in self.fields and not is_determined(column, self.frame[self.fields["system"][0]])
+        return bool(column.counts)
+
+    def _lone_answers(self) -> list[str]:
+        """Return the one column that a wide table's cells were gathered into, if it can be the answer."""
+        gathered = self._free(self.frame.gathered)
+        return gathered if len(self.frame.gathered) == 1 else []
+
+    def _tools_answers(self) -> list[str]:
+        names = [] if self.tool.column_is else self._free(self.tool.answer_columns(self.frame))
+        return names if len(names) == 1 else []
+
+    def _find_choices(self) -> None:
+        for field in ("rank_1", "rank_2"):
+            self._take(field, self._named(field) if not self.options.columns.get("choice") else ())
+        if self.fields.keys() >= {"rank_1", "rank_2"} and not self.options.columns.get("choice"):
+            return
+        systems = system_names(self.frame, self.fields, self.options)
+        self._take("choice", self._lone_answers())
+        named = self._named("choice")
+        self._take("choice", (name for name in named if len(self.frame[name].counts) or not len(self.frame)))
+        self._take("choice", self._tools_answers())
+        others = (name for name in self._free(self.frame.columns) if self._names_winners(name, systems))
+        self._take("choice", others, most=None)
+
+    def _names_winners(self, name: str, systems: set[str]) -> bool:
+        column = self.frame[name]
+        if re.search(r"\d", name) or is_named_as(name, "judge") or not holds_choices(column, systems):
+            return False
+        if is_criterion(name):
+            return True
+        shown = [self.frame[each] for side in ("system_1", "system_2") for each in self.fields.get(side, ())]
+        is_a_side = any(are_equal(column, each).all() for each in shown) and len(column.counts) > 2
+        return (
+            column.share(systems.__contains__) >= 0.5
+            and not is_a_side
+            and not _NOT_WINNERS.search(key_of(name))
+        )
+
+    def _find_scores(self) -> None:
+        if self.options.columns.get("rank") or ("rank" in self.frame.columns and self._lone_answers()):
+            self._take("rank", self._named("rank"))
+            self._take("system", self._lone_answers())
+        else:
+            if not any(is_named_as(name, "rank") for name in self._lone_answers()):
+                self._take("score", self._lone_answers())
+            self._take("score", self._score_columns(), most=None)
+        if "score" not in self.fields:
+            self._take("rank", self._named("rank"))
+        if "rank" in self.fields:
+            self._take("screen", self._named("screen"))
+        else:
+            self._take("score", self._tools_answers())
+
+    def _score_columns(self) -> Iterator[str]:
+        """Yield the column named as a score, and those named after a criterion."""
+        frame, named = self.frame, self._named("score")
+        plain = [name for name in named if holds_scores(frame[name]) or key_of(name) in ("score", "rating")]
+        yield from (named if "score" in self.tool.columns else plain)[:1]
+        if not self.tool.fixed:
+            free = self._free(frame.columns)
+            yield from (name for name in free if is_criterion(name) and holds_scores(frame[name]))
+
+
+def _pairs(stems: str) -> list[tuple[str, str]]:
+    forms = ("{stem}_{side}", "{side}_{stem}", "{stem}_{side}_name", "{stem}_{side}_id", "{stem}_name_{side}")
+    return [
+        (form.format(stem=stem, side=one), form.format(stem=stem, side=two))
+        for form in forms
+        for one, two in _SIDES
+        for stem in stems.split()
+    ]
+
+
+def _is_kind(cell: str) -> bool:
+    return cell.lower() in KINDS

@@ -1,0 +1,102 @@
+"""From rows of judgements to the tables that the statistics read."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from regen_core.stats.columns import KINDS, REGULAR, Ints
+from regen_core.stats.importing.account import ROWS_SHOWN, Account
+from regen_core.stats.importing.answers import read_number
+from regen_core.stats.importing.frame import Column, Frame, are_equal, stack
+from regen_core.stats.importing.layout.reshaping import explode
+from regen_core.stats.importing.rows import is_regular, system_fields
+from regen_core.stats.judgements import CHOICES, INVALID, Judgements
+from regen_core.stats.scores.table import NO_LABEL, Scores
+from regen_core.text.scripts import count_words
+
+_SHOWN = ("judge", "document", "item", "question", "system_1", "system_2", "system", "answer", "grade")
+
+
+def split_systems(rows: Frame, joiner: str, account: Account) -> Frame:
+    """Credit each of the systems that gave one output, which a file names as `x+y`."""
+    for name in system_fields(rows):
+        rows = explode(rows, name, lambda cell: list(filter(None, re.split(joiner, cell))) or [cell])
+    if "system" in rows:
+        return rows
+    itself = are_equal(rows["system_1"], rows["system_2"]) & is_regular(rows)
+    return account.leave_out(rows, itself, "no two systems after splitting at +")
+
+
+def show_rows(rows: Frame) -> list[list[str]]:
+    """Return the fields found, and the first judgements."""
+    names = [name for name in _SHOWN if rows.get(name).counts]
+    first = range(min(ROWS_SHOWN, len(rows)))
+    return [names, *([_tidy(name, rows[name][row]) for name in names] for row in first)]
+
+
+def _tidy(field: str, cell: str) -> str:
+    number = read_number(cell) if field in ("answer", "grade") else None
+    return cell if number is None else f"{number:g}"
+
+
+def read_seconds(cell: str) -> float | None:
+    number = read_number(cell)
+    return number if number is not None and number >= 0 else None
+
+
+def to_judgements(rows: Frame) -> Judgements:
+    systems, both = _sorted(stack([rows["system_1"], rows["system_2"]]))
+    tags, tag = _sorted(rows.get("tag"))
+    texts = [rows.get("text_1"), rows.get("text_2")]
+    lengths, words = ([each.numbers(measure) for each in texts] for measure in (len, count_words))
+    choice = rows["answer"].numbers(lambda cell: CHOICES.get(cell, INVALID)).astype(np.int64)
+    shared = _shared(rows)
+    return Judgements(
+        **shared | {"counted": shared["counted"] & (choice != INVALID)},
+        systems=systems,
+        first=both[: len(rows)],
+        second=both[len(rows) :],
+        choice=choice,
+        both_bad=rows["answer"].test("both_bad".__eq__),
+        grade=rows.get("grade").numbers(read_number),
+        tags=tags,
+        tag=tag,
+        longer=np.sign(lengths[1] - lengths[0]).astype(np.int64),
+        words=np.where(lengths[0] + lengths[1] > 0, (words[0] + words[1]) / 2, np.nan),
+    )
+
+
+def to_scores(rows: Frame, *, labels: bool = False) -> Scores:
+    systems, system = _sorted(rows["system"])
+    names, label = _sorted(rows["answer"]) if labels else ((), np.full(len(rows), NO_LABEL))
+    return Scores(
+        **_shared(rows),
+        systems=systems,
+        system=system,
+        score=rows["answer"].numbers(lambda cell: None if labels else read_number(cell)),
+        labels=names,
+        label=label,
+        screen=_sorted(rows.get("screen"))[1],
+    )
+
+
+def _shared(rows: Frame) -> dict[str, Any]:
+    """Return the fields that every table of observations has."""
+    fields: dict[str, Any] = {
+        "kind": rows["kind"].numbers(lambda cell: KINDS.get(cell, REGULAR)).astype(np.int64),
+        "counted": rows["counted"].test("true".__eq__),
+        "seconds": rows.get("seconds").numbers(read_seconds),
+    }
+    fields["reasons"], fields["reason"] = _sorted(rows["excluded_reason"])
+    for name in ("judge", "item", "document", "question"):
+        fields[f"{name}s"], fields[name] = _sorted(rows.get(name))
+    return fields
+
+
+def _sorted(column: Column) -> tuple[tuple[str, ...], Ints]:
+    """Return the values in use, sorted, and each row's place among them."""
+    used = sorted(np.flatnonzero(np.bincount(column.codes)).tolist(), key=column.values.__getitem__)
+    place = np.zeros(len(column.values), dtype=np.int64)
+    place[used] = np.arange(len(used))
+    return tuple(column.values[code] for code in used), place[column.codes]

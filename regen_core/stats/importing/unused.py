@@ -1,0 +1,140 @@
+"""Looking through the columns that no field uses for any that could change the result."""
+
+import re
+
+from regen_core.stats.figures import name_some
+from regen_core.stats.importing.account import Account
+from regen_core.stats.importing.answers import is_number, read_number, usual_meaning
+from regen_core.stats.importing.frame import Column, Frame, are_equal, combine, is_determined
+from regen_core.stats.importing.layout.fields import MOSTLY, is_named_as, keys_of, system_names
+from regen_core.stats.importing.layout.finding import Layout
+from regen_core.stats.importing.layout.reshaping import VALUE
+from regen_core.stats.importing.options import ImportOptions, NeedsMapping, Offer
+from regen_core.stats.importing.rows import count_repeats, is_counted, is_regular
+
+_BOOKKEEPING = re.compile(
+    r"time|date|second|duration|position|order|index|batch|page|trial|version|assignments|id$"
+)
+#: Further columns that tell repeated answers apart have at most this many values.
+_MOST_CRITERIA = 30
+
+
+def check_unused(layout: Layout, rows: Frame, account: Account) -> None:
+    """Ask about a further system, judge, answer or criterion. `rows` must match the layout's row for row."""
+    if layout.tool.fixed:
+        return
+    used = {name for names in layout.fields.values() for name in names}
+    used |= {mark.column for mark in layout.tool.marks}
+    unused = {name: each for name, each in layout.frame.columns.items() if name not in used and each.counts}
+    _ask_about_numbered(layout, list(unused))
+    _ask_about_answers(layout, rows, unused, account)
+    if "judge" in rows and "item" in rows:
+        _ask_about_repeats(rows, unused, layout)
+
+
+def _ignore(names: list[str]) -> Offer:
+    return Offer(f"Leave out {name_some(names)}", ImportOptions(ignore=[",".join(names)]))
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"[\d\W_]+", "", re.sub(r"[ _.-][a-e]$", "", name.lower()))
+
+
+def _ask_about_numbered(layout: Layout, unused: list[str]) -> None:
+    """Ask about `system_3` beside `system_1`, or `vote 2` beside `vote`."""
+    frame = layout.frame
+    for field in (layout.shape, "system", "system_1", "judge"):
+        for name in layout.fields.get(field, ()):
+            others = [
+                each
+                for each in unused
+                if _stem(each) == _stem(name) and not are_equal(frame[each], frame[name]).all()
+            ]
+            if others:
+                wide = ",".join([name, *others])
+                offers = [
+                    Offer(f"Each is one {each}", ImportOptions(wide=[f"{each}={wide}"]))
+                    for each in ("judge", "question")
+                    if field == layout.shape and field not in layout.options.columns
+                ]
+                cause = f"{name} is used, but the file also has {name_some(others)}."
+                mend = "Turn such columns into rows with --wide, or:"
+                raise NeedsMapping(cause, mend, frame.name, frame.header_line, [*offers, _ignore(others)])
+
+
+def _ask_about_answers(layout: Layout, rows: Frame, unused: dict[str, Column], account: Account) -> None:
+    """Ask about columns that hold the same sort of values as the answers. If the user chose, only say so."""
+    others = [name for name, column in unused.items() if _is_like_answers(name, column, layout, rows)]
+    if not others:
+        return
+    field, chosen = layout.shape, layout.answer_columns
+    if layout.options.columns.get(field) or layout.options.wide or field == "rank_1":
+        account.notes.append(f"These columns look like answers too, and are not used: {name_some(others)}.")
+        return
+    every = ",".join([*chosen, *others])
+    offers = [
+        Offer("Each answers a question of its own", ImportOptions(columns={field: every})),
+        Offer("Each is one judge's answer", ImportOptions(wide=[f"judge={every}"])),
+    ] * (VALUE not in chosen)
+    cause = f"Besides the answers in {name_some(chosen)}, there seem to be more in {name_some(others)}."
+    raise NeedsMapping(cause, "Say which to use:", rows.name, rows.header_line, [_ignore(others), *offers])
+
+
+def _is_like_answers(name: str, column: Column, layout: Layout, rows: Frame) -> bool:
+    if len(column.counts) < 2 or len(column.counts) > 1000 or _BOOKKEEPING.search(keys_of(name)[0]):
+        return False
+    answers = rows["answer"]
+    if layout.shape in ("choice", "rank_1"):
+        known = {*answers.counts, *system_names(layout.frame, layout.fields, layout.options)}
+        alike = column.share(lambda cell: cell in known or (usual_meaning(cell) and not is_number(cell)))
+        repeats = _restates(column, rows)
+    else:
+        scale = [number for cell in answers.counts if (number := read_number(cell)) is not None] or [0, -1]
+        low, high = min(scale), max(scale)
+        alike = column.share(lambda cell: (number := read_number(cell)) is not None and low <= number <= high)
+        repeats = is_determined(column, answers) or not 2 * len(column.counts) >= min(len(scale), 20)
+    describes = any(
+        each in rows and len(rows) >= 2 * len(rows[each].counts) and is_determined(column, rows[each])
+        for each in ("judge", "item", "system")
+    )
+    return alike >= MOSTLY and not repeats and not describes
+
+
+def _restates(column: Column, rows: Frame) -> bool:
+    """Tell whether a column only repeats a side's system, or the answer by its winner's name or its code."""
+
+    def outcome(cell: str, one: str, two: str) -> str:
+        meaning = usual_meaning(cell)
+        side = meaning.choice if meaning and cell not in (one, two) else ""
+        return {"1": one, "2": two, "": cell}.get(side, "tie")
+
+    regular = is_regular(rows)
+    pair = [rows["system_1"].take(regular), rows["system_2"].take(regular)]
+    said, answers = (combine(outcome, each.take(regular), *pair) for each in (column, rows["answer"]))
+    recoded = len(column.counts) < len(rows) / 2 and is_determined(column, rows["answer"])
+    return recoded or any(are_equal(said, each).all() for each in (answers, *pair))
+
+
+def _ask_about_repeats(rows: Frame, unused: dict[str, Column], layout: Layout) -> None:
+    """Ask about a column that tells apart a judge's answers to what seems to be the same thing."""
+    counted = is_counted(rows)
+    some = rows.take(counted)
+    if layout.options.repeats or (repeats := count_repeats(some)) < max(2, len(some) / 10):
+        return
+    for name, column in unused.items():
+        column = column.take(counted)
+        few = len(column.counts) <= min(_MOST_CRITERIA, len(some) / 2) or is_named_as(name, "item")
+        if few and not re.search("time|date", name.lower()) and count_repeats(some, column) <= repeats / 10:
+            offers = [
+                Offer(f"{name} is the question asked", _with(layout, "question", name)),
+                Offer(f"{name} tells one item from another", _with(layout, "item", name)),
+                Offer(f"{name} is a turn or a part of the item", _with(layout, "turn", name)),
+                Offer("They are repeats: keep them all", ImportOptions(repeats="all")),
+            ]
+            cause = f"{repeats:,} answers repeat a judge, an item and its systems, and differ in {name}."
+            raise NeedsMapping(cause, "Say what it is:", rows.name, rows.header_line, offers)
+
+
+def _with(layout: Layout, field: str, name: str) -> ImportOptions:
+    names = [each for each in layout.fields.get(field, ()) if each != "(question)"]
+    return ImportOptions(columns={field: ",".join([*names, name])})
