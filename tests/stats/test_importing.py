@@ -139,7 +139,7 @@ def test_fixed_systems_and_filters():
         ({"columns": {"choice": "chioce"}}, "Did you mean “choice”"),
         ({"columns": {"choice": ""}}, "--column choice="),
         ({"columns": {"winner": "choice"}}, "no field “winner”"),
-        ({"columns": {"system_2": "system_1"}, "ignore": ["system_2"]}, "line 2: No row can be read"),
+        ({"columns": {"system_1": "item", "system_2": "item"}}, "line 2: No row can be read"),
         ({"answers": {"x": "3"}}, "cannot mean"),
         ({"where": ["judge"]}, "not a filter"),
         ({"where": ["judge=nobody"]}, "leave none"),

@@ -48,7 +48,7 @@ NAMES = {
     "pair": ["pair", "systems", "models", "options", "comparison", "matchup"],
     "choice": [
         *("choice", "winner", "preference", "preferred", "answer", "vote", "label"),
-        *("better", "best", "selected", "judgement", "judgment", "verdict", "overall_preference", "rating"),
+        *("best", "selected", "judgement", "judgment", "verdict", "overall_preference", "rating"),
     ],
     "score": ["score", "rating", "raw_score", "human_score", "grade", "value", "answer", "label"],
     "rank": ["rank", "system_rank", "ranking"],
