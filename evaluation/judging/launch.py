@@ -71,11 +71,6 @@ def close_seats(study: Study, config: Configuration, comparisons: QuerySet[Compa
         review_stopping(current)
 
 
-def extend_study(study: Study, config: Configuration) -> None:
-    build_comparisons(study, config)
-    open_seats(study, config)
-
-
 def set_state(study: Study, state: str, actor: Any = None) -> None:
     """Pause, resume or close a launched study. An answer to a pair already on screen is still taken."""
     with locked_study(study) as current:

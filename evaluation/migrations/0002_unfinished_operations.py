@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def propose_unopened_systems(apps, schema_editor):
+def propose_unopened_systems(apps: Any, schema_editor: Any) -> None:
     """Take out of each configuration the systems that were added after launch and have met no other yet."""
     for study in apps.get_model('evaluation', 'Study').objects.filter(extended=True):
         config = study.config
@@ -16,7 +18,7 @@ def propose_unopened_systems(apps, schema_editor):
             study.save(update_fields=['config'])
 
 
-def mark_half_made_drafts(apps, schema_editor):
+def mark_half_made_drafts(apps: Any, schema_editor: Any) -> None:
     """Mark the drafts that name a file which an interrupted creation never stored."""
     keys = ('file', 'source_file', 'tag_file', 'gold_file', 'lm', 'long_lm', 'treebank')
     for study in apps.get_model('evaluation', 'Study').objects.filter(state='draft'):

@@ -151,7 +151,7 @@ class Form(MergingForm):
         yield from (
             name for name in self.files if error.file in (each.name for each in self.files.getlist(name))
         )
-        yield from (name for name in self.files if str(self.files[name].name) in str(error))
+        yield from (name for name in self.files if str(self.files[name]) in str(error))
 
     def hint(self, **placeholders: str) -> None:
         for name, placeholder in placeholders.items():

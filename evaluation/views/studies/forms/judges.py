@@ -116,7 +116,7 @@ class ScreeningForm(StepForm):
 
     def _questions(self) -> Iterator[dict[str, Any]]:
         rows = [{part: self.cleaned_data[field.name] for part, field in row.items()} for row in self.intake]
-        typed_names, names = {row["name"] for row in rows}, set()
+        typed_names, names = {row["name"] for row in rows}, set[str]()
         for index, row in enumerate(rows):
             if not row["text"]:
                 if index >= len(self.config.screening.intake) and (row["options"] or row["name"]):

@@ -66,8 +66,8 @@ class SystemsForm(StepForm):
         if (discarded := self.data.get("discard")) in revision.files:
             revision.dropped.add(discarded)
         reused = [name for name in revision.files if name == self.data.get("reuse")]
-        new = [upload for upload in self.cleaned_data["uploads"] if not self._mends(revision, upload)]
-        return next(iter(add_files(revision, new, reused, outputs_only=True)), None)
+        uploads = [upload for upload in self.cleaned_data["uploads"] if not self._mends(revision, upload)]
+        return next(iter(add_files(revision, uploads, reused, outputs_only=True)), None)
 
     def _mends(self, revision: Revision, upload: Upload) -> bool:
         """Put an upload in the place of a namesake that is in use, and return whether there was one."""
