@@ -42,8 +42,8 @@ def describe_verdict(view: Results, pair: Results, verdict: str = "verdict") -> 
     return VERDICTS[pair[verdict]].format(plural(cluster_noun(view)))
 
 
-def describe_finding(results: Results, *, mark: Mark = str) -> str:
-    """Say what was found. `mark` is applied to each system's name, for formats that set names apart."""
+def describe_finding(results: Results, *, mark: Mark = str, between: str = " ") -> str:
+    """Say what was found, with `mark` applied to each system's name and `between` parting the questions."""
     provisional = results["status"] in ("running", "paused", "draft")
     views = [view for view in question_views(results) if view["judgements"]]
     if not views:
@@ -55,7 +55,7 @@ def describe_finding(results: Results, *, mark: Mark = str) -> str:
     clauses[0] = "so far, " * provisional + clauses[0]
     if rest := len(views) - len(clauses):
         clauses.append(f"the tables have {counted(rest, 'more question')}")
-    return " ".join(f"{clause[0].upper()}{clause[1:]}." for clause in clauses)
+    return between.join(f"{clause[0].upper()}{clause[1:]}." for clause in clauses)
 
 
 class _Finding:
@@ -94,6 +94,8 @@ class _Finding:
         return self._some_differences() if self.beats else self._by_ranking() or self._no_differences()
 
     def _chain(self, pairs: list[tuple[str, str]]) -> str:
+        if len({loser for _, loser in pairs}) == 1:
+            return f"{listed([self.mark(a) for a, _ in pairs])} {self.over} {self.mark(pairs[0][1])}"
         return listed([f"{self.mark(a)} {self.over} {self.mark(b)}" for a, b in pairs])
 
     def _by_counts(self) -> str:

@@ -36,6 +36,7 @@ STANDING = (
 #: Longer tables start folded, and very long ones are cut on the site, where a download has the rest.
 LONGEST_OPEN_TABLE = 16
 MOST_ROWS_ON_SITE = 2000
+_BREAK = "\u2029"
 _NAME = re.compile("\u2068(.*?)\u2069", re.DOTALL)
 
 
@@ -83,10 +84,12 @@ def _asset(name: str) -> str:
 
 def _finding(results: Results) -> Markup:
     def isolate(name: str) -> str:
-        return "\u2068" + re.sub("[\u2068\u2069]", "", name) + "\u2069"
+        return "\u2068" + re.sub("[\u2068\u2069\u2029]", "", name) + "\u2069"
 
-    sentence = describe_finding(results, mark=isolate)
-    return Markup(_NAME.sub(r"<strong><bdi>\1</bdi></strong>", str(escape(sentence))))
+    sentence = describe_finding(results, mark=isolate, between=_BREAK)
+    return Markup(
+        _NAME.sub(r"<strong><bdi>\1</bdi></strong>", str(escape(sentence))).replace(_BREAK, " <br>")
+    )
 
 
 def _typeset(cell: str) -> Markup:

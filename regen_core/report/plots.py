@@ -196,7 +196,7 @@ def _draw_grid(axes: Axes, views: list[Results], names: _Labels) -> None:
                 column, row, cell.figure + f" ({cell.ranks})" * bool(cell.ranks), ha="center", va="center"
             )
     _set_rows(axes, [names[name] for name in grid], 0.95 * len(headings), 0.24)
-    _set_columns(axes, [names[heading] for heading in headings], slanted=max(map(len, headings)) > 14)
+    _set_columns(axes, [textwrap.fill(names[heading], 14) for heading in headings], slanted=False)
     axes.set_xlabel("Mean (rank range)")
 
 

@@ -1,14 +1,13 @@
 """The sentences that must go with a results document's numbers."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterator
 
 from regen_core.english import plural
 from regen_core.stats.breakdown import MAX_TAGS
 from regen_core.stats.design import Design
 from regen_core.stats.figures import Row, name_some
-from regen_core.stats.verdicts import FEW, lead_verdict, ranked_systems, winners_and_losers
+from regen_core.stats.verdicts import FEW, lead_verdict, ranges_by_verdicts, ranked_systems
 
 Note = tuple[str, str]
 
@@ -177,22 +176,8 @@ def _what_would_settle(results: Row, question: Row, rivals: list[str]) -> str:
 
 
 def _ranges_unlike_verdicts(question: Row) -> list[str]:
-    """Find ranges that allow a place that the verdicts rule out, or part a pair that has no verdict."""
-    ranked, beats = {s["name"]: s for s in ranked_systems(question)}, set(winners_and_losers(question))
-    wins, losses = (Counter(pair[side] for pair in beats) for side in (0, 1))
-    odd = {
-        name
-        for name, system in ranked.items()
-        if system["rank_range"][0] <= losses[name] or system["rank_range"][1] > len(ranked) - wins[name]
-    }
-    for pair in question["pairs"]:
-        if {pair["a"], pair["b"]} <= ranked.keys():
-            upper, lower = sorted((pair["a"], pair["b"]), key=lambda name: ranked[name]["rank"])
-            if (upper, lower) not in beats and ranked[upper]["rank_range"][1] < ranked[lower]["rank_range"][
-                0
-            ]:
-                odd |= {upper, lower}
-    return [name for name in ranked if name in odd]
+    ranges = ranges_by_verdicts(question, [system["name"] for system in ranked_systems(question)])
+    return [each["name"] for each in ranked_systems(question) if each["rank_range"] != ranges[each["name"]]]
 
 
 def _coverage(results: Row, design: Design) -> Iterator[Note]:

@@ -107,6 +107,15 @@ def winners_and_losers(question: Row) -> list[tuple[str, str]]:
     return [(pair[order[0]], pair[order[1]]) for pair, order in decided if order]
 
 
+def ranges_by_verdicts(question: Row, names: Sequence[str]) -> dict[str, list[int]]:
+    """Return the best and the worst place that the leading verdicts leave open to each system."""
+    ranges = {name: [1, len(names)] for name in names}
+    for winner, loser in winners_and_losers(question):
+        ranges[winner][1] -= 1
+        ranges[loser][0] += 1
+    return ranges
+
+
 def ranked_systems(question: Row) -> list[Row]:
     """List a question's systems best first, if one ranking holds them all."""
     if "ranking" not in question:

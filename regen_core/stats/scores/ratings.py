@@ -10,7 +10,7 @@ from regen_core.stats.figures import Row, figure, interval
 from regen_core.stats.scores.pairs import ScoreTests
 from regen_core.stats.scores.reliability import agreement_two_by_two, measure_reliability
 from regen_core.stats.scores.table import Scores
-from regen_core.stats.verdicts import PairTests, is_panel, panel_members, winners_and_losers
+from regen_core.stats.verdicts import PairTests, is_panel, panel_members, ranges_by_verdicts
 
 __all__ = ["add_rank_ranges", "analyse_ratings", "average", "standardise"]
 
@@ -61,10 +61,7 @@ def analyse_ratings(table: Scores, criterion: Criterion, design: Design) -> tupl
 
 def add_rank_ranges(question: Row) -> None:
     """Give each system the places that the leading verdicts leave open."""
-    ranges = {system["name"]: [1, len(question["systems"])] for system in question["systems"]}
-    for winner, loser in winners_and_losers(question):
-        ranges[winner][1] -= 1
-        ranges[loser][0] += 1
+    ranges = ranges_by_verdicts(question, [system["name"] for system in question["systems"]])
     for system in question["systems"]:
         system["rank_range"] = ranges[system["name"]]
 

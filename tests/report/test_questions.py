@@ -1,0 +1,80 @@
+"""Reports of panels, ratings, labels and several questions."""
+
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from regen_core.report import render
+from regen_core.report.finding import describe_finding
+from regen_core.report.tables import build_tables
+from regen_core.stats import Criterion, Design, Judgement, Judgements, Score, Scores, analyse
+
+
+def scores(key, a, b, judges=6):
+    noise = np.random.default_rng(len(key)).permutation(np.tile([-1, 0, 0, 1], 20 * judges))
+    rows = np.ndindex(judges, 40, 2)
+    return [
+        Score(f"j{j}", f"i{i}", "ab"[s], (a, b)[s] + int(e), key)
+        for (j, i, s), e in zip(rows, noise, strict=True)
+    ]
+
+
+@pytest.fixture(scope="module")
+def mixed():
+    labels = [row._replace(score="<unsafe>" if row.score > 2 else "safe") for row in scores("safety", 3, 2)]
+    choices = [
+        Judgement(f"j{j}", f"i{i}", "a", "b", "12"[(i + j) % 5 > 0], grade=1 + i % 2)
+        for j, i in np.ndindex(6, 40)
+    ]
+    questions = [Criterion(key="errors\n<b>", lower_is_better=True), Criterion(key="safety", kind="label")]
+    tables = [Scores.from_rows(scores("errors\n<b>", 4, 2) + labels), Judgements.from_rows(choices)]
+    return analyse(tables, Design(questions=questions, item_noun="summary"))
+
+
+def test_the_finding_gives_each_question_a_sentence(mixed):
+    errors, safety, choice = describe_finding(mixed, between="|").split("|")
+    assert errors.startswith("On errors <b>, judges rated b better than a: their means are 1.94 and 4.06")
+    assert errors.endswith("(p < 0.001); lower is better.")
+    assert safety == "On safety, judges chose “<unsafe>” more often for a than for b (p < 0.001)."
+    assert choice.startswith("On choice, judges preferred b to a: it won 80.0%")
+
+
+def test_every_question_has_its_own_tables(mixed):
+    tables = {table.key: table for table in build_tables(mixed)}
+    assert len(tables) == len(build_tables(mixed))
+    assert [row[0] for row in tables["by-question"].rows] == ["b", "a"]
+    assert tables["by-question"].rows[0][2] == "80.0 (1)"
+    assert [tables[key].rows[0][-1] for key in ("verdicts", "verdicts-2", "verdicts-3")] == [
+        "b is better",
+        "more for a",
+        "b is preferred",
+    ]
+    assert tables["grades-3"].rows[0][2:7] == ["24", "24", "0", "96", "96"]
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html", "latex"])
+def test_reports_use_the_designs_noun_and_keep_keys_as_text(mixed, format):
+    text = re.sub("(?m)^%.*", "", render(mixed, format).decode())
+    assert "40 summaries" in text
+    assert "sentence" not in text
+    assert format == "text" or ("errors <b>" not in text and "<unsafe>" not in text)
+
+
+@pytest.mark.parametrize(("picture", "label"), [("bars", "5"), ("ranking", "choice"), ("matrix", "80.0 (1)")])
+def test_pictures_of_scores(mixed, picture, label):
+    assert label in ElementTree.fromstring(render(mixed, f"{picture}-svg")).itertext()
+
+
+def test_a_panels_tables_lead_with_its_verdict_and_show_each_judge(results_of):
+    tables = {table.key: table for table in build_tables(results_of({("a", "b"): (70, 20, 120)}, judges=2))}
+    verdicts = dict(
+        zip((c.heading for c in tables["verdicts"].columns), tables["verdicts"].rows[0], strict=True)
+    )
+    assert (verdicts["These judges"], verdicts["Judges in general"]) == (
+        "b is preferred",
+        "too few judges to tell",
+    )
+    assert [row[2] for row in tables["each-judge"].rows] == ["j0", "j1"]
+    assert tables["two-by-two"].rows[0][:3] == ["j0", "j1", "42"]
