@@ -25,6 +25,9 @@ FORMATS = {
     "markdown": Format("results.md", "text/markdown; charset=utf-8"),
     "latex": Format("tables.tex", "application/x-tex; charset=utf-8"),
     "html": Format("report.html", "text/html; charset=utf-8"),
+    "workbook": Format(
+        "results.xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", binary=True
+    ),
     "bars-svg": Format("bars.svg", "image/svg+xml"),
     "bars-pdf": Format("bars.pdf", "application/pdf", binary=True),
     "ranking-svg": Format("ranking.svg", "image/svg+xml"),
@@ -59,6 +62,10 @@ def render(results: Results, format: str, *, title: str = "", methods: str = "")
             from regen_core.report.page import render_report
 
             return render_report(results, title=title, methods=methods).encode()
+        case "workbook":
+            from regen_core.report.workbook import render_workbook
+
+            return render_workbook(results, title=title, methods=methods)
     from regen_core.report.plots import render_plot
 
     return render_plot(results, *format.split("-"))

@@ -35,8 +35,20 @@ class Answer(NamedTuple):
     seconds: float
 
     def judgement(self) -> Judgement:
-        """The part that the statistics read."""
-        return Judgement(*self[:5], *self[6:11], self.seconds)
+        """Return the observation that the statistics take."""
+        return Judgement(
+            judge=self.judge,
+            item=self.item,
+            system_1=self.system_1,
+            system_2=self.system_2,
+            choice=self.choice,
+            text_1=self.text_1,
+            text_2=self.text_2,
+            kind=self.kind,
+            counted=self.counted,
+            excluded_reason=self.excluded_reason,
+            seconds=self.seconds,
+        )
 
 
 COLUMNS = Answer._fields
@@ -49,7 +61,7 @@ def batches(rows: Iterable[T]) -> Iterator[list[T]]:
 
 
 def write_csv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
-    """UTF-8 with no byte-order mark, so that a script finds the first column under its name."""
+    """Write UTF-8 with no byte-order mark, so that a script finds the first column under its name."""
     for batch in batches(chain([header], rows)):
         buffer = io.StringIO()
         csv.writer(buffer).writerows(map(_csv_cell, row) for row in batch)

@@ -1,5 +1,6 @@
-"""The judgement table as an Excel workbook in which every text is a text, never a formula."""
+"""Excel workbooks, of the judgement table and of the results, in which no text is ever a formula."""
 
+import io
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,32 +9,73 @@ from typing import IO, Any
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.utils import get_column_letter
 
 from regen_core.errors import InputError
+from regen_core.report.finding import describe_finding
 from regen_core.report.rows import Cell
+from regen_core.report.table import Table
+from regen_core.report.tables import build_tables
+from regen_core.report.wording import UNDEFINED, Results, all_notes, describe_sample
 
-__all__ = ["write_xlsx"]
+__all__ = ["render_workbook", "write_xlsx"]
 
 MOST_ROWS = 1_048_576
 LONGEST_CELL = 32_767
+WIDEST_COLUMN = 40
+_NUMBER = re.compile(r"-?[\d,]+(\.\d+)?(e-\d+)?")
 # What XML cannot hold, and the underscore of a text that only looks like Excel's escape for it.
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def write_xlsx(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
-    """Rows pass through a temporary file before this returns, so a refusal comes before any byte."""
+    """Write the judgement table to a temporary file first, so that a refusal comes before any byte."""
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("judgements")
     sheet.freeze_panes = "A2"
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the reader of the blocks closes it
     try:
-        for number, row in enumerate(chain([header], rows), 1):
-            if number > MOST_ROWS:
-                raise InputError(f"A sheet holds only {MOST_ROWS:,} rows.", "Export CSV or JSON Lines.")
-            sheet.append([_text_cell(sheet, cell) if isinstance(cell, str) else cell for cell in row])
+        _fill(sheet, chain([header], rows))
     finally:
         workbook.save(file)  # Also after a refusal: only saving removes openpyxl's own temporary file.
     return _read_blocks(file)
+
+
+def render_workbook(results: Results, *, title: str = "", methods: str = "") -> bytes:
+    """Write the finding on the first sheet, and each table on its own, with its figures as numbers."""
+    workbook, file = Workbook(write_only=True), io.BytesIO()
+    opening = [title, describe_finding(results), f"{describe_sample(results)}.", *all_notes(results), methods]
+    try:
+        lines = filter(None, [*opening, f"Signature: {results['signature']}"])
+        _fill(workbook.create_sheet("finding"), ([line] for line in lines))
+        for table in build_tables(results):
+            _add_table(workbook.create_sheet(table.key), table)
+    finally:
+        workbook.save(file)
+    return file.getvalue()
+
+
+def _add_table(sheet: Any, table: Table) -> None:
+    headings = [column.heading for column in table.columns]
+    for number, cells in enumerate(zip(headings, *table.rows, strict=True), 1):
+        sheet.column_dimensions[get_column_letter(number)].width = min(
+            max(map(len, cells)) + 2, WIDEST_COLUMN
+        )
+    sheet.freeze_panes = "A4"
+    readers = [_figure if column.numeric else str for column in table.columns]
+    rows = ([read(cell) for read, cell in zip(readers, row, strict=True)] for row in table.rows)
+    _fill(sheet, chain([[table.title], [table.caption], headings], rows))
+
+
+def _figure(cell: str) -> Cell:
+    return float(cell.replace(",", "")) if _NUMBER.fullmatch(cell) else None if cell == UNDEFINED else cell
+
+
+def _fill(sheet: Any, rows: Iterable[Sequence[Cell]]) -> None:
+    for number, row in enumerate(rows, 1):
+        if number > MOST_ROWS:
+            raise InputError(f"A sheet holds only {MOST_ROWS:,} rows.", "Export CSV or JSON Lines.")
+        sheet.append([_text_cell(sheet, cell) if isinstance(cell, str) else cell for cell in row])
 
 
 def _text_cell(sheet: Any, text: str) -> Any:

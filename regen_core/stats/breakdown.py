@@ -1,10 +1,11 @@
-"""The results for parts of the data: by sentence length, and by a user's tag."""
+"""The results for parts of the data: by length, and by a user's tag."""
 
 import numpy as np
 
+from regen_core.stats.columns import Floats
 from regen_core.stats.design import Design
 from regen_core.stats.figures import Row
-from regen_core.stats.judgements import Floats, Judgements
+from regen_core.stats.judgements import Judgements
 from regen_core.stats.pairs import describe_pairs
 
 __all__ = ["by_length", "by_tag"]
@@ -12,8 +13,8 @@ __all__ = ["by_length", "by_tag"]
 MAX_TAGS = 50
 
 
-def by_length(table: Judgements, design: Design) -> list[Row]:
-    """Up to three bands that hold about as many judgements each."""
+def by_length(table: Judgements, design: Design, panel: bool) -> list[Row]:
+    """Split into up to three bands that hold about as many judgements each."""
     lengths = _lengths(table, design)
     known = lengths[np.isfinite(lengths)]
     if not len(known):
@@ -24,12 +25,12 @@ def by_length(table: Judgements, design: Design) -> list[Row]:
     for at, longest in enumerate(edges.astype(int)):
         shortest = int(lengths[band == at].min())
         span = f"{shortest}–{longest}" if shortest < longest else str(longest)
-        parts.append(_part(f"{span} word{'s' * (span != '1')}", table.where(band == at), design))
+        parts.append(_part(f"{span} word{'s' * (span != '1')}", table.where(band == at), design, panel))
     return parts
 
 
-def by_tag(table: Judgements, design: Design) -> tuple[list[Row], int]:
-    """The commonest tags in name order, and the number of others."""
+def by_tag(table: Judgements, design: Design, panel: bool) -> tuple[list[Row], int]:
+    """Describe the commonest tags in name order, and count the others."""
     names, tag = list(table.tags), table.tag
     if design.item_tags:
         of_item = [design.item_tags.get(item, "") for item in table.items]
@@ -40,12 +41,14 @@ def by_tag(table: Judgements, design: Design) -> tuple[list[Row], int]:
     used = [code for code in np.argsort(-rows, kind="stable") if rows[code]]
     if not any(names[code] for code in used):
         return [], 0
-    parts = [_part(names[c] or "(no tag)", table.where(tag == c), design) for c in sorted(used[:MAX_TAGS])]
+    parts = [
+        _part(names[c] or "(no tag)", table.where(tag == c), design, panel) for c in sorted(used[:MAX_TAGS])
+    ]
     return parts, len(used) - len(parts)
 
 
 def _lengths(table: Judgements, design: Design) -> Floats:
-    """A sentence has one length, so all its judgements fall in one band."""
+    """Give each item one length, so that all its judgements fall in one band."""
     if design.item_lengths:
         return np.array([design.item_lengths.get(item, np.nan) for item in table.items], float)[table.item]
     item, known = table.unit, np.isfinite(table.words)
@@ -53,10 +56,10 @@ def _lengths(table: Judgements, design: Design) -> Floats:
         return np.round(np.bincount(item, np.where(known, table.words, 0)) / np.bincount(item, known))[item]
 
 
-def _part(label: str, table: Judgements, design: Design) -> Row:
+def _part(label: str, table: Judgements, design: Design, panel: bool) -> Row:
     return {
         "label": label,
         "items": len(np.unique(table.unit)),
         "judgements": len(table),
-        "pairs": describe_pairs(table, design.alpha),
+        "pairs": describe_pairs(table, design.alpha, panel=panel, anytime=bool(design.stopping)),
     }

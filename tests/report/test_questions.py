@@ -1,10 +1,12 @@
 """Reports of panels, ratings, labels and several questions."""
 
+import io
 import re
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from openpyxl import load_workbook
 
 from regen_core.report import render
 from regen_core.report.finding import describe_finding
@@ -78,3 +80,12 @@ def test_a_panels_tables_lead_with_its_verdict_and_show_each_judge(results_of):
     )
     assert [row[2] for row in tables["each-judge"].rows] == ["j0", "j1"]
     assert tables["two-by-two"].rows[0][:3] == ["j0", "j1", "42"]
+
+
+def test_the_workbook_has_every_table_with_figures_as_numbers_and_names_as_text(results_of):
+    results = results_of({("=1+1", "007"): (400, 100, 1200)})
+    workbook = load_workbook(io.BytesIO(render(results, "workbook")))
+    assert workbook.sheetnames == ["finding", *(table.key for table in build_tables(results))]
+    assert workbook["finding"]["A1"].value == describe_finding(results)
+    cells = [(cell.value, cell.data_type) for cell in workbook["counts"][4][:5]]
+    assert cells == [("=1+1", "s"), ("007", "s"), (400, "n"), (100, "n"), (1200, "n")]

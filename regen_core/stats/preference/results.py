@@ -54,12 +54,13 @@ def diagnose(
     question: Row, table: Judgements, stored: Judgements, design: Design, beside: Sequence[PairTests]
 ) -> Row:
     """Return the diagnostics of a question whose verdicts are decided. `beside` is the others' tests."""
-    panel, (tags, other_tags) = question["speaks_for"] == "panel", by_tag(table, design)
+    panel = question["speaks_for"] == "panel"
+    tags, other_tags = by_tag(table, design, panel)
     return {
         "side_bias": side_bias(table, design.alpha, panel=panel),
         "length_bias": length_bias(table, design.alpha, panel=panel),
         "with_excluded": with_excluded(_regular(stored, table), design, question, beside),
-        "by_length": by_length(table, design),
+        "by_length": by_length(table, design, panel),
         "by_tag": tags,
         "other_tags": other_tags,
         "bleu": compare_with_bleu(table, design, question["pairs"]),
