@@ -206,7 +206,7 @@ def read_visits(study: Study) -> dict[str, tuple[Judge, Work]]:
     closed = study.state == Study.State.CLOSED
     full = all(matchup.counted >= matchup.wanted for matchup in matchup_progress(study))
     on_screen = Assignment.objects.filter(judge=OuterRef("pk"), state=Assignment.State.OPEN)
-    visits = {}
+    visits: dict[str, tuple[Judge, Work]] = {}
     judges = study.judges.filter(entry__has_key="PROLIFIC_PID").annotate(has_pair=Exists(on_screen))
     for judge in judges.order_by("id"):
         away = timezone.now() - (judge.last_seen_at or timezone.now())
