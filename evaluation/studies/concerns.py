@@ -42,7 +42,7 @@ def check_texts(materials: Materials) -> list[Concern]:
     return [*_repeated(materials), *_context(materials)]
 
 
-def check_outputs(study: Study, config: StudyConfig | None = None) -> list[Concern]:
+def check_outputs(study: Study) -> list[Concern]:
     """Check the sampled outputs as judges will see them, generated ones included."""
     made = {
         system.name: list(system.outputs.order_by("item").values_list("text", flat=True)[:OUTPUTS_READ])

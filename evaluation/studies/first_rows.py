@@ -49,8 +49,10 @@ def preview_rows(materials: Materials) -> Preview:
 def _describe(part: Part, parts: list[Part]) -> str:
     column, how = part.joined.column, part.joined.how
     where = [column.file, column.title and f"column {column.title}", "“" in column.unit and column.unit]
-    text = ", ".join(each for each in where if each) + (f", matched {how}." if how else ".")
     siblings = [each for each in parts if each.joined.column.file == column.file]
+    if any(not each.joined.how and each.joined.column.lines == column.lines for each in siblings):
+        how = ""  # These are the very rows that set the order.
+    text = ", ".join(each for each in where if each) + (f", matched {how}." if how else ".")
     if part is not siblings[0]:
         return text
     used = {each.joined.column.title for each in siblings}

@@ -14,7 +14,7 @@ from evaluation.studies.lengths import LengthError, blame_first, filled_length
 from evaluation.studies.loading import Files
 from evaluation.studies.mistakes import ConfigError
 from evaluation.studies.texts import Column, Reader, read_trees
-from evaluation.studies.titles import Role, role_of
+from evaluation.studies.titles import Role, named_columns
 from regen_core.errors import InputError
 from regen_core.text.files import Source, iter_lines, name_of
 from regen_core.text.scripts import count_words
@@ -140,9 +140,7 @@ def _sentence_columns(config: StudyConfig, reader: Reader, materials: Materials)
         materials.fields["tree"] = trees.texts
         yield _Wanted(Role.ORIGINAL, lambda: texts)
     elif (file := options.file) and (
-        options.column
-        or not lends_columns
-        or Role.ORIGINAL in map(role_of, reader.table(layout(file)).header)
+        options.column or not lends_columns or named_columns(reader.table(layout(file)), Role.ORIGINAL)
     ):
         own = layout(file).model_copy(update=options.model_dump(include={"column", "system_value"}))
         yield _Wanted(Role.ORIGINAL, partial(reader.read, own, Role.ORIGINAL, "original"))

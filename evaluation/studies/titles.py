@@ -85,6 +85,13 @@ def wordy_columns(table: Table) -> list[int]:
     ]
 
 
+def named_columns(table: Table, role: Role) -> list[int]:
+    """List the columns whose titles give them a role. One such as `output_tokens` must be running text."""
+    wordy = wordy_columns(table)
+    named = [index for index, title in enumerate(table.header) if role_of(title) == role]
+    return [index for index in named if index in wordy or table.header[index].isalpha() or role == Role.TAG]
+
+
 def find_ids(
     table: Table,
     rows: Sequence[Row],
@@ -115,8 +122,7 @@ def choose_column(table: Table, role: Role, name: str, key: str, among: Sequence
     filled = [index for index in among if any(cells[index] for _, cells in table.rows)]
     roles = {index: role_of(table.header[index]) for index in filled}
     wordy = wordy_columns(table) if role != Role.TAG else filled
-    named = [index for index in filled if roles[index] == role]
-    named = [index for index in named if index in wordy] or named
+    named = [index for index in named_columns(table, role) if index in filled]
     plain = [index for index in filled if fold(table.header[index]) in _PLAIN]
     others = [index for index in wordy if roles.get(index) in (Role.UNUSED, Role.OUTPUT, Role.ID)]
     # Beside an output, a column called text may be the input or the output, so it is a rival.

@@ -94,6 +94,7 @@ PAIRS = {
         jsonl(MIXED, id=list("efgh"), question_id=IDS, output=SOUTH),
     ),
     "conversations": (jsonl(messages=chat(NORTH)), jsonl(MIXED, messages=chat(SOUTH, system_prompt_on=1))),
+    "a count is no text": (jsonl(output_tokens=IDS, story=NORTH), jsonl(text=SOUTH)),
     "a score is no key": (jsonl(rank=[1, 2, 3, 4], output=NORTH), jsonl(rank=[4, 3, 2, 1], output=SOUTH)),
 }
 

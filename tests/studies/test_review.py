@@ -1,11 +1,14 @@
 import re
 
 import pytest
+from django.urls import reverse
 
 from evaluation.studies.launch import launch_study
 from evaluation.studies.review import review_study
+from regen_core.errors import InputError
 from tests.factories import Visitor
-from tests.studies.making import EXAMPLE, make
+from tests.studies.admin import Admin
+from tests.studies.making import EXAMPLE, make, outputs_of
 
 pytestmark = pytest.mark.django_db
 
@@ -47,12 +50,40 @@ def test_sound_files_raise_no_warning():
         ("repeated", "fluent", LINES["reference"], "“fluent” is the same as the original sentences"),
         ("empty", "fluent", ["", *LINES["fluent"][1:]], r"“fluent” has 1 empty output \(sentence 1\)"),
         ("recognisable", "phrasal", [line.lower() for line in LINES["phrasal"]], "“phrasal”.*no capital"),
+        ("recognisable", "fluent", [f"'{line}'" for line in LINES["fluent"]], "“fluent”.*quotation marks"),
         ("recognisable", "fluent", [line.replace(".", " .") for line in LINES["fluent"]], "“fluent”.*space"),
     ],
 )
 def test_a_planted_fault_is_named_once(kind, name, lines, words):
     (message,) = messages(draft({name: lines}), kind)
     assert re.search(words, message)
+
+
+def test_rows_out_of_line_stop_the_launch_until_the_admin_says_they_are_right():
+    study = draft({"phrasal": slipped(LINES["phrasal"], 10)})
+    with pytest.raises(InputError, match="`aligned = true` for the system “phrasal”"):
+        launch_study(study)
+    admin = Admin().open(reverse("study-review", args=["s"]))
+    assert "Launch the study" not in admin.text
+    admin.press("I have checked: the rows are right").press("Launch the study")
+    assert admin.study.state == "running"
+    assert [system.get("aligned") for system in admin.study.config["systems"]] == [None, True, None]
+
+
+def test_review_shows_consent_intake_and_the_gold_file():
+    files = {"a.txt": "Hi.", "b.txt": "Hello.", "g.csv": "text_1,text_2,answer\nDay good.,Good day.,2\n"}
+    intake = [{"name": "native", "text": "Native speaker?", "options": ["Yes", "No"], "accept": ["Yes"]}]
+    make(files, screening={"consent": "I take part freely.", "intake": intake, "gold_file": "g.csv"})
+    text = Admin().open(reverse("study-review", args=["s"])).text
+    for words in ("I take part freely.", "goes on only with Yes", "with 1 question", "Day good."):
+        assert words in text
+
+
+def test_tokenised_uploads_are_shown_as_generated_texts_are():
+    files = {"s.txt": "he is n't in texas .", "a.txt": "he is n't in texas ."}
+    systems = [{"name": "a", "file": "a.txt"}, {"name": "original", "original": True}]
+    study = make(files, systems=systems, sentences={"file": "s.txt", "tokenised": True})
+    assert outputs_of(study) == {"1": ["he isn't in texas."] * 2}
 
 
 def test_the_one_system_with_capitals_is_the_one_that_stands_out():
