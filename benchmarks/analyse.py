@@ -45,7 +45,7 @@ def write_choices(path: Path, rows: int, systems: int) -> None:
 
 
 def write_scores(path: Path, rows: int, systems: int) -> None:
-    """Write scores of 0-100 for two questions: 100 a judge, about 30 an item, and ten items a document."""
+    """Write unrounded scores for two questions: 100 a judge, about 30 an item, and ten items a document."""
     random = Random(0)
     with path.open("w", newline="") as file:
         writer = csv.writer(file)
@@ -53,7 +53,7 @@ def write_scores(path: Path, rows: int, systems: int) -> None:
         for row in range(0, rows, 2):
             judge, item, system = row // 100, random.randrange(rows // 30), random.randrange(systems)
             for question in ("fluency", "adequacy"):
-                score = min(100, max(0, round(random.gauss(50 + judge % 20 + 10 * system / systems, 15))))
+                score = min(100, max(0, random.gauss(50 + judge % 20 + 10 * system / systems, 15)))
                 writer.writerow([f"judge-{judge}", item, f"system-{system}", question, item // 10, score])
 
 

@@ -127,7 +127,7 @@ def test_a_crowdflower_report_leaves_out_gold_and_tainted_work():
 def test_fixed_systems_and_filters():
     lines = ["rater,task,answer", "r1,fluency,A", "r1,style,B", "r1,sense,B", "r2,fluency,B", "r3,fluency,B"]
     where = ["task=Fluency", "task=style", "rater!=r3"]
-    document = read(*lines, systems=["old", "new"], where=where, drop_judges=["r2"])
+    document = read(*lines, systems=["old", "new"], where=where, drop_judges=["r2"], columns={"question": ""})
     assert counts(document) == [("new", "old", 1, 0, 1)]
     assert document["source"]["filtered"] == {"task is not Fluency or style": 1, "rater is r3": 1}
     assert document["left_out"]["uncounted"] == {"excluded by name": 1}

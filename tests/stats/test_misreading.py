@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from tests.stats.files import answer, ask, counts, read
+from tests.stats.files import answer, ask, counts, means, read
 
 PAIR = "judge,item,model_a,model_b"
 
@@ -229,3 +229,41 @@ def test_alpacaeval_has_zero_for_a_tie_and_weighted_preferences():
     document = annotations(0.0, *[2.0] * 11)
     assert (counts(document), document["pairs"][0]["panel_verdict"]) == ([("x", "y", 0, 1, 11)], "b_better")
     assert annotations(1.02, 1.97, 1.5, 1.11)["pairs"][0]["grades"]["b_win_rate"] == pytest.approx(0.4)
+
+
+def test_numbered_judges_and_their_choices_are_not_taken_for_scores_of_the_two_systems():
+    document = read(
+        "item,system_1,system_2,worker_1,label_1,worker_2,label_2", "1,x,y,u,1,v,2", "2,x,y,u,1,w,1"
+    )
+    assert (counts(document), document["judge_count"]) == ([("x", "y", 3, 0, 1)], 3)
+
+
+def test_a_list_of_outputs_with_one_choice_is_a_pair():
+    outputs = [{"model": "x", "text": "A."}, {"model": "y", "text": "B."}]
+    assert counts(read({"outputs": outputs, "label": 2}, {"outputs": outputs, "label": 2})) == [
+        ("x", "y", 0, 0, 2)
+    ]
+
+
+def test_no_number_is_guessed_where_systems_are_numbered_from_zero():
+    assert "“1”" in ask("model_0,model_1,choice", "x,y,1").cause
+    assert counts(read("model_0,model_1,choice", "x,y,model_1")) == [("x", "y", 0, 0, 1)]
+
+
+def test_a_column_of_any_name_that_lists_criteria_splits_the_results():
+    document = read(f"{PAIR},winner,task", "j,1,x,y,a,fluency", "k,1,x,y,b,adequacy")
+    assert [each["key"] for each in document["questions"]] == ["fluency", "adequacy"]
+
+
+def test_criteria_beside_the_choice_are_asked_about():
+    assert len(answer(f"{PAIR},winner,fluency", "j,1,x,y,a,b", offer="question of its own")["questions"]) == 2
+    scored = answer(f"{PAIR},winner,fluency_a,fluency_b", "j,1,x,y,a,1,5", offer="those scores")
+    assert means(scored) == {"fluency": {"x": 1, "y": 5}}
+
+
+@pytest.mark.parametrize(
+    ("column", "usual", "check"), [("item_type", "real", "attention check"), ("is_gold", "0", "1")]
+)
+def test_rows_marked_as_checks_are_asked_about(column, usual, check):
+    lines = [f"{PAIR},winner,{column}", f"j,1,x,y,a,{usual}", f"j,2,x,y,b,{check}"]
+    assert [answer(*lines, offer=offer)["judgements"] for offer in ("Leave", "Count")] == [1, 2]

@@ -250,3 +250,30 @@ def test_repeats_are_settled_by_time_or_by_order():
     assert counts(read(*lines, repeats="last", first_judge=True, columns={"time": "at"})) == [
         ("x", "y", 0, 0, 1)
     ]
+
+
+def test_a_comma_that_may_mark_thousands_is_refused():
+    with pytest.raises(InputError, match=r"line 2: .*thousands"):
+        read(f"{LONG},score", 'j,1,x,"1,500"', "j,2,x,2")
+    assert means(read(f"{LONG},score", 'j,1,x,"1,500"', 'j,2,x,"2,5"')) == {"score": {"x": 2}}
+
+
+def test_lists_inside_a_list_are_gathered_as_offered():
+    record = {
+        "prompt": "p",
+        "responses": [{"model": "x", "overall": [1, 2]}, {"model": "y", "overall": [4, 5]}],
+    }
+    assert means(answer(record, record, offer="one judge")) == {"overall": {"x": 1.5, "y": 4.5}}
+
+
+def test_a_winner_and_a_loser():
+    document = answer("judge,item,winner,loser", "j,1,x,y", "j,1,y,z", offer="win of")
+    assert [pair for pair in counts(document) if any(pair[2:])] == [("x", "y", 1, 0, 0), ("y", "z", 1, 0, 0)]
+
+
+def test_wmts_direct_assessments_set_checks_aside():
+    header = "HITId,WorkerId,Input.src,Input.trg,Input.item,sys_id,type,sid,score"
+    document = read(
+        header, "h,w,de,en,ad,x+y,SYSTEM,1,80", "h,w,de,en,ad,x,BAD_REF,2,0", "h,w,de,en,ad,y,SYSTEM,2,60"
+    )
+    assert means(document) == {"de / en": {"x": 80, "y": 70}}

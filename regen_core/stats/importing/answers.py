@@ -27,7 +27,6 @@ _TIE = re.compile(
     r"|sentence 1 and sentence 2 are indistinguishable in fluency"
 )
 _GIVEN = re.compile(r"([12])(\+*)|tie|both_bad|invalid")
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _NUMBERED_LABEL = re.compile(r"(-?\d+)(?:\s*[-–:=.)]\s*|\s+\(?)[^\W\d].*")
 _MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "none", "-"))
 _TRUTHS = dict.fromkeys(("true", "1", "1.0", "yes", "t", "y"), True)
@@ -52,9 +51,11 @@ def read_truth(cell: str) -> bool | None:
 
 def read_number(cell: str) -> float | None:
     """Return a cell's finite number. A decimal comma will do."""
-    cell = cell.replace("−", "-")
-    number = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else math.nan
-    return number if math.isfinite(number) else None
+    try:
+        number = float(cell.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) and "_" not in cell else None
 
 
 def is_number(cell: str) -> bool:
@@ -102,9 +103,10 @@ def guess_meanings(
     """Return the usual meanings of the answers that the user has not explained, where they can be trusted.
 
     Whoever gives a number an unusual meaning has a coding of their own, so no other number is guessed.
-    The same goes for the words for sides.
+    The same goes for the words for sides, and for a file that numbers its systems from 0.
     """
     doubted = {is_number(answer) for answer, meaning in given.items() if _is_unusual(answer, meaning)}
+    from_zero = [re.sub(r"\D", "", name) for name in system_columns] == ["0", "1"]
     columns = {fold(name): Meaning(side) for name, side in zip(system_columns, "12", strict=False)}
     usual = {
         answer: meaning
@@ -112,6 +114,7 @@ def guess_meanings(
         if plain(answer) not in given
         and (meaning := columns.get(fold(answer)) or usual_meaning(answer))
         and not (meaning.choice in ("1", "2") and is_number(answer) in doubted)
+        and not (from_zero and fold(answer) not in columns and re.search(r"\d", answer))
     }
     lowest = min((meaning.grade for meaning in usual.values()), default=1)
     shift = 1 if lowest == 0 else 0
@@ -165,9 +168,9 @@ def given_scores(answers: Mapping[str, str]) -> dict[str, float | None]:
 
 
 def usual_score(answer: str) -> float | None:
-    """Return the number in `4`, `4,5` or `4 - Good`."""
+    """Return the number in `4`, `4,5`, `40%` or `4 - Good`."""
     found = _NUMBERED_LABEL.fullmatch(answer)
-    return read_number(found[1] if found and not is_number(answer) else answer)
+    return read_number(found[1] if found and not is_number(answer) else answer.removesuffix("%"))
 
 
 def find_missing_codes(numbers: set[float]) -> set[float]:

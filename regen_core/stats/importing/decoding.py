@@ -1,5 +1,6 @@
 """Turning the rows' answer codes into choices and scores, and asking about those that are not known."""
 
+import re
 import shlex
 from collections.abc import Sequence
 
@@ -155,37 +156,52 @@ def _compare_ranks(rows: Frame, account: Account) -> Frame:
 
 def _decode_scores(rows: Frame, layout: Layout, account: Account) -> Frame:
     stated = {
-        text: each for text, each in layout.tool.answers.items() if each == "invalid" or is_number(each)
+        code: each for code, each in layout.tool.answers.items() if each == "invalid" or is_number(each)
     }
     given = codes.given_scores({**stated, **layout.options.answers})
     regular = is_regular(rows)
     counts = rows["answer"].take(regular).counts
+    _refuse_thousands(rows, [answer for answer in counts if "," in answer and is_number(answer)])
+    numbers = {answer: read_number(answer) for answer in rows["answer"].counts}
+    doubtful = codes.find_missing_codes({each for answer in counts if (each := numbers[answer]) is not None})
+    special = {None, *doubtful, *map(read_number, given)}
     scores = {
-        answer: given.get(plain(answer)) if given and plain(answer) in given else codes.usual_score(answer)
-        for answer in rows["answer"].counts
+        answer: given.get(plain(answer), codes.usual_score(answer))
+        for answer, number in numbers.items()
+        if number in special
     }
-    explained = {answer for answer in counts if given and plain(answer) in given}
-    doubtful = codes.find_missing_codes({each for answer in counts if (each := scores[answer]) is not None})
     unknown = {
-        answer: count
-        for answer, count in counts.items()
-        if answer not in explained and not is_missing(answer) and scores[answer] in (None, *doubtful)
+        answer: counts[answer]
+        for answer, score in scores.items()
+        if answer in counts
+        and plain(answer) not in given
+        and not is_missing(answer)
+        and score in (None, *doubtful)
     }
-    shown = (
-        counts
-        if len(counts) <= 12
-        else [each for each in counts if each in explained or each in unknown or not is_number(each)]
+    account.explain(
+        counts, {a: None if a in unknown else _describe(scores[a]) for a in scores if a in counts}
     )
-    account.explain(counts, {each: None if each in unknown else _describe(scores[each]) for each in shown})
     if unknown and (
         any(map(is_number, unknown)) or layout.tool.repeats == "sum" or not _are_slips(unknown, counts)
     ):
         raise _ask(rows, unknown, counts, "a number, or invalid", _offer_for_scores(unknown, layout))
-    numbers = rows["answer"].map(lambda answer: "" if scores.get(answer) is None else repr(scores[answer]))
-    causes = rows["answer"].map(lambda answer: _cause(answer, f"a {layout.shape}"))
-    account.reject(rows, causes.put(numbers.test(bool) | ~regular, ""))
-    rows = rows.assign({"answer": numbers}).take(numbers.test(bool))
+    invalid = rows["answer"].test(
+        {"", *(answer for answer, score in scores.items() if score is None)}.__contains__
+    )
+    bad = rows.take(invalid & regular)
+    account.reject(bad, Column.of(_cause(answer, f"a {layout.shape}") for answer in bad["answer"]))
+    if scores:
+        rows = rows.assign({"answer": rows["answer"].map(lambda cell: str(scores.get(cell, cell)))})
+    rows = rows.take(~invalid)
     return _add_up(rows) if layout.tool.repeats == "sum" else rows
+
+
+def _refuse_thousands(rows: Frame, with_commas: list[str]) -> None:
+    """Refuse scores such as 1,234 unless some other shows that the file has decimal commas."""
+    if with_commas and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", each) for each in with_commas):
+        cause = f"The comma in “{with_commas[0]}” could mark thousands or decimals."
+        line = rows.first_line(rows["answer"].test(with_commas[0].__eq__))
+        raise InputError(cause, "Write the scores with a decimal point and no commas.", rows.name, line)
 
 
 def _describe(score: float | None) -> str:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -15,6 +16,8 @@ from numpy.typing import NDArray
 
 from regen_core.stats.columns import Codes, Floats, Ints, Mask, crossed
 from regen_core.text.tables import Table, fold
+
+_SAMPLE = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +63,9 @@ class Column:
         return np.array([bool(holds(value)) for value in self.values], dtype=bool)[self.codes]
 
     def share(self, holds: Callable[[str], object]) -> float:
-        """Return the share of the filled cells that pass a test, or 0 if none is filled."""
-        passed = sum(count for value, count in self.counts.items() if holds(value))
-        return passed / max(sum(self.counts.values()), 1)
+        """Return the share of the filled cells that pass a test, going by an even sample if many differ."""
+        sample = list(islice(self.counts.items(), 0, None, len(self.counts) // _SAMPLE + 1))
+        return sum(count for value, count in sample if holds(value)) / max(sum(n for _, n in sample), 1)
 
     def put(self, rows: Mask, value: str) -> "Column":
         """Return a copy with `value` in the chosen rows."""

@@ -10,7 +10,17 @@ from regen_core.text.files import Source, name_of
 
 FORMATS = (
     *("regen", "wmt", "arena", "mturk", "crowdflower", "table"),
-    *("alpacaeval", "appraise", "appraise-ranking", "labelstudio", "mqm", "mtbench", "pandalm", "qualtrics"),
+    *(
+        "wmt-da",
+        "alpacaeval",
+        "appraise",
+        "appraise-ranking",
+        "labelstudio",
+        "mqm",
+        "mtbench",
+        "pandalm",
+        "qualtrics",
+    ),
 )
 FIELDS = (
     *("judge", "item", "system_1", "system_2", "choice", "rank_1", "rank_2"),

@@ -17,7 +17,7 @@ from regen_core.stats.figures import name_some
 from regen_core.stats.importing.account import Account
 from regen_core.stats.importing.answers import read_number, read_truth
 from regen_core.stats.importing.frame import Column, Frame, are_equal, combine, count_groups, group
-from regen_core.stats.importing.layout.fields import MOSTLY
+from regen_core.stats.importing.layout.fields import holds_prose
 from regen_core.stats.importing.layout.finding import Layout
 from regen_core.stats.importing.layout.reshaping import POSITION, Block, gather
 from regen_core.stats.importing.layout.tools import COMMON_MARKS
@@ -51,7 +51,7 @@ def name_fields(layout: Layout, account: Account) -> Frame:
     for side, name in enumerate(layout.options.systems, 1):
         columns[f"system_{side}"] = Column.constant(name, len(frame))
     columns["answer"] = columns.pop(layout.shape)
-    if "item" in columns and columns["item"].share(lambda cell: " " in cell) > MOSTLY:
+    if "item" in columns and holds_prose(columns["item"]):
         # A prompt may be empty, though an id may not.
         columns["item"] = columns["item"].map(lambda cell: cell or "(empty)")
     columns.pop("system" if layout.shape in ("choice", "rank_1") else "system_1", None)

@@ -4,9 +4,17 @@ import re
 
 from regen_core.stats.figures import name_some
 from regen_core.stats.importing.account import Account
-from regen_core.stats.importing.answers import is_number, read_number, usual_meaning
-from regen_core.stats.importing.frame import Column, Frame, are_equal, combine, is_determined
-from regen_core.stats.importing.layout.fields import MOSTLY, is_named_as, keys_of, system_names
+from regen_core.stats.importing.answers import is_number, read_number, read_truth, usual_meaning
+from regen_core.stats.importing.frame import Column, Frame, are_equal, combine, is_determined, key_of
+from regen_core.stats.importing.layout.fields import (
+    MOSTLY,
+    holds_choices,
+    holds_scores,
+    is_criterion,
+    is_named_as,
+    keys_of,
+    system_names,
+)
 from regen_core.stats.importing.layout.finding import Layout
 from regen_core.stats.importing.layout.reshaping import VALUE
 from regen_core.stats.importing.options import ImportOptions, NeedsMapping, Offer
@@ -15,6 +23,12 @@ from regen_core.stats.importing.rows import count_repeats, is_counted, is_regula
 _BOOKKEEPING = re.compile(
     r"time|date|second|duration|position|order|index|batch|page|trial|version|assignments|id$"
 )
+_CHECK = re.compile(
+    "bad(ref)?|gold(en)?|(attention|quality)?(check|control)|attention|practice|tutorial|training|filler|qc"
+)
+_IS_CHECK = re.compile(f"is({_CHECK.pattern})|attentioncheck|practice")
+_TYPE = re.compile("(type|kind|role|phase)$")
+_WHICH = "Say which to use:"
 #: Further columns that tell repeated answers apart have at most this many values.
 _MOST_CRITERIA = 30
 
@@ -28,6 +42,7 @@ def check_unused(layout: Layout, rows: Frame, account: Account) -> None:
     unused = {name: each for name, each in layout.frame.columns.items() if name not in used and each.counts}
     _ask_about_numbered(layout, list(unused))
     _ask_about_answers(layout, rows, unused, account)
+    _ask_about_checks(rows, unused)
     if "judge" in rows and "item" in rows:
         _ask_about_repeats(rows, unused, layout)
 
@@ -51,15 +66,50 @@ def _ask_about_numbered(layout: Layout, unused: list[str]) -> None:
                 if _stem(each) == _stem(name) and not are_equal(frame[each], frame[name]).all()
             ]
             if others:
-                wide = ",".join([name, *others])
-                offers = [
-                    Offer(f"Each is one {each}", ImportOptions(wide=[f"{each}={wide}"]))
-                    for each in ("judge", "question")
-                    if field == layout.shape and field not in layout.options.columns
-                ]
+                offers = _offer_all(layout, [name, *others]) if field == layout.shape else []
                 cause = f"{name} is used, but the file also has {name_some(others)}."
-                mend = "Turn such columns into rows with --wide, or:"
-                raise NeedsMapping(cause, mend, frame.name, frame.header_line, [*offers, _ignore(others)])
+                raise NeedsMapping(cause, _WHICH, frame.name, frame.header_line, [*offers, _ignore(others)])
+
+
+def _offer_all(layout: Layout, names: list[str]) -> list[Offer]:
+    """Offer the ways to use several columns of answers."""
+    every, field = ",".join(names), layout.shape
+    if VALUE in names or field == "rank_1":
+        return []
+    by_judge = ImportOptions(
+        wide=[f"judge={every}"], columns={field: VALUE} if field in layout.options.columns else {}
+    )
+    return [
+        Offer("Each answers a question of its own", ImportOptions(columns={field: every})),
+        Offer("Each is one judge's answer", by_judge),
+    ]
+
+
+def _ask_about_checks(rows: Frame, unused: dict[str, Column]) -> None:
+    """Ask about a column that seems to mark some rows as attention checks or practice."""
+    for name, column in unused.items():
+        key = keys_of(name)[-1]
+        if _IS_CHECK.fullmatch(key) and column.share(lambda cell: read_truth(cell) is not None) == 1:
+            marks = [cell for cell in column.counts if read_truth(cell)]
+        else:
+            marks = (
+                [cell for cell in column.counts if _CHECK.fullmatch(key_of(cell))]
+                if _TYPE.search(key)
+                else []
+            )
+        if (
+            marks
+            and (marked := column.test(marks.__contains__) & is_counted(rows)).any()
+            and not marked.all()
+        ):
+            offers = [
+                Offer("Leave those rows out", ImportOptions(where=[f"{name}!={cell}" for cell in marks])),
+                Offer("Count them", ImportOptions(ignore=[name])),
+            ]
+            cause = (
+                f"Rows where {name} is {' or '.join(marks)} look like checks or practice ({marked.sum():,})."
+            )
+            raise NeedsMapping(cause, "Say which:", rows.name, rows.first_line(marked), offers)
 
 
 def _ask_about_answers(layout: Layout, rows: Frame, unused: dict[str, Column], account: Account) -> None:
@@ -71,16 +121,21 @@ def _ask_about_answers(layout: Layout, rows: Frame, unused: dict[str, Column], a
     if layout.options.columns.get(field) or layout.options.wide or field == "rank_1":
         account.notes.append(f"These columns look like answers too, and are not used: {name_some(others)}.")
         return
-    every = ",".join([*chosen, *others])
-    offers = [
-        Offer("Each answers a question of its own", ImportOptions(columns={field: every})),
-        Offer("Each is one judge's answer", ImportOptions(wide=[f"judge={every}"])),
-    ] * (VALUE not in chosen)
+    offers = _offer_all(layout, [*chosen, *others])
+    if (
+        field == "choice"
+        and all(map(holds_scores, map(unused.__getitem__, others)))
+        and is_criterion(_stem(others[0]))
+    ):
+        stems = ",".join(dict.fromkeys(map(_stem, others)))
+        offers = [Offer("Analyse those scores, and not the choices", ImportOptions(columns={"score": stems}))]
     cause = f"Besides the answers in {name_some(chosen)}, there seem to be more in {name_some(others)}."
-    raise NeedsMapping(cause, "Say which to use:", rows.name, rows.header_line, [_ignore(others), *offers])
+    raise NeedsMapping(cause, _WHICH, rows.name, rows.header_line, [_ignore(others), *offers])
 
 
 def _is_like_answers(name: str, column: Column, layout: Layout, rows: Frame) -> bool:
+    if is_criterion(_stem(name)) and (holds_scores(column) or holds_choices(column, ())):
+        return True
     if len(column.counts) < 2 or len(column.counts) > 1000 or _BOOKKEEPING.search(keys_of(name)[0]):
         return False
     answers = rows["answer"]

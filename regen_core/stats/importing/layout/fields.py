@@ -44,7 +44,7 @@ NAMES = {
     "document": _suffixed("document doc", ("", "id"))
     + _suffixed("article conversation dialogue story", ["id"]),
     "turn": _suffixed("turn", ("", *_NUMBERS)),
-    "system": _suffixed("system model sys generator method team engine algorithm", ("", "name", "id")),
+    "system": _suffixed("system model sys generator method team policy engine algorithm", ("", "name", "id")),
     "pair": ["pair", "systems", "models", "options", "comparison", "matchup"],
     "choice": [
         *("choice", "winner", "preference", "preferred", "answer", "vote", "label"),
@@ -103,6 +103,10 @@ def shape_of(fields: Fields, options: ImportOptions) -> Shape | None:
 
 def has_pair(fields: Fields, options: ImportOptions) -> bool:
     return bool(options.systems) or fields.keys() >= {"system_1", "system_2"}
+
+
+def holds_prose(column: Column) -> bool:
+    return column.share(lambda cell: " " in cell) > MOSTLY
 
 
 def holds_scores(column: Column) -> bool:
@@ -177,7 +181,7 @@ class _Search:
     def _find_systems(self) -> None:
         if not self.options.systems and not self.options.columns.get("system"):
             self._take_sides("system", [("system1Id", "system2Id"), *_pairs("system")[:1], ("left", "right")])
-            self._take_sides("system", _pairs(_SYSTEM_STEMS))
+            self._take_sides("system", [*_pairs(_SYSTEM_STEMS), *self._listed_pairs()])
         if has_pair(self.fields, self.options):
             self._take_sides("text", _pairs(_TEXT_STEMS))
         else:
@@ -185,6 +189,13 @@ class _Search:
         if not has_pair(self.fields, self.options) and "system" not in self.fields:
             self._take("pair", self._named("pair"))
             self._take("ranking", self._named("ranking"))
+
+    def _listed_pairs(self) -> list[tuple[str, str]]:
+        """Find the systems in a JSON list of outputs, if the record has a choice between them."""
+        firsts = [name for name in self.frame.columns if re.fullmatch(r"[^.]+\.1\.[^.]+", name)]
+        chooses = self.options.columns.get("choice") or self._named("choice")
+        named = [name for name in firsts if chooses and is_named_as(name.replace(".1.", "."), "system")]
+        return [(name, name.replace(".1.", ".2.")) for name in named]
 
     def _take_sides(self, stem: str, candidates: Iterable[tuple[str, str]]) -> None:
         for names in candidates:
@@ -197,13 +208,19 @@ class _Search:
         frame = self.frame
         self._take("judge", self._look_up(self.tool.last_columns.get("judge", ())))
         texts = self._look_up(_LAST_ITEMS)
-        self._take("item", (name for name in texts if not frame[name].share(is_criterion)))
+        self._take("item", filter(self._could_be_item, texts))
         texts = self._look_up(_SOURCE_TEXTS)
-        self._take("item", (name for name in texts if frame[name].share(lambda cell: " " in cell) > MOSTLY))
+        self._take("item", (name for name in texts if holds_prose(frame[name])))
         if self._is_open("item") and "document" in self.fields and "document" not in self.options.columns:
             self.fields["item"] = self.fields.pop("document")
         self._take("item", self._look_up(self.tool.last_columns.get("item", ())))
         self._take("item", filter(self._is_shared_id, self._look_up(["id", "idx"])))
+
+    def _could_be_item(self, name: str) -> bool:
+        """Tell whether a column is not `question` in the sense of a criterion, as it is beside a score."""
+        column = self.frame[name]
+        is_prompt = has_pair(self.fields, self.options) or holds_prose(column)
+        return keys_of(name)[-1] != "question" or (is_prompt and not column.share(is_criterion))
 
     def _is_shared_id(self, name: str) -> bool:
         """Tell an item's id from a row's, which says nothing of what rows share."""
@@ -215,14 +232,27 @@ class _Search:
     def _find_questions(self) -> None:
         names = self._look_up([*self.tool.columns.get("question", ()), *_QUESTIONS])
         languages = [name for name in self._look_up(_LANGUAGES) if len(self.frame[name].counts) > 1]
-        self._take("question", [*filter(self._is_question, names), *languages], most=None)
+        free = self._free(self.frame.columns)
+        criteria = [
+            name for name in free if 1 < len(self.frame[name].counts) < 30 and self._lists_criteria(name)
+        ]
+        found = [*filter(self._is_question, names)] or criteria[:1]
+        self._take("question", [*found, *languages], most=None)
+
+    def _lists_criteria(self, name: str) -> bool:
+        return not self.tool.fixed and self.frame[name].share(is_criterion) >= 0.5
 
     def _is_question(self, name: str) -> bool:
         """Tell a criterion from the text of a prompt, and from another name for the system."""
         column, key = self.frame[name], keys_of(name)[-1]
-        if key == "question" and "item" in self.fields and column.share(is_criterion) < 1:
+        if (
+            key == "question"
+            and "item" in self.fields
+            and (holds_prose(column) or has_pair(self.fields, self.options))
+        ):
             items = [self.frame[each] for each in self.fields["item"]]
-            return not is_determined(column, *items) or len(column.counts) <= max(count_groups(*items) / 2, 1)
+            few = len(column.counts) <= max(count_groups(*items) / 2, 1)
+            return few or column.share(is_criterion) > 0 or not is_determined(column, *items)
         if key == "condition" and not has_pair(self.fields, self.options):
             return "system" in self.fields and not is_determined(column, self.frame[self.fields["system"][0]])
         return bool(column.counts)

@@ -15,7 +15,7 @@ from regen_core.stats.importing.layout.fields import (
     find_fields,
     shape_of,
 )
-from regen_core.stats.importing.layout.numbered import gather_numbered, pair_off
+from regen_core.stats.importing.layout.numbered import gather_numbered, gather_wide, pair_off
 from regen_core.stats.importing.layout.offers import ask_for_columns
 from regen_core.stats.importing.layout.reshaping import (
     explode_ranking,
@@ -57,7 +57,7 @@ def find_layout(
     if key:
         frame = join_key(frame, key)
     if options.wide:
-        frame = gather(frame, find_blocks(frame, options.wide, finder.identities(frame)))
+        frame = gather_wide(frame, options.wide, finder.identities(frame))
     elif wide and not frame.gathered and not any(map(options.columns.get, ANSWERS)):
         mapped = {name for names in options.columns.values() for name in list_columns(frame, names)}
         frame = _gather_listed(

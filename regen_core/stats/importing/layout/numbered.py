@@ -1,7 +1,7 @@
 """Columns that differ only in a number: `system1`, `system2`, or the entries of a JSON list."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
@@ -56,6 +56,8 @@ def gather_numbered(frame: Frame, find: FindFields, options: ImportOptions, dept
         if "{}" in specs[0] and not _explains_its_numbers(long, find(long)):
             unexplained.append(specs)
             continue
+        if _scores_systems_alike(long, find(long)):
+            continue
         long = gather_numbered(long, find, options, depth - 1)
         if _is_whole(long, find(long), options):
             return long
@@ -65,10 +67,27 @@ def gather_numbered(frame: Frame, find: FindFields, options: ImportOptions, dept
     return partial
 
 
+def gather_wide(frame: Frame, specs: Sequence[str], keep: Collection[str]) -> Frame:
+    """Gather the columns that the user names, after any JSON list that they lie inside."""
+    outer = specs[0].partition(".")[0]
+    inside = "." in specs[0] and not re.match(r"[^.]*\.(\d|\{|\*)", specs[0])
+    if inside and any(name.startswith(f"{outer}.1.") for name in frame.columns):
+        frame = gather(frame, find_blocks(frame, [f"{outer}.{{}}.*"]))
+    return gather(frame, find_blocks(frame, specs, keep))
+
+
 def _is_whole(frame: Frame, fields: Fields, options: ImportOptions) -> bool:
     shape = shape_of(fields, options)
     mapped = all(field in fields for field in ANSWERS if options.columns.get(field))
     return bool(shape) and mapped
+
+
+def _scores_systems_alike(long: Frame, fields: Fields) -> bool:
+    """Tell whether systems were gathered without their answers, so that each would get the same."""
+    answers = {name for field in ANSWERS for name in fields.get(field, ())}
+    return (
+        fields.get("system", [""])[0] in long.gathered and bool(answers) and answers.isdisjoint(long.gathered)
+    )
 
 
 def _ways_to_gather(frame: Frame, fields: Fields, options: ImportOptions) -> Iterator[tuple[str, ...]]:
@@ -85,12 +104,17 @@ def _ways_to_gather(frame: Frame, fields: Fields, options: ImportOptions) -> Ite
                 if holds_choices(cells, system_names(frame, fields, options)) or holds_scores(cells):
                     yield tuple(f"judge={name}" for name in names)
             elif role != _OTHER and not sides.issuperset(names):
-                # A choice is about a whole pair, so the pair's columns stay even if their numbers match.
-                chooses = is_named_as(anchor.stem, "choice") and not is_named_as(anchor.stem, "score")
                 peers = [each for each in families if _go_together(anchor, each)]
-                yield tuple(
-                    each.pattern for each in peers if not (chooses and sides & {*each.members.values()})
-                )
+                if _are_choices(anchor, peers):  # The pair's columns stay, even if their numbers match.
+                    peers = [each for each in peers if sides.isdisjoint(each.members.values())]
+                yield tuple(each.pattern for each in peers)
+
+
+def _are_choices(family: Family, peers: list[Family]) -> bool:
+    """Tell answers about a whole pair from a rating of each of its sides."""
+    stem = family.stem.removesuffix("s")
+    has_judges = any(is_named_as(each.stem, "judge") for each in peers)
+    return has_judges or (is_named_as(stem, "choice") and "rating" not in keys_of(stem))
 
 
 def _role(family: Family, options: ImportOptions) -> int:

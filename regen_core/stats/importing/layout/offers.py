@@ -60,11 +60,23 @@ def _offer_wide(field: str, names: list[str]) -> Offer:
 
 
 def _offer_systems(free: dict[str, Column], numbers: list[str]) -> Iterator[Offer]:
+    if free.keys() >= {"winner", "loser"}:
+        ranks = ImportOptions(wide=["rank=winner,loser"], answers={"winner": "1", "loser": "2"})
+        yield Offer("Each row is a win of winner over loser", ranks)
+        return
     for name, column in free.items():
         values = sorted(cell for cell in column.counts if _names_a_winner(cell))
         if (name == VALUE or is_named_as(name, "choice")) and len(values) == 2 and not holds_scores(column):
             label = f"The answers name the winner of two systems, {values[0]} and {values[1]}"
             yield Offer(label, ImportOptions(systems=values))
+    if any(is_named_as(name, "score") for name in numbers):
+        names = [
+            name for name, column in free.items() if name not in numbers and 1 < len(column.counts) <= 100
+        ]
+        yield from (
+            Offer(f"The system is in {name}", ImportOptions(columns={"system": name}))
+            for name in names[:_OFFERS]
+        )
     for pattern, part in (("{system}_{question}", -1), ("{question}_{system}", 0)):
         if sum("_" in name and is_criterion(name.split("_")[part]) for name in numbers) > 1:
             yield Offer(f"Columns are named {pattern}", ImportOptions(wide=[pattern]))

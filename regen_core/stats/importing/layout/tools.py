@@ -169,6 +169,14 @@ TOOLS = {
         fixed=True,
         item_noun="sentence",
     ),
+    "wmt-da": Tool(
+        signs=[("WorkerId", "sys_id", "type", "sid", "score")],
+        columns={"item": ["sid"], "question": ["Input.src", "Input.trg"]},
+        marks=[Mark("type", "bad_ref|ref", "gold")],
+        joiner=r"\+",
+        fixed=True,
+        item_noun="segment",
+    ),
     "mturk": Tool(
         signs=[("HITId", "WorkerId")],
         steps=[partial(expand_json, name="Answer.taskAnswers", prefix="Answer"), _merge_radio_buttons],
