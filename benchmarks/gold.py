@@ -128,10 +128,10 @@ def set_up(name: str, data: Path) -> tuple[dict[str, Any], Files]:
 
 def pairs_of(slug: str) -> tuple[list[Pair], list[Pair], float]:
     """Return the gold of several launches, the regular pairs, and one launch's processor seconds."""
-    from evaluation.judging.gold import make_gold
+    from evaluation.config.study import parse_config
+    from evaluation.judging.screening.gold import make_gold
     from evaluation.models import Study
-    from evaluation.studies.config import parse_config
-    from evaluation.studies.spare import spare_outputs
+    from evaluation.studies.inputs.spare import spare_outputs
 
     study = Study.objects.get(slug=slug)
     config = parse_config(study.config)

@@ -52,7 +52,7 @@ def exactly_excluded(rules: "Rules", accuracy: float) -> float:
 
 def measure(kind: str, judges: int) -> str:
     from evaluation.judging.rules import Rules
-    from evaluation.judging.scripted import Script, run_judge
+    from evaluation.judging.simulation.scripted import Script, run_judge
     from evaluation.models import Study
 
     Study.objects.update(simulated=True)

@@ -58,7 +58,7 @@ class Crowd:
 
 
 def launch(folder: Path, options: argparse.Namespace, seed: int) -> "Study":
-    from evaluation.studies.config import parse_config
+    from evaluation.config.study import parse_config
     from evaluation.studies.creation import create_study
     from evaluation.studies.launch import launch_study
 
@@ -85,9 +85,9 @@ def launch(folder: Path, options: argparse.Namespace, seed: int) -> "Study":
 
 def judge_to_the_end(study: "Study", crowd: Crowd) -> None:
     """Several judges work at once, so some are always part of the way through when a pair settles."""
-    from evaluation.judging.answers import right_choice
     from evaluation.judging.progress import study_progress
-    from evaluation.judging.scripted import add_scripted_judge, answer_one
+    from evaluation.judging.session.answers import right_choice
+    from evaluation.judging.simulation.scripted import add_scripted_judge, answer_one
 
     random = crowd.random
     pairs = {

@@ -8,11 +8,11 @@ from random import Random
 from django.test import Client
 from django.utils import timezone
 
-from evaluation.judging.answers import right_choice
+from evaluation.config.study import parse_config
 from evaluation.judging.launch import open_study
+from evaluation.judging.session.answers import right_choice
 from evaluation.models import Assignment, Item, Judge, Judgement, Output, Study, System
 from evaluation.reports.answers import iter_answers
-from evaluation.studies.config import parse_config
 
 SUBJECTS = ["The baker", "My neighbour", "Our teacher", "A young pilot", "The old farmer", "Her cousin"]
 VERBS = ["painted", "repaired", "borrowed", "found", "carried", "sold"]

@@ -6,9 +6,9 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
+from evaluation.config import limits
 from evaluation.models import ApiToken, Study
 from evaluation.site.tokens import create_token
-from evaluation.studies import limits
 from evaluation.studies.launch import launch_study
 from tests.factories import Visitor, sentences
 from tests.studies.admin import Admin, attach

@@ -10,8 +10,8 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver
 
-from evaluation.judging.ledger import record_arrival
-from evaluation.judging.payments import make_batch
+from evaluation.judging.pay.ledger import record_arrival
+from evaluation.judging.pay.payments import make_batch
 from evaluation.models import ApiToken
 from evaluation.site.tokens import create_token
 from evaluation.studies.launch import launch_study

@@ -6,9 +6,9 @@ from typing import Literal
 from ninja import Field, Schema
 from pydantic import BaseModel, ConfigDict, SkipValidation
 
+from evaluation.config.study import StudyConfig
 from evaluation.judging.status import Status
-from evaluation.studies.concerns import Concern
-from evaluation.studies.config import StudyConfig
+from evaluation.studies.checks.concerns import Concern
 
 EXAMPLE = {
     "config": {"slug": "news", "systems": [{"name": name, "file": f"{name}.txt"} for name in ("old", "new")]},

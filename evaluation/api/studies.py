@@ -8,25 +8,26 @@ from django.http import HttpRequest, StreamingHttpResponse
 from ninja import File, Form, Router, Status, UploadedFile
 
 from evaluation.api.schemas import CheckedStudy, Extension, NewStudy, Problem, StudyOut
+from evaluation.config.study import StudyConfig, parse_config
 from evaluation.generation.queue import cancel_generation, retry_generation
 from evaluation.judging.launch import set_state
 from evaluation.judging.status import study_status
 from evaluation.models import Study
+from evaluation.reports.bundle import export_bundle
 from evaluation.reports.exports import EXPORTS, as_download, export_study
 from evaluation.site.access import visible_studies
-from evaluation.studies.bundle import export_bundle
-from evaluation.studies.config import StudyConfig, parse_config
+from evaluation.storage.files import Files
+from evaluation.storage.lookup import find_study
 from evaluation.studies.creation import create_study
 from evaluation.studies.deletion import delete_study
 from evaluation.studies.extending import add_judgements, propose_system, raise_judges_cap, withdraw_system
 from evaluation.studies.finishing import finish_operation
+from evaluation.studies.inputs.loading import require_files
+from evaluation.studies.inputs.uploads import as_upload, open_sent_study
 from evaluation.studies.launch import launch_study
-from evaluation.studies.loading import Files, require_files
-from evaluation.studies.lookup import find_study
 from evaluation.studies.overview import Overview, recruiting_link, study_overview
 from evaluation.studies.preview import Proposal, preview_proposal
 from evaluation.studies.review import Review, review_study, study_warnings
-from evaluation.studies.uploads import as_upload, open_sent_study
 from regen_core.errors import InputError
 from regen_core.text.files import Upload
 

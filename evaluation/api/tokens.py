@@ -8,7 +8,7 @@ from ninja.errors import HttpError
 from ninja.security import HttpBearer
 
 from evaluation.site.tokens import use_token
-from evaluation.studies.uploads import TOO_LARGE, is_too_large
+from evaluation.studies.inputs.uploads import TOO_LARGE, is_too_large
 
 
 class TokenAuth(HttpBearer):

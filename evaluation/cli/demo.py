@@ -7,13 +7,13 @@ import click
 from django.conf import settings
 from tqdm import tqdm
 
+from evaluation.cli import webserver as server
 from evaluation.cli.serve import port_option
 from evaluation.cli.study import wait_with_bar
+from evaluation.cli.workers import CompanionWorker
 from evaluation.demo.study import ADMIN, SLUG, create_demo, demo_password
 from evaluation.models import Study
-from evaluation.site import server
 from evaluation.site.database import migrate
-from evaluation.site.worker import CompanionWorker
 from evaluation.studies.launch import launch_study
 
 # Ctrl-C reaches this child too. The signal's default action ends it without a traceback.

@@ -2,7 +2,7 @@
 
 import click
 
-from evaluation.site import server
+from evaluation.cli import webserver as server
 from evaluation.site.database import migrate
 
 port_option = click.option(

@@ -7,15 +7,15 @@ import click
 from tqdm import tqdm
 
 from evaluation.cli.study import wait_with_bar
-from evaluation.judging.crowd import simulated_outcomes
 from evaluation.judging.progress import study_progress
-from evaluation.judging.scripted import KINDS
-from evaluation.judging.simulation import check_crowd, simulate_crowd, usual_crowd
+from evaluation.judging.screening.flags import simulated_outcomes
+from evaluation.judging.simulation.pilot import check_crowd, simulate_crowd, usual_crowd
+from evaluation.judging.simulation.scripted import KINDS
 from evaluation.models import Study
 from evaluation.site.database import migrate
+from evaluation.storage.lookup import find_study
 from evaluation.studies.changes import clone_study
 from evaluation.studies.launch import launch_study
-from evaluation.studies.lookup import find_study
 from regen_core.errors import InputError
 
 MOST_LATE_JUDGES = 50

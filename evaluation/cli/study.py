@@ -11,27 +11,28 @@ import click
 from tqdm import tqdm
 
 from evaluation.cli import study_results
+from evaluation.config.mistakes import ConfigError
+from evaluation.config.study import StudyConfig, parse_config
 from evaluation.generation import queue
 from evaluation.generation.status import GenerationStatus
 from evaluation.judging.launch import set_state
 from evaluation.judging.status import study_status
 from evaluation.models import Job, Study
+from evaluation.reports.bundle import describe_withheld, export_bundle
 from evaluation.site.database import migrate
+from evaluation.storage.files import Files
+from evaluation.storage.holds import hold_study, is_interrupted
+from evaluation.storage.lookup import find_study
+from evaluation.storage.proposed import proposed_systems
 from evaluation.studies import changes, extending
-from evaluation.studies.bundle import describe_withheld, export_bundle
-from evaluation.studies.checks import check_files
-from evaluation.studies.config import StudyConfig, parse_config
+from evaluation.studies.checks.files import check_files
 from evaluation.studies.creation import create_study
 from evaluation.studies.deletion import delete_study
 from evaluation.studies.finishing import can_finish, describe_interruption, finish_operation
-from evaluation.studies.holding import hold_study, is_interrupted
+from evaluation.studies.inputs.loading import load_study, open_bundle
 from evaluation.studies.launch import launch_study
-from evaluation.studies.loading import Files, load_study, open_bundle
-from evaluation.studies.lookup import find_study
-from evaluation.studies.mistakes import ConfigError
 from evaluation.studies.overview import describe_duration, study_overview
 from evaluation.studies.preview import preview_proposal
-from evaluation.studies.proposed import proposed_systems
 from evaluation.studies.review import study_warnings
 from regen_core.errors import InputError
 from regen_core.saving import streaming
@@ -310,7 +311,7 @@ def wait_with_bar(study: Study, *, work: bool = True) -> None:
     """See the study's jobs through, showing progress. With `work` this process runs them too."""
     if not study.jobs.exclude(state=Job.State.DONE).exists():
         return
-    from evaluation.generation.waiting import wait_for_jobs
+    from evaluation.studies.jobs.waiting import wait_for_jobs
 
     with tqdm(desc="Generating outputs", unit=" outputs", mininterval=0.5, delay=0.1) as bar:
 

@@ -8,7 +8,7 @@ import click
 from evaluation.cli.saving import output_option, save_output
 from evaluation.reports.exports import EXPORTS, export_study
 from evaluation.site.database import migrate
-from evaluation.studies.lookup import find_study
+from evaluation.storage.lookup import find_study
 from regen_core.errors import InputError
 
 

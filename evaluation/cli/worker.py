@@ -4,8 +4,8 @@ import os
 
 import click
 
+from evaluation.cli.workers import run_worker
 from evaluation.site.database import migrate
-from evaluation.site.worker import run_worker
 
 
 @click.command("worker")

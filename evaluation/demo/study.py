@@ -8,8 +8,8 @@ from pathlib import Path
 from django.conf import settings
 from django.contrib.auth.models import User
 
+from evaluation.config.study import parse_config
 from evaluation.models import Study
-from evaluation.studies.config import parse_config
 from evaluation.studies.creation import create_study
 
 SLUG = "demo"

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from evaluation.generation.casing import study_casing
+from evaluation.config.study import DEFAULT_ORDER, SystemConfig
 from evaluation.generation.training import corpus_model, tree_model, uploaded_model
 from evaluation.models import Item, Study, System
-from evaluation.studies.config import DEFAULT_ORDER, SystemConfig
-from evaluation.studies.proposed import working_config
+from evaluation.storage.casing import study_casing
+from evaluation.storage.proposed import working_config
 from regen_core import trees
 from regen_core.lm import LanguageModel
 from regen_core.ordering import check_solver, systems

@@ -12,7 +12,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from evaluation.models import Item, Job, Output, Study, WorkerHeartbeat
-from evaluation.studies.holding import has_died, new_holder
+from evaluation.storage.holds import has_died, new_holder
 
 logger = logging.getLogger(__name__)
 

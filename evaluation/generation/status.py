@@ -8,7 +8,7 @@ from django.db.models import Count
 from django.utils import timezone
 
 from evaluation.models import Job, Study, WorkerHeartbeat
-from evaluation.studies.signatures import CHANGED
+from evaluation.storage.signatures import CHANGED
 
 WORKER_SILENCE = timedelta(seconds=45)
 

@@ -11,7 +11,7 @@ from typing import Any
 from django.db import IntegrityError
 
 from evaluation.models import Study, StudyFile
-from evaluation.studies.storage import open_file, open_files, store_file
+from evaluation.storage.files import open_file, open_files, store_file
 from regen_core import trees
 from regen_core.lm import LanguageModel, load_model, train_model
 from regen_core.text.files import Source, Upload, name_of

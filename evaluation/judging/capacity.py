@@ -6,11 +6,11 @@ from typing import Any
 
 from django.db.models import Count, Q, Sum
 
+from evaluation.config.study import parse_config
 from evaluation.judging.locking import locked_study
 from evaluation.judging.rules import Cap, Configuration, Rules
-from evaluation.judging.standing import may_return
+from evaluation.judging.screening.standing import may_return
 from evaluation.models import Assignment, Judge, Study
-from evaluation.studies.config import parse_config
 from regen_core.errors import InputError
 
 

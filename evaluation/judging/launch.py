@@ -6,17 +6,17 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evaluation.judging.automatic_gold import SpareOutputs
 from evaluation.judging.capacity import refit_rules
-from evaluation.judging.comparisons import build_comparisons
-from evaluation.judging.gold import UploadedGold, make_gold
 from evaluation.judging.locking import locked_study
 from evaluation.judging.rules import Configuration, Rules
-from evaluation.judging.screening import screen_unfinished
-from evaluation.judging.seats import retake_seat, surplus
-from evaluation.judging.standing import review_stopping
+from evaluation.judging.screening.automatic_gold import SpareOutputs
+from evaluation.judging.screening.gold import UploadedGold, make_gold
+from evaluation.judging.screening.grading import screen_unfinished
+from evaluation.judging.screening.standing import review_stopping
+from evaluation.judging.tasks.layout import build_comparisons
+from evaluation.judging.tasks.seats import retake_seat, surplus
 from evaluation.models import Assignment, Comparison, Gold, Study
-from evaluation.studies.holding import require_whole
+from evaluation.storage.holds import require_whole
 from regen_core.errors import InputError
 
 CHANGES = {Study.State.RUNNING: "resumed", Study.State.PAUSED: "paused", Study.State.CLOSED: "closed"}

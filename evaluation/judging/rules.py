@@ -5,7 +5,7 @@ import secrets
 from functools import cache
 from typing import Literal, Protocol, Self, get_args
 
-from evaluation.judging.options import EndingName, Question, Recruiting, Screening, Section, Stopping
+from evaluation.config.options import EndingName, Question, Recruiting, Screening, Section, Stopping
 from evaluation.models import Study
 
 PASS_MARK = 0.7

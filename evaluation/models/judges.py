@@ -5,9 +5,9 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from evaluation.models.comparisons import Comparison, Gold
 from evaluation.models.outputs import Item
 from evaluation.models.studies import Study, new_token
+from evaluation.models.tasks import Comparison, Gold
 
 
 class Judge(models.Model):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from django.db.models import BooleanField, ExpressionWrapper, Max
 
-from evaluation.judging.standing import excluded_reason
+from evaluation.judging.screening.standing import excluded_reason
 from evaluation.models import Judgement, Output, Study, System
 from evaluation.models.judges import COUNTED
 from evaluation.reports.disclosure import PUBLIC, Disclosure

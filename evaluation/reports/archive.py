@@ -9,11 +9,11 @@ from typing import IO, Any
 
 from evaluation.models import Output, Study, System
 from evaluation.reports.answers import CHUNK, iter_answers, judgement_table
+from evaluation.reports.bundle import study_toml
 from evaluation.reports.datasheet import render_datasheet
 from evaluation.reports.disclosure import Disclosure
 from evaluation.reports.methods import describe_methods
 from evaluation.reports.results import study_design
-from evaluation.studies.bundle import study_toml
 from regen_core.report import FORMATS, render
 from regen_core.report.archive import DESIGN, JUDGEMENTS
 from regen_core.report.markdown import escape_markdown

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from django.core.cache import cache
 
-from evaluation.generation.casing import upload_style
 from evaluation.models import Output, Study, System
+from evaluation.storage.casing import upload_style
 from regen_core.text.bleu import choose_tokeniser, score_bleu
 
 

@@ -5,7 +5,8 @@ The numbers are the datasheet's; the headings are short forms of its questions.
 
 from collections import Counter
 
-from evaluation.judging.options import PRESETS
+from evaluation.config.options import PRESETS
+from evaluation.config.study import StudyConfig, parse_config
 from evaluation.judging.rules import Rules
 from evaluation.models import Judgement, Study
 from evaluation.reports.methods import (
@@ -17,7 +18,6 @@ from evaluation.reports.methods import (
     is_answered,
     quoted_answers,
 )
-from evaluation.studies.config import StudyConfig, parse_config
 from regen_core.report.markdown import escape_markdown
 from regen_core.report.methods import describe_agreement, describe_scores, describe_tests
 from regen_core.report.wording import Results, counted, listed, marks, whole

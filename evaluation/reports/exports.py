@@ -1,7 +1,6 @@
 """Every file that a study can be downloaded as. The writers load on first use, as they need SciPy."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from django.http import StreamingHttpResponse
@@ -9,6 +8,7 @@ from django.utils.http import content_disposition_header
 
 from evaluation.models import Study
 from evaluation.reports.disclosure import Disclosure
+from evaluation.reports.download import Export
 from regen_core.errors import InputError
 from regen_core.report import FORMATS, Format, render
 
@@ -21,13 +21,6 @@ WITH_ANSWERS = {
     "archive": Format("archive.zip", "application/zip", binary=True),
 }
 EXPORTS = WITH_ANSWERS | FORMATS | {"datasheet": Format("datasheet.md", "text/markdown; charset=utf-8")}
-
-
-@dataclass(frozen=True)
-class Export:
-    filename: str
-    media_type: str
-    chunks: Iterator[bytes]
 
 
 def export_study(

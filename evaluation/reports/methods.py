@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from django.db.models import Max, Min, Q
 
+from evaluation.config.study import StudyConfig, parse_config
 from evaluation.judging.progress import study_progress
 from evaluation.judging.rules import Rules
 from evaluation.judging.status import was_cleaned
 from evaluation.models import Judge, Judgement, Output, Study, System
 from evaluation.reports.disclosure import BY_ADMIN
-from evaluation.studies.config import StudyConfig, parse_config
 from regen_core.report.methods import describe_analysis
 from regen_core.report.wording import Results, counted, listed, whole
 

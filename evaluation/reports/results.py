@@ -4,7 +4,7 @@ from typing import Any
 
 from evaluation.judging.rules import Rules
 from evaluation.judging.status import Status, study_status
-from evaluation.judging.stopping import finished_judges
+from evaluation.judging.tasks.stopping import finished_judges
 from evaluation.models import Study
 from evaluation.reports.answers import iter_answers
 from evaluation.reports.bleu import score_study

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import Count, Q, QuerySet
 
-from evaluation.judging.display import Shown, show_pair
+from evaluation.judging.session.display import Shown, show_pair
 from evaluation.models import Comparison, Item, Judgement, Study, System
 
 

@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
 from evaluation.models import Study
-from evaluation.studies.lookup import find_study
+from evaluation.storage.lookup import find_study
 
 View = Callable[..., HttpResponseBase]
 

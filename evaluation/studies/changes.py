@@ -7,15 +7,15 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from evaluation.config import limits
+from evaluation.config.study import parse_config
 from evaluation.generation.queue import requeue_jobs
 from evaluation.generation.status import generation_status
 from evaluation.models import Job, Study
-from evaluation.studies import limits
-from evaluation.studies.config import parse_config
+from evaluation.storage.holds import hold_study
+from evaluation.storage.signatures import CHANGED, is_prepared, sign
 from evaluation.studies.creation import start_study
-from evaluation.studies.holding import hold_study
 from evaluation.studies.launch import save_config
-from evaluation.studies.signatures import CHANGED, is_prepared, sign
 from regen_core.errors import InputError
 
 

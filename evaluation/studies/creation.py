@@ -8,15 +8,14 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
+from evaluation.config.mistakes import ConfigError
+from evaluation.config.study import RESERVED_SLUGS, StudyConfig
 from evaluation.models import Study
-from evaluation.studies.config import RESERVED_SLUGS, StudyConfig
+from evaluation.storage.files import Files, free_name, storing_files
+from evaluation.storage.holds import hold_study, is_interrupted, operating
 from evaluation.studies.deletion import delete_study
-from evaluation.studies.holding import hold_study, is_interrupted, operating
 from evaluation.studies.importing import prepare_study
-from evaluation.studies.loading import Files
-from evaluation.studies.materials import choose_sample, read_materials
-from evaluation.studies.mistakes import ConfigError
-from evaluation.studies.storage import free_name, storing_files
+from evaluation.studies.inputs.materials import choose_sample, read_materials
 from regen_core.errors import InputError
 
 

@@ -3,12 +3,12 @@
 from django.db import transaction
 from django.db.models import Q
 
-from evaluation.judging.ledger import unpaid
+from evaluation.judging.pay.ledger import unpaid
 from evaluation.models import Judgement, Study, System
 from evaluation.models.studies import new_token
-from evaluation.studies.batches import brief_transaction, delete_rows
-from evaluation.studies.holding import hold_study, mark
-from evaluation.studies.storage import remove_files, remove_stray_files
+from evaluation.storage.batches import brief_transaction, delete_rows
+from evaluation.storage.files import remove_files, remove_stray_files
+from evaluation.storage.holds import hold_study, mark
 from regen_core.errors import InputError
 
 JUDGES_A_BATCH = 10

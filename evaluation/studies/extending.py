@@ -5,20 +5,20 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from evaluation.config.mistakes import ConfigError, suggest
+from evaluation.config.study import StudyConfig, parse_config
 from evaluation.judging.capacity import raise_cap
 from evaluation.judging.launch import close_seats, open_seats
 from evaluation.judging.locking import locked_study
 from evaluation.models import Assignment, Job, Judgement, Study, System
-from evaluation.studies.checks import check_files
-from evaluation.studies.config import StudyConfig, parse_config
+from evaluation.storage.files import Files, free_name, open_files, remove_files, storing_files, unused_files
+from evaluation.storage.holds import hold_study, operating
+from evaluation.storage.proposed import with_system, without_system, working_config
+from evaluation.studies.checks.files import check_files
 from evaluation.studies.deletion import delete_system
-from evaluation.studies.holding import hold_study, operating
 from evaluation.studies.importing import prepare_study
+from evaluation.studies.inputs.loading import require_files
 from evaluation.studies.launch import launch_study, save_config
-from evaluation.studies.loading import Files, require_files
-from evaluation.studies.mistakes import ConfigError, suggest
-from evaluation.studies.proposed import with_system, without_system, working_config
-from evaluation.studies.storage import free_name, open_files, remove_files, storing_files, unused_files
 from regen_core.errors import InputError
 
 

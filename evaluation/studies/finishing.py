@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from evaluation.config.study import parse_config
 from evaluation.models import Study
-from evaluation.studies.config import parse_config
+from evaluation.storage.files import remove_stray_files
+from evaluation.storage.holds import hold_study, is_interrupted, operating
 from evaluation.studies.deletion import delete_study
 from evaluation.studies.extending import remove_withdrawn
-from evaluation.studies.holding import hold_study, is_interrupted, operating
 from evaluation.studies.importing import prepare_study
 from evaluation.studies.launch import can_launch, launch_study
-from evaluation.studies.storage import remove_stray_files
 from regen_core.errors import InputError
 
 Operation = Study.Operation

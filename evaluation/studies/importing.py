@@ -5,18 +5,18 @@ A signature is written after the rows that it stands for, so an import that was 
 
 from django.db.models import QuerySet
 
-from evaluation.generation.casing import upload_style
+from evaluation.config.study import StudyConfig
 from evaluation.generation.queue import queue_generation, requeue_jobs
 from evaluation.models import Item, Job, Output, Study, System
-from evaluation.studies.batches import delete_rows, insert_rows
-from evaluation.studies.checks import read_study
-from evaluation.studies.config import StudyConfig
+from evaluation.storage.batches import delete_rows, insert_rows
+from evaluation.storage.casing import upload_style
+from evaluation.storage.files import open_files
+from evaluation.storage.holds import operating
+from evaluation.storage.proposed import proposed_systems, working_config
+from evaluation.storage.signatures import CHANGED, generates, is_prepared, sign
+from evaluation.studies.checks.files import read_study
 from evaluation.studies.deletion import delete_outputs, delete_system
-from evaluation.studies.holding import operating
-from evaluation.studies.materials import Materials, choose_sample
-from evaluation.studies.proposed import proposed_systems, working_config
-from evaluation.studies.signatures import CHANGED, generates, is_prepared, sign
-from evaluation.studies.storage import open_files
+from evaluation.studies.inputs.materials import Materials, choose_sample
 
 
 def is_imported(study: Study) -> bool:

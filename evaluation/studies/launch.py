@@ -2,20 +2,20 @@
 
 from typing import Any
 
+from evaluation.config.study import StudyConfig
 from evaluation.generation.queue import queue_opening
-from evaluation.judging.comparisons import build_comparisons
-from evaluation.judging.gold import UploadedGold, read_gold
 from evaluation.judging.launch import open_seats, open_study
 from evaluation.judging.locking import locked_study
-from evaluation.judging.prolific import check_pay
+from evaluation.judging.pay.prolific import check_pay
+from evaluation.judging.screening.gold import UploadedGold, read_gold
+from evaluation.judging.tasks.layout import build_comparisons
 from evaluation.models import Job, Study, System
-from evaluation.studies.checks import check_files
-from evaluation.studies.config import StudyConfig
-from evaluation.studies.holding import hold_study, operating
+from evaluation.storage.files import open_file, remove_files, unused_files
+from evaluation.storage.holds import hold_study, operating
+from evaluation.storage.proposed import proposed_systems, working_config
+from evaluation.studies.checks.files import check_files
 from evaluation.studies.importing import is_imported, prepare_study
-from evaluation.studies.proposed import proposed_systems, working_config
-from evaluation.studies.spare import spare_outputs
-from evaluation.studies.storage import open_file, remove_files, unused_files
+from evaluation.studies.inputs.spare import spare_outputs
 from regen_core.errors import InputError
 
 

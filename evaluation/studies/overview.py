@@ -7,12 +7,12 @@ from django.http import HttpRequest
 
 from evaluation.generation.status import GenerationStatus, generation_status
 from evaluation.judging.capacity import Shortfall, shortfall
+from evaluation.judging.pay.prolific import ENTRY_QUERY
 from evaluation.judging.progress import Progress, study_progress
-from evaluation.judging.prolific import ENTRY_QUERY
 from evaluation.judging.status import study_status
 from evaluation.models import Study
-from evaluation.studies.holding import is_interrupted
-from evaluation.studies.proposed import proposed_systems
+from evaluation.storage.holds import is_interrupted
+from evaluation.storage.proposed import proposed_systems
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from django.utils.text import Truncator
 
-from evaluation.judging.comparisons import count_comparisons
+from evaluation.config.study import StudyConfig, parse_config
+from evaluation.config.summary import describe_system
+from evaluation.judging.tasks.layout import count_comparisons
 from evaluation.models import Output, Study
-from evaluation.studies.checks import check_files
-from evaluation.studies.concerns import Concern
-from evaluation.studies.config import StudyConfig, parse_config
-from evaluation.studies.first_rows import CHARACTERS, Preview
-from evaluation.studies.proposed import working_config
+from evaluation.storage.proposed import working_config
+from evaluation.studies.checks.concerns import Concern
+from evaluation.studies.checks.files import check_files
+from evaluation.studies.checks.first_rows import CHARACTERS, Preview
 from evaluation.studies.review import study_warnings
-from evaluation.studies.summary import describe_system
 
 SENTENCES_SHOWN = 5
 OTHERS_SHOWN = 2

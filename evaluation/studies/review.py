@@ -3,19 +3,19 @@
 import math
 from dataclasses import dataclass
 
-from evaluation.judging.comparisons import count_comparisons
-from evaluation.judging.gold import make_gold
-from evaluation.judging.prolific import pay_warning
+from evaluation.config.study import StudyConfig
+from evaluation.judging.pay.prolific import pay_warning
 from evaluation.judging.rules import Rules
+from evaluation.judging.screening.gold import make_gold
+from evaluation.judging.tasks.layout import count_comparisons
 from evaluation.models import Gold, Study
-from evaluation.studies import concerns
-from evaluation.studies.checks import FileCheck, check_files
-from evaluation.studies.concerns import Concern
-from evaluation.studies.config import StudyConfig
-from evaluation.studies.first_rows import Preview
+from evaluation.storage.proposed import working_config
+from evaluation.studies.checks import concerns
+from evaluation.studies.checks.concerns import Concern
+from evaluation.studies.checks.files import FileCheck, check_files
+from evaluation.studies.checks.first_rows import Preview
 from evaluation.studies.importing import prepare_study
 from evaluation.studies.launch import require_draft, uploaded_gold
-from evaluation.studies.proposed import working_config
 
 
 @dataclass(frozen=True)

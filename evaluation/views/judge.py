@@ -10,12 +10,14 @@ from django.template.loader import render_to_string
 from django.urls import re_path
 from django.views.decorators.csrf import csrf_exempt
 
-from evaluation.judging import ledger
-from evaluation.judging.assignment import NoPair, is_full
-from evaluation.judging.entry import admit_judge
 from evaluation.judging.locking import as_judge
-from evaluation.judging.notices import Notice
-from evaluation.judging.pages import (
+from evaluation.judging.pay import ledger
+from evaluation.judging.pay.prolific import ID_FORMAT, read_entry
+from evaluation.judging.rules import Rules
+from evaluation.judging.session.assignment import NoPair, is_full
+from evaluation.judging.session.entry import admit_judge
+from evaluation.judging.session.notices import Notice
+from evaluation.judging.session.pages import (
     WAIT_SECONDS,
     Page,
     code_context,
@@ -23,9 +25,7 @@ from evaluation.judging.pages import (
     page_for,
     turned_away_page,
 )
-from evaluation.judging.prolific import ID_FORMAT, read_entry
-from evaluation.judging.rules import Rules
-from evaluation.judging.steps import next_screen, take_step
+from evaluation.judging.session.steps import next_screen, take_step
 from evaluation.models import Judge, Study
 from evaluation.site import throttle
 from evaluation.views.pair import render_pair

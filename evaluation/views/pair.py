@@ -7,7 +7,7 @@ from typing import Any
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
-from evaluation.judging.display import Shown
+from evaluation.judging.session.display import Shown
 
 # Unguessable, so that no study's wording can hold it.
 GAP = secrets.token_hex(16)

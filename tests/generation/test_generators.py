@@ -1,9 +1,9 @@
 import pytest
 
-from evaluation.generation.waiting import wait_for_jobs
 from evaluation.models import Output
 from evaluation.studies.creation import create_study
-from evaluation.studies.loading import load_study
+from evaluation.studies.inputs.loading import load_study
+from evaluation.studies.jobs.waiting import wait_for_jobs
 from regen_core.errors import InputError
 from regen_core.lm import load_model, train_model
 from regen_core.ordering.systems import System

@@ -4,15 +4,15 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from evaluation.generation import generators, leases, running, training
+from evaluation.generation import generators, leases, outputs, training
 from evaluation.generation.queue import cancel_generation, retry_generation
-from evaluation.generation.running import run_next_job
 from evaluation.generation.status import generation_status
-from evaluation.generation.waiting import wait_for_jobs
 from evaluation.models import Job, Output, Study
 from evaluation.studies.changes import clone_study, leave_out_failures
-from evaluation.studies.drafts import revising
+from evaluation.studies.drafts.revising import revising
 from evaluation.studies.importing import prepare_study
+from evaluation.studies.jobs.running import run_next_job
+from evaluation.studies.jobs.waiting import wait_for_jobs
 from evaluation.studies.launch import launch_study
 from regen_core.errors import InputError
 from tests.studies.making import CORPUS, make, make_ordering, outputs_of
@@ -29,7 +29,7 @@ def on_bag(monkeypatch):
             real = generators.load_generator(system)
             return generators.Generator(lambda item: before(item.text) or real.make(item))
 
-        monkeypatch.setattr(running, "load_generator", load)
+        monkeypatch.setattr(outputs, "load_generator", load)
 
     return install
 

@@ -26,7 +26,8 @@ WORKER = """
 import os, django
 from evaluation.site.celery import app
 django.setup()
-from evaluation.generation import generators, running
+from evaluation.generation import generators
+from evaluation.studies.jobs import running
 def load(system):
     make = generators.load_generator(system).make
     return generators.Generator(lambda item: os.kill(os.getpid(), 9) if "poison" in item.text else make(item))

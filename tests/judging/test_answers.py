@@ -6,11 +6,11 @@ from django.template.loader import render_to_string
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from evaluation.judging.entry import invite_judges
 from evaluation.judging.launch import set_state
-from evaluation.judging.pages import pair_page
 from evaluation.judging.rules import Rules
-from evaluation.judging.standing import exclude_judge
+from evaluation.judging.screening.standing import exclude_judge
+from evaluation.judging.session.entry import invite_judges
+from evaluation.judging.session.pages import pair_page
 from evaluation.models import Judgement
 from tests.factories import UNSCREENED, Visitor, counted, make_study, reasons
 

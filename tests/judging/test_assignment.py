@@ -6,7 +6,7 @@ from django.db import IntegrityError, transaction
 
 from evaluation.judging.launch import set_state
 from evaluation.judging.progress import study_progress
-from evaluation.judging.simulation import simulate_crowd
+from evaluation.judging.simulation.pilot import simulate_crowd
 from evaluation.models import Assignment, Comparison
 from tests.factories import (
     UNSCREENED,

@@ -9,13 +9,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from evaluation.judging.assignment import NoPair
 from evaluation.judging.capacity import raise_cap, shortfall
-from evaluation.judging.entry import invite_judges
 from evaluation.judging.launch import set_state
-from evaluation.judging.pages import page_for
 from evaluation.judging.rules import Rules
-from evaluation.judging.standing import erase_judge, exclude_judge
+from evaluation.judging.screening.standing import erase_judge, exclude_judge
+from evaluation.judging.session.assignment import NoPair
+from evaluation.judging.session.entry import invite_judges
+from evaluation.judging.session.pages import page_for
 from evaluation.models import Judge
 from evaluation.studies.extending import add_judgements
 from regen_core.errors import InputError

@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 
-from evaluation.judging.gold import read_gold
+from evaluation.config.study import parse_config
 from evaluation.judging.launch import open_study
-from evaluation.judging.scramble import Scrambler, words_of
-from evaluation.studies.config import parse_config
+from evaluation.judging.screening.gold import read_gold
+from evaluation.judging.screening.scramble import Scrambler, words_of
 from evaluation.studies.launch import launch_study
 from regen_core.errors import InputError
 from regen_core.text.casing import Casing

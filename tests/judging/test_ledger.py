@@ -9,11 +9,11 @@ from django.apps import apps
 from django.core import serializers
 from django.db.models import F
 
-from evaluation.judging import payments, prolific
+from evaluation.config.options import Recruiting
 from evaluation.judging.launch import set_state
-from evaluation.judging.ledger import digest_of, read_ledger, record_arrival, unpaid
-from evaluation.judging.options import Recruiting
-from evaluation.judging.standing import erase_judge, exclude_judge, reinstate_judge
+from evaluation.judging.pay import payments, prolific
+from evaluation.judging.pay.ledger import digest_of, read_ledger, record_arrival, unpaid
+from evaluation.judging.screening.standing import erase_judge, exclude_judge, reinstate_judge
 from evaluation.models import Judge, PaymentBatch
 from regen_core.errors import InputError
 from tests.factories import UNSCREENED, Visitor, make_study

@@ -7,7 +7,7 @@ from django.apps import apps
 from django.core import serializers
 from django.test import Client
 
-from evaluation.judging.scripted import add_scripted_judge
+from evaluation.judging.simulation.scripted import add_scripted_judge
 from evaluation.reports.exports import export_study
 from regen_core.errors import InputError
 from tests.factories import UNSCREENED, Visitor, make_study

@@ -5,14 +5,14 @@ from random import Random
 import pytest
 
 from benchmarks.screening import exactly_excluded
-from evaluation.judging.crowd import doubtful_gold, judge_rows
-from evaluation.judging.deck import deal, pool_of
+from evaluation.config.study import parse_config
 from evaluation.judging.launch import open_study
 from evaluation.judging.rules import Rules
-from evaluation.judging.scripted import Script, run_judge
-from evaluation.judging.standing import erase_judge, exclude_judge, reinstate_judge
+from evaluation.judging.screening.deck import deal, pool_of
+from evaluation.judging.screening.flags import doubtful_gold, judge_rows
+from evaluation.judging.screening.standing import erase_judge, exclude_judge, reinstate_judge
+from evaluation.judging.simulation.scripted import Script, run_judge
 from evaluation.models import Gold, Judgement
-from evaluation.studies.config import parse_config
 from regen_core.errors import InputError
 from tests.factories import UNSCREENED, Visitor, assert_exactly_full, counted, make_study, reasons
 

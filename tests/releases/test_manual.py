@@ -10,7 +10,7 @@ import pytest
 from pydantic import BaseModel
 
 from evaluation.cli.main import main
-from evaluation.studies.config import StudyConfig
+from evaluation.config.study import StudyConfig
 from tests.examples import run_examples
 
 

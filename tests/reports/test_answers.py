@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from evaluation.judging.standing import exclude_judge
+from evaluation.judging.screening.standing import exclude_judge
 from evaluation.models import Judgement
 from evaluation.reports.answers import iter_answers
 from evaluation.reports.exports import export_study

@@ -4,7 +4,7 @@ import json
 
 from evaluation.cli.simulate import finish
 from evaluation.judging.progress import study_progress
-from evaluation.judging.simulation import simulate_crowd
+from evaluation.judging.simulation.pilot import simulate_crowd
 from tests.factories import make_study
 
 

@@ -9,14 +9,14 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from evaluation.judging.gold import make_gold
+from evaluation.config.study import parse_config
 from evaluation.judging.launch import set_state
-from evaluation.judging.standing import exclude_judge
+from evaluation.judging.screening.gold import make_gold
+from evaluation.judging.screening.standing import exclude_judge
 from evaluation.reports.exports import EXPORTS, export_study
 from evaluation.reports.results import study_results
 from evaluation.site.tokens import create_token
 from evaluation.studies.changes import clone_study
-from evaluation.studies.config import parse_config
 from evaluation.studies.launch import launch_study
 from regen_core.errors import InputError
 from regen_core.stats.importing import analyse_file

@@ -8,10 +8,10 @@ import zipfile
 import openpyxl
 import pytest
 
-from evaluation.judging.standing import exclude_judge
+from evaluation.config.study import parse_config
+from evaluation.judging.screening.standing import exclude_judge
 from evaluation.reports.exports import EXPORTS, export_study
 from evaluation.reports.results import study_results
-from evaluation.studies.config import parse_config
 from regen_core.errors import InputError
 from regen_core.stats.importing import ImportOptions, analyse_file
 from regen_core.text.files import Upload

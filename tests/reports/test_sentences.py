@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from evaluation.judging.standing import exclude_judge
+from evaluation.judging.screening.standing import exclude_judge
 from evaluation.reports.sentences import tally_sentences
 from tests.factories import UNSCREENED, Visitor, make_study
 

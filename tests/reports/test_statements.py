@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 
 from evaluation.judging.launch import set_state
-from evaluation.judging.standing import erase_judge, exclude_judge, reinstate_judge
+from evaluation.judging.screening.standing import erase_judge, exclude_judge, reinstate_judge
 from evaluation.judging.status import study_status
 from evaluation.models import Judgement
 from evaluation.reports.datasheet import render_datasheet

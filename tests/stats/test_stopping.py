@@ -4,14 +4,14 @@ import io
 
 import pytest
 
-from evaluation.judging.comparisons import build_comparisons
+from evaluation.config.study import parse_config
 from evaluation.judging.launch import open_seats
-from evaluation.judging.scripted import run_judge
-from evaluation.judging.standing import exclude_judge, reinstate_judge
+from evaluation.judging.screening.standing import exclude_judge, reinstate_judge
+from evaluation.judging.simulation.scripted import run_judge
+from evaluation.judging.tasks.layout import build_comparisons
 from evaluation.models import Output
 from evaluation.reports.exports import export_study
 from evaluation.reports.results import study_results
-from evaluation.studies.config import parse_config
 from regen_core.stats.importing import analyse_file
 from regen_core.text.files import Upload
 from tests.factories import UNSCREENED, Visitor, counted, make_study, walk_away

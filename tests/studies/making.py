@@ -3,8 +3,8 @@
 import io
 from pathlib import Path
 
+from evaluation.config.study import parse_config
 from evaluation.models import Output
-from evaluation.studies.config import parse_config
 from evaluation.studies.creation import create_study
 from regen_core.text.files import Upload
 

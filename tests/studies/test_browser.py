@@ -7,8 +7,8 @@ from axe_playwright_python.sync_playwright import Axe
 from django.contrib.auth.models import User
 from playwright.sync_api import expect
 
-from evaluation.generation.waiting import wait_for_jobs
 from evaluation.models import Study
+from evaluation.studies.jobs.waiting import wait_for_jobs
 from tests.studies.making import EXAMPLE
 
 pytestmark = [pytest.mark.browser, pytest.mark.django_db(transaction=True)]

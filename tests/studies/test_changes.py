@@ -3,16 +3,16 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from evaluation.generation.queue import cancel_generation
-from evaluation.generation.waiting import wait_for_jobs
-from evaluation.judging import comparisons
+from evaluation.judging.tasks import layout as comparisons
 from evaluation.models import Item, Judgement, Study
-from evaluation.studies import batches
+from evaluation.storage import batches
 from evaluation.studies.changes import clone_study
 from evaluation.studies.creation import create_study
 from evaluation.studies.deletion import delete_study
 from evaluation.studies.extending import add_judgements, add_system, withdraw_system
+from evaluation.studies.inputs.loading import load_study
+from evaluation.studies.jobs.waiting import wait_for_jobs
 from evaluation.studies.launch import launch_study
-from evaluation.studies.loading import load_study
 from regen_core.errors import InputError
 from tests.factories import Visitor
 from tests.studies.making import CORPUS, EXAMPLE, make, outputs_of, uploads

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from evaluation.studies.config import StudyConfig, parse_config
-from evaluation.studies.loading import read_config
+from evaluation.config.study import StudyConfig, parse_config
+from evaluation.studies.inputs.loading import read_config
 from regen_core.errors import InputError
 from regen_core.text.files import Upload
 

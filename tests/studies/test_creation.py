@@ -6,13 +6,13 @@ import json
 import pytest
 from django.core.files.storage import default_storage
 
+from evaluation.config.study import parse_config
 from evaluation.models import Item, Study, StudyFile
+from evaluation.reports.bundle import study_bundle
 from evaluation.studies import importing
-from evaluation.studies.bundle import study_bundle
-from evaluation.studies.config import parse_config
 from evaluation.studies.creation import create_study
+from evaluation.studies.inputs.loading import load_study, open_bundle
 from evaluation.studies.launch import launch_study
-from evaluation.studies.loading import load_study, open_bundle
 from regen_core.errors import InputError
 from tests.studies.making import EXAMPLE, make, outputs_of
 

@@ -1,8 +1,8 @@
 import pytest
 from django.contrib.auth.models import User
 
-from evaluation.generation.running import run_next_job
 from evaluation.models import Study
+from evaluation.studies.jobs.running import run_next_job
 from evaluation.studies.launch import launch_study
 from tests.factories import UNSCREENED, Visitor
 from tests.studies.admin import Admin, attach

@@ -5,14 +5,14 @@ from click.testing import CliRunner
 
 from evaluation.cli.study import command
 from evaluation.generation.queue import cancel_generation
-from evaluation.generation.waiting import wait_for_jobs
-from evaluation.judging.entry import invite_judges
+from evaluation.judging.session.entry import invite_judges
 from evaluation.models import Judgement, System
 from evaluation.reports.results import study_results
 from evaluation.studies.creation import create_study
 from evaluation.studies.extending import add_judgements, add_system, propose_system, withdraw_system
+from evaluation.studies.inputs.loading import load_study
+from evaluation.studies.jobs.waiting import wait_for_jobs
 from evaluation.studies.launch import launch_study
-from evaluation.studies.loading import load_study
 from regen_core.errors import InputError
 from tests.factories import UNSCREENED, Visitor, reasons
 from tests.studies.admin import Admin, attach

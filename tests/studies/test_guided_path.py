@@ -4,10 +4,10 @@ import json
 import openpyxl
 import pytest
 
-from evaluation.generation.waiting import wait_for_jobs
+from evaluation.config import limits
 from evaluation.models import Item, Study, StudyFile
-from evaluation.studies import limits
-from evaluation.studies.guessing import name_systems
+from evaluation.studies.drafts.guessing import name_systems
+from evaluation.studies.jobs.waiting import wait_for_jobs
 from regen_core.stats.sequential import session_length
 from tests.factories import Visitor
 from tests.studies.admin import Admin, attach

@@ -24,13 +24,13 @@ from benchmarks.sites import made_up_sentences
 from evaluation.cli.study import command
 from evaluation.models import Judgement, Output, Study, StudyFile, System
 from evaluation.site.tokens import create_token
-from evaluation.studies import batches
+from evaluation.storage import batches
+from evaluation.storage.proposed import working_config
 from evaluation.studies.deletion import delete_study
-from evaluation.studies.drafts import revising
+from evaluation.studies.drafts.revising import revising
 from evaluation.studies.extending import add_judgements, add_system, withdraw_system
 from evaluation.studies.finishing import can_finish, finish_operation
 from evaluation.studies.launch import can_launch, launch_study
-from evaluation.studies.proposed import working_config
 from regen_core.errors import InputError
 from tests.factories import UNSCREENED, Visitor, sentences
 from tests.studies.admin import Admin

@@ -7,12 +7,12 @@ from random import Random
 
 import pytest
 
-from evaluation.studies.alignment import find_misalignment
-from evaluation.studies.concerns import check_texts
-from evaluation.studies.config import parse_config
-from evaluation.studies.first_rows import preview_rows
-from evaluation.studies.loading import open_bundle, unpack_zips
-from evaluation.studies.materials import Launched, choose_sample, read_materials
+from evaluation.config.study import parse_config
+from evaluation.studies.checks.alignment import find_misalignment
+from evaluation.studies.checks.concerns import check_texts
+from evaluation.studies.checks.first_rows import preview_rows
+from evaluation.studies.inputs.loading import open_bundle, unpack_zips
+from evaluation.studies.inputs.materials import Launched, choose_sample, read_materials
 from regen_core.errors import InputError
 from regen_core.text.tables import read_table
 from tests.studies.making import EXAMPLE, uploads

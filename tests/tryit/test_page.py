@@ -13,7 +13,7 @@ from django.contrib.auth.models import User
 
 from evaluation.generation.trying import trials
 from evaluation.generation.trying.process import DIED, OVERRAN, SolvingProcess
-from evaluation.generation.waiting import wait_for_jobs
+from evaluation.studies.jobs.waiting import wait_for_jobs
 from regen_core.lm import load_model, train_model
 from tests.reference import FIXTURES, every_order
 from tests.studies.making import CORPUS, make

@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from evaluation.config.study import DEFAULT_ORDER, SystemConfig, parse_config
 from evaluation.generation.training import find_corpus_model
 from evaluation.generation.trying.process import SolvingProcess
 from evaluation.models import Study, StudyFile
-from evaluation.studies.config import DEFAULT_ORDER, SystemConfig, parse_config
 from regen_core.errors import InputError
 from regen_core.ordering import DEFAULT_BEAM, SOLVERS, check_solver
 from regen_core.ordering.systems import LONG_WORDS

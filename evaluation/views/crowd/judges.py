@@ -11,11 +11,11 @@ from django.template.defaultfilters import pluralize
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
-from evaluation.judging.crowd import doubtful_gold, judge_rows
-from evaluation.judging.entry import invite_judges
-from evaluation.judging.ledger import entry_of, unpaid
+from evaluation.judging.pay.ledger import entry_of, unpaid
 from evaluation.judging.rules import Rules
-from evaluation.judging.standing import erase_judge, exclude_judge, reinstate_judge
+from evaluation.judging.screening.flags import doubtful_gold, judge_rows
+from evaluation.judging.screening.standing import erase_judge, exclude_judge, reinstate_judge
+from evaluation.judging.session.entry import invite_judges
 from evaluation.models import Judge, Study
 from evaluation.reports.disclosure import gold_is_secret
 from evaluation.site.access import manages_study, reads_study

@@ -11,8 +11,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
-from evaluation.judging import payments, prolific
-from evaluation.judging.ledger import Due, Entry, find_entry, read_ledger
+from evaluation.judging.pay import payments, prolific
+from evaluation.judging.pay.ledger import Due, Entry, find_entry, read_ledger
 from evaluation.judging.progress import matchup_progress
 from evaluation.judging.rules import Rules
 from evaluation.models import Judge, Participant, PaymentBatch, Study

@@ -12,14 +12,14 @@ from evaluation.generation.queue import cancel_generation, retry_generation
 from evaluation.judging.launch import set_state
 from evaluation.models import Job, Study
 from evaluation.site.access import admin_only, reads_any_study
+from evaluation.storage.holds import hold_study, require_whole
+from evaluation.storage.proposed import proposed_systems
 from evaluation.studies import changes
 from evaluation.studies.deletion import delete_study
 from evaluation.studies.extending import add_judgements, raise_judges_cap, withdraw_system
 from evaluation.studies.finishing import finish_operation
-from evaluation.studies.holding import hold_study, require_whole
 from evaluation.studies.importing import prepare_study
 from evaluation.studies.launch import can_launch, launch_study
-from evaluation.studies.proposed import proposed_systems
 from evaluation.views.studies.dashboard import show_overview
 from evaluation.views.studies.steps import offer_import
 from regen_core.errors import InputError

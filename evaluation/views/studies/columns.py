@@ -6,15 +6,15 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from evaluation.config.study import Texts, parse_config
 from evaluation.models import Study
-from evaluation.studies.columns import LABELS, SENTENCE_KEYS, apply_roles, current_roles, guess_roles
-from evaluation.studies.config import Texts, parse_config
-from evaluation.studies.drafts import Revision, revising
-from evaluation.studies.guessing import name_output
-from evaluation.studies.materials import table_layout
-from evaluation.studies.storage import open_files, unused_files
-from evaluation.studies.texts import Reader
-from evaluation.studies.titles import Role
+from evaluation.storage.files import open_files, unused_files
+from evaluation.studies.drafts.columns import LABELS, SENTENCE_KEYS, apply_roles, current_roles, guess_roles
+from evaluation.studies.drafts.guessing import name_output
+from evaluation.studies.drafts.revising import Revision, revising
+from evaluation.studies.inputs.materials import table_layout
+from evaluation.studies.inputs.texts import Reader
+from evaluation.studies.inputs.titles import Role
 from evaluation.views.studies.guards import draft_page
 from evaluation.views.studies.steps import columns_path, path_context, step_path
 from regen_core.errors import InputError

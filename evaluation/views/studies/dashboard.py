@@ -10,22 +10,22 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from evaluation.config.study import parse_config
+from evaluation.config.summary import describe_design
 from evaluation.generation.status import worker_is_alive
 from evaluation.models import Study
+from evaluation.reports.bundle import describe_withheld, export_bundle, export_toml
 from evaluation.reports.exports import as_download
 from evaluation.site.access import reads_any_study, reads_study
-from evaluation.studies.bundle import describe_withheld, export_bundle, export_toml
+from evaluation.storage.proposed import proposed_systems
 from evaluation.studies.changes import clone_title
-from evaluation.studies.concerns import model_warnings
-from evaluation.studies.config import parse_config
+from evaluation.studies.checks.concerns import model_warnings
 from evaluation.studies.creation import free_slug
 from evaluation.studies.deletion import describe_loss
 from evaluation.studies.extending import added_systems, answers_on
 from evaluation.studies.finishing import can_finish, describe_interruption
 from evaluation.studies.importing import is_imported
 from evaluation.studies.overview import describe_duration, recruiting_link, recruiting_mode, study_overview
-from evaluation.studies.proposed import proposed_systems
-from evaluation.studies.summary import describe_design
 
 EVENTS_A_PAGE = 15
 

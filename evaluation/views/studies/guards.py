@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods
 
 from evaluation.models import Study
 from evaluation.site.access import View, manages_study
-from evaluation.studies.uploads import TOO_LARGE, is_too_large
+from evaluation.studies.inputs.uploads import TOO_LARGE, is_too_large
 
 
 def form_page(view: View) -> View:

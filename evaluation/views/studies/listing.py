@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 
 from evaluation.judging.progress import study_progress
 from evaluation.site.access import visible_studies
-from evaluation.studies.holding import is_interrupted
+from evaluation.storage.holds import is_interrupted
 
 STUDIES_A_PAGE = 20
 

@@ -4,14 +4,14 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from evaluation.config.study import parse_config
 from evaluation.models import Study
 from evaluation.site.access import admin_only
-from evaluation.studies.config import parse_config
 from evaluation.studies.creation import create_study, free_slug
-from evaluation.studies.drafts import new_draft
-from evaluation.studies.guessing import add_files
-from evaluation.studies.loading import unpack_zips
-from evaluation.studies.uploads import is_whole_study, open_sent_study
+from evaluation.studies.drafts.guessing import add_files
+from evaluation.studies.drafts.revising import new_draft
+from evaluation.studies.inputs.loading import unpack_zips
+from evaluation.studies.inputs.uploads import is_whole_study, open_sent_study
 from evaluation.views.studies.forms.sentences import NewStudyForm
 from evaluation.views.studies.guards import form_page, sent
 from evaluation.views.studies.steps import columns_path

@@ -7,13 +7,13 @@ from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from evaluation.judging.pages import preview_context
+from evaluation.config.study import StudyConfig, parse_config
+from evaluation.config.summary import describe_design
+from evaluation.judging.session.pages import preview_context
 from evaluation.models import Item, Output, Study
-from evaluation.studies.config import StudyConfig, parse_config
-from evaluation.studies.drafts import revising
+from evaluation.studies.drafts.revising import revising
 from evaluation.studies.launch import launch_study, uploaded_gold
 from evaluation.studies.review import review_study
-from evaluation.studies.summary import describe_design
 from evaluation.views.studies.dashboard import live_context
 from evaluation.views.studies.guards import draft_page
 from evaluation.views.studies.steps import needs_import, path_context

@@ -9,16 +9,16 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
+from evaluation.config.study import parse_config
+from evaluation.config.summary import describe_system
 from evaluation.models import Study
 from evaluation.site.access import View
-from evaluation.studies.config import parse_config
-from evaluation.studies.drafts import Revision, revising
-from evaluation.studies.first_rows import preview_rows
+from evaluation.storage.files import open_files, unused_files
+from evaluation.storage.signatures import generates
+from evaluation.studies.checks.first_rows import preview_rows
+from evaluation.studies.drafts.revising import Revision, revising
 from evaluation.studies.importing import is_imported, prepare_study
-from evaluation.studies.materials import Materials, read_materials
-from evaluation.studies.signatures import generates
-from evaluation.studies.storage import open_files, unused_files
-from evaluation.studies.summary import describe_system
+from evaluation.studies.inputs.materials import Materials, read_materials
 from evaluation.views.studies.forms.comparison import ComparisonForm
 from evaluation.views.studies.forms.fields import StepForm
 from evaluation.views.studies.forms.judges import RecruitingForm, ScreeningForm

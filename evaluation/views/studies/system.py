@@ -3,12 +3,12 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from evaluation.config.study import SystemConfig, parse_config
 from evaluation.models import Study
 from evaluation.site.access import manages_study
-from evaluation.studies.config import SystemConfig, parse_config
-from evaluation.studies.drafts import revising
+from evaluation.storage.files import free_name
+from evaluation.studies.drafts.revising import revising
 from evaluation.studies.extending import propose_system
-from evaluation.studies.storage import free_name
 from evaluation.views.studies.forms.merging import read_base
 from evaluation.views.studies.forms.systems import KINDS, SystemForm
 from evaluation.views.studies.guards import draft_page, form_page, sent

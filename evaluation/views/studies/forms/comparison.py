@@ -5,10 +5,10 @@ from typing import Any
 
 from django import forms
 
-from evaluation.judging.options import PRESETS
+from evaluation.config.mistakes import ConfigError
+from evaluation.config.options import PRESETS
 from evaluation.models import Study
-from evaluation.studies.drafts import Revision
-from evaluation.studies.mistakes import ConfigError
+from evaluation.studies.drafts.revising import Revision
 from evaluation.views.studies.forms.fields import (
     Paragraphs,
     StepForm,

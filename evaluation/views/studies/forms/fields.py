@@ -11,12 +11,12 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import OperationalError
 from django.forms.renderers import TemplatesSetting, get_default_renderer
 
+from evaluation.config import limits
+from evaluation.config.mistakes import ConfigError
+from evaluation.config.study import parse_config
 from evaluation.models import Study
-from evaluation.studies import limits
-from evaluation.studies.config import parse_config
-from evaluation.studies.drafts import Revision
-from evaluation.studies.mistakes import ConfigError
-from evaluation.studies.uploads import TOO_LARGE, as_upload
+from evaluation.studies.drafts.revising import Revision
+from evaluation.studies.inputs.uploads import TOO_LARGE, as_upload
 from evaluation.views.studies.forms.merging import MergingForm
 from regen_core.errors import InputError
 from regen_core.saving import is_disk_full

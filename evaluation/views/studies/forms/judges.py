@@ -7,11 +7,11 @@ from typing import Any, get_args
 from django import forms
 from django.core.validators import MaxValueValidator
 
-from evaluation.judging.options import EndingName
+from evaluation.config.mistakes import ConfigError
+from evaluation.config.options import EndingName
+from evaluation.config.study import parse_config
 from evaluation.models import Judge, Study
-from evaluation.studies.config import parse_config
-from evaluation.studies.drafts import Revision
-from evaluation.studies.mistakes import ConfigError
+from evaluation.studies.drafts.revising import Revision
 from evaluation.views.studies.forms.fields import (
     OneFile,
     Paragraphs,

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from evaluation.config.study import Texts
+from evaluation.config.summary import describe_texts
 from evaluation.models import Study
-from evaluation.studies.columns import SENTENCE_KEYS, release_role
-from evaluation.studies.config import Texts
-from evaluation.studies.drafts import Revision
-from evaluation.studies.guessing import has_several_texts, kind_of, use_file
-from evaluation.studies.summary import describe_texts
-from evaluation.studies.titles import Role
+from evaluation.studies.drafts.columns import SENTENCE_KEYS, release_role
+from evaluation.studies.drafts.guessing import has_several_texts, kind_of, use_file
+from evaluation.studies.drafts.revising import Revision
+from evaluation.studies.inputs.titles import Role
 from evaluation.views.studies.forms.fields import Form, ManyFiles, OneFile, StepForm, line, menu, tick
 from regen_core.text.tables import is_table
 

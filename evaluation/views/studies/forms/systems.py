@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 
 from django import forms
 
+from evaluation.config.mistakes import ConfigError
+from evaluation.config.study import DEFAULT_ORDER, SystemConfig
 from evaluation.models import Study
-from evaluation.studies.config import DEFAULT_ORDER, SystemConfig
-from evaluation.studies.drafts import Revision, is_called
-from evaluation.studies.guessing import add_files, kind_of, name_systems
-from evaluation.studies.mistakes import ConfigError
+from evaluation.studies.drafts.guessing import add_files, kind_of, name_systems
+from evaluation.studies.drafts.revising import Revision, is_called
 from evaluation.views.studies.forms.fields import (
     Form,
     ManyFiles,

@@ -1,0 +1,285 @@
+"""The one validated configuration behind study.toml, the browser and the API."""
+
+from collections.abc import Callable
+from itertools import combinations
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import ConfigDict, Field, StringConstraints, ValidationError, field_validator, model_validator
+
+from evaluation.config import limits
+from evaluation.config.mistakes import Mistake, check_values, describe_error, suggest
+from evaluation.config.options import Question, Recruiting, Screening, Section, Stopping
+from regen_core.errors import InputError
+
+Name = Annotated[
+    str,
+    StringConstraints(
+        strip_whitespace=True, min_length=1, max_length=limits.NAME_CHARACTERS, pattern=r"^[^\x00-\x1f]*$"
+    ),
+]
+FileName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Solver = Literal["exact", "tsp", "concorde", "lkh", "nearest"]
+
+# These would be taken for pages under /studies/.
+RESERVED_SLUGS = ("new", "import")
+DEFAULT_ORDER = 3
+
+
+class Texts(Section):
+    """Where texts are read from: a file with one a line, or a column of a table."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    file: FileName | None = None
+    column: str | None = None
+    id_column: str | None = Field(None, description='By default a column called id, if any; "" for none')
+    system_column: str | None = Field(None, description="In a long table, the column of system names")
+    system_value: str | None = Field(None, description="Keeps the rows with this name; by default its own")
+    sheet: str | None = None
+    header: bool | None = Field(None, description="False if the table's first row is data")
+    aligned: bool | None = Field(None, description="True if the rows are in line, whatever the checks find")
+
+
+class Sentences(Texts):
+    source_file: FileName | None = None
+    source_column: str | None = None
+    tag_file: FileName | None = None
+    tag_column: str | None = None
+    tokenised: bool = False
+    sample: int | None = Field(None, ge=1)
+    min_words: int | None = Field(None, ge=0)
+    max_words: int | None = Field(None, ge=1)
+    leave_out: list[str] = Field([], description="Ids or line numbers to take out of the sample")
+
+    @model_validator(mode="after")
+    def has_a_range(self) -> Self:
+        if self.min_words and self.max_words and self.min_words > self.max_words:
+            raise Mistake("min_words is above max_words.", "Swap them.", "min_words")
+        for key in ("column", "source_column", "tag_column"):
+            if getattr(self, key) and not (self.file or getattr(self, key.replace("column", "file"))):
+                raise Mistake(f"{key} is set, but no file is.", "Name the table in `file`.", key)
+        return self
+
+
+class SystemConfig(Texts):
+    name: Name
+    original: bool | None = None
+    lm: FileName | None = None
+    corpus: list[FileName] | None = Field(None, min_length=1)
+    order: int | None = Field(None, ge=2, le=6, description="Of the model trained on `corpus`; 3 by default")
+    solver: Solver | None = None
+    time_limit: float | None = Field(None, gt=0, le=3600, description="Seconds a sentence")
+    chop: int | None = Field(None, ge=5, description="Orders pieces of at most this many words separately")
+    long_words: int | None = Field(None, ge=1, description="A piece is long past this; 18 by default")
+    long_solver: Solver | None = Field(None, description="For long pieces")
+    long_lm: FileName | None = Field(None, description="The model that long pieces back off to")
+    long_order: int | None = Field(None, ge=2, le=6, description="Or the order of one trained on `corpus`")
+    treebank: FileName | None = None
+    model: str | None = Field(None, description="Of the tree realiser; best by default")
+    tags: Literal["upos", "xpos"] | None = Field(None, description="By default XPOS, if there are any")
+    beam: int | None = Field(None, ge=0, le=100_000)
+
+    @field_validator("corpus", mode="before")
+    @classmethod
+    def may_be_one_file(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+    @field_validator("model")
+    @classmethod
+    def is_a_tree_model(cls, name: str | None) -> str | None:
+        if name is not None:
+            from regen_core.trees import MODELS  # NumPy is slow to import.
+
+            if name not in MODELS:
+                raise Mistake(f"There is no tree model “{name}”.", suggest(name, MODELS))
+        return name
+
+    @model_validator(mode="after")
+    def has_one_origin(self) -> Self:
+        origins = [key for key in _OPTIONS if getattr(self, key)]
+        if len(origins) != 1:
+            found = f"both {origins[0]} and {origins[1]}" if origins else "no outputs"
+            mend = "Give it one of: file, lm, corpus, treebank, original = true."
+            raise Mistake(f"The system “{self.name}” has {found}.", mend, "name")
+        for key in sorted(set().union(*_OPTIONS.values()) - _OPTIONS[origins[0]]):
+            if getattr(self, key) is not None:
+                raise Mistake(f"{key} does nothing for a system with {origins[0]}.", "Remove it.", key)
+        return self
+
+    @model_validator(mode="after")
+    def search_is_consistent(self) -> Self:
+        if self.long_lm and self.long_order:
+            raise Mistake("Both long_lm and long_order are set.", "Keep one of them.", "long_order")
+        if self.long_words and not (self.long_solver or self.long_lm or self.long_order):
+            mend = "Add long_solver, long_lm or long_order, or remove it."
+            raise Mistake("long_words does nothing by itself.", mend, "long_words")
+        if self.beam == 0 and not self.treebank:
+            raise Mistake("A beam of 0 is for tree systems.", 'Use solver = "exact".', "beam")
+        return self
+
+    @property
+    def kind(self) -> str:
+        if self.lm or self.corpus:
+            return "ordering"
+        return "trees" if self.treebank else "original" if self.original else "uploaded"
+
+    @property
+    def is_generated(self) -> bool:
+        return self.kind in ("ordering", "trees")
+
+    def file_names(self) -> list[str]:
+        return list(self.file_kinds())
+
+    def file_kinds(self) -> dict[str, str]:
+        named = [(self.file, "text"), (self.lm, "model"), (self.treebank, "treebank")]
+        named += [*((name, "corpus") for name in self.corpus or []), (self.long_lm, "model")]
+        return {name: kind for name, kind in named if name}
+
+
+_SEARCH = {"solver", "time_limit", "beam", "chop", "long_words", "long_solver", "long_lm"}
+_OPTIONS: dict[str, set[str]] = {
+    "file": set(Texts.model_fields) - {"file"},
+    "original": set(),
+    "lm": _SEARCH,
+    "corpus": {*_SEARCH, "order", "long_order"},
+    "treebank": {"model", "tags", "beam"},
+}
+
+
+class StudyConfig(Section):
+    """A draft may still lack systems; `require_complete` says whether a study can be made of it."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    version: Literal[1] = Field(1, description="Of this format")
+    slug: str
+    title: str = Field("", max_length=limits.NAME_CHARACTERS)
+    seed: int = Field(1, ge=0, lt=2**63)
+    judgements_per_pair: int = Field(5, ge=1, le=10_000)
+    pairs_per_judge: Annotated[int, Field(ge=1, le=1_000_000)] | Literal["all"] = Field(
+        50, description='By default "all" for invited judges'
+    )
+    identical: Literal["skip", "show"] = "skip"
+    expected_order: list[Name] = Field([], description="Worst first; makes the one-sided tests planned ones")
+    baseline: Name | None = Field(None, description="Compares each other system with this one only")
+    pairs: list[tuple[Name, Name]] = Field([], description="Compares these pairs only")
+    sentences: Sentences = Sentences()
+    systems: list[SystemConfig] = Field([], max_length=limits.SYSTEMS)
+    question: Question = Question()
+    screening: Screening = Screening()
+    recruiting: Recruiting = Recruiting()
+    stopping: Stopping = Stopping()
+
+    @field_validator("seed", "judgements_per_pair", "pairs_per_judge", mode="before")
+    @classmethod
+    def is_no_flag(cls, value: Any) -> Any:
+        if isinstance(value, bool):
+            raise Mistake(f"{str(value).lower()} is not a number.", "Give a whole number.")
+        return value
+
+    @field_validator("pairs_per_judge", mode="wrap")
+    @classmethod
+    def is_a_cap(cls, value: Any, validate: Callable[[Any], Any]) -> Any:
+        try:
+            return validate(value)
+        except ValidationError:
+            mend = 'Give a whole number from 1 to 1,000,000, or "all".'
+            raise Mistake(f"pairs_per_judge cannot be {repr(value)[:60]}.", mend) from None
+
+    @field_validator("question")
+    @classmethod
+    def shows_the_source_for_adequacy(cls, question: Question) -> Question:
+        implied = question.preset == "adequacy" and "show_source" not in question.model_fields_set
+        return question.model_copy(update={"show_source": True}) if implied else question
+
+    @field_validator("slug")
+    @classmethod
+    def fits_in_a_link(cls, slug: str) -> str:
+        if not (slug.isascii() and slug.replace("-", "").replace("_", "").isalnum() and len(slug) <= 80):
+            raise Mistake(f"“{slug}” cannot be a slug.", "Use up to 80 letters, digits, - and _.")
+        if slug in RESERVED_SLUGS:
+            raise Mistake(f"The slug “{slug}” is the name of a page.", "Choose another.")
+        return slug
+
+    @model_validator(mode="after")
+    def names_agree(self) -> Self:
+        names = self.names
+        for index, name in enumerate(names):
+            if name.casefold() in map(str.casefold, names[:index]):
+                raise Mistake(f"Two systems are called “{name}”.", "Rename one.", "systems", index, "name")
+        mentions = {
+            "expected_order": self.expected_order,
+            "baseline": [self.baseline] if self.baseline else [],
+            "pairs": [name for pair in self.pairs for name in pair],
+        }
+        for key, mentioned in mentions.items():
+            for name in mentioned:
+                if name not in names:
+                    raise Mistake(f"{key} names “{name}”, which is not a system.", suggest(name, names), key)
+        if len(set(self.expected_order)) < len(self.expected_order):
+            raise Mistake("expected_order names a system twice.", "List each once.", "expected_order")
+        if self.baseline and self.pairs:
+            raise Mistake("Both baseline and pairs are set.", "Keep one of them.", "pairs")
+        if any(a == b for a, b in self.pairs):
+            raise Mistake("A pair has the same system on both sides.", "Change one side.", "pairs")
+        return self
+
+    @property
+    def names(self) -> list[str]:
+        return [system.name for system in self.systems]
+
+    def require_complete(self) -> None:
+        if len(self.systems) < 2:
+            raise InputError("A study compares at least two systems.", "Add another.")
+
+    def system(self, name: str) -> SystemConfig:
+        return self.systems[self.names.index(name)]
+
+    def system_pairs(self) -> list[tuple[str, str]]:
+        """List the pairs of systems to compare, each with the one listed first in front."""
+        chosen = {frozenset(pair) for pair in self.pairs}
+        return [
+            pair
+            for pair in combinations(self.names, 2)
+            if (not chosen or frozenset(pair) in chosen) and self.baseline in (None, *pair)
+        ]
+
+    def file_kinds(self) -> dict[str, str]:
+        """Return every file that the configuration names, with what it is used as."""
+        sentences = self.sentences
+        texts = (sentences.file, sentences.source_file, sentences.tag_file, self.screening.gold_file)
+        kinds = {name: "text" for name in texts if name}
+        for system in self.systems:
+            kinds |= system.file_kinds()
+        return kinds
+
+    def with_file_names(self, rename: Callable[[str], str]) -> "StudyConfig":
+        data = self.to_dict()
+        for section in (data["sentences"], data["screening"], *data["systems"]):
+            for key in ("file", "source_file", "tag_file", "gold_file", "lm", "long_lm", "treebank"):
+                if section.get(key):
+                    section[key] = rename(section[key])
+            if "corpus" in section:
+                section["corpus"] = [rename(name) for name in section["corpus"]]
+        return parse_config(data)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Spell out the configuration, so that a later version's defaults cannot change the study."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+
+def parse_config(data: Any, *, file: str | None = None, toml: str = "") -> StudyConfig:
+    """Validate a configuration. Given the `toml` that it came from, an error names its line."""
+    check_values(data, file, toml)
+    try:
+        config = StudyConfig.model_validate(data)
+    except ValidationError as error:
+        raise describe_error(error, StudyConfig, file, toml) from None
+    if config.recruiting.mode == "invitation" and "pairs_per_judge" not in config.model_fields_set:
+        return config.model_copy(update={"pairs_per_judge": "all"})
+    if config.stopping.enabled and "pairs_per_judge" not in config.model_fields_set:
+        from regen_core.stats.sequential import session_length  # SciPy is slow to import.
+
+        # A judge's batch is the unit of the sequential test, so short batches settle a pair sooner.
+        return config.model_copy(update={"pairs_per_judge": session_length(len(config.system_pairs()))})
+    return config

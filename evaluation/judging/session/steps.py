@@ -1,0 +1,83 @@
+"""A judge's request in two steps: acting on the form that they sent, then moving them to their next screen.
+
+Callers hold the study's lock, through `locked_judge`.
+"""
+
+from collections.abc import Mapping
+
+from evaluation.judging.rules import Rules
+from evaluation.judging.screening.standing import may_return, reopen_visit
+from evaluation.judging.session.answers import record_judgement, undo_judgement
+from evaluation.judging.session.assignment import NoPair, assign_pair, cut_short, finish, is_full
+from evaluation.judging.session.entry import advance, intake_answers, record_consent, record_intake
+from evaluation.judging.session.notices import Notice, NotRecorded
+from evaluation.models import Assignment, Judge, Study
+
+Stage = Judge.Stage
+
+#: What a judge is to see: a pair, a stage on the way to the pairs, or the reason that there is neither.
+Screen = Assignment | Stage | NoPair
+
+
+def take_step(judge: Judge, rules: Rules, form: Mapping[str, str]) -> Notice | None:
+    """Act on the form. Return what to tell the judge if it was not recorded, now or before."""
+    try:
+        if "turn" in form or "choice" in form:
+            record_judgement(judge, rules, form.get("turn", ""), form.get("choice", ""), seconds_in(form))
+        elif "undo" in form:
+            undo_judgement(judge, rules, form["undo"])
+        elif form.get("step") == "leave":
+            leave(judge, rules)
+        else:
+            pass_stage(judge, rules, form)
+    except NotRecorded as refusal:
+        return refusal.notice
+    return None
+
+
+def pass_stage(judge: Judge, rules: Rules, form: Mapping[str, str]) -> None:
+    step, agreed = form.get("step"), "decline" not in form
+    if step != judge.stage or judge.ending:
+        differs = (step == Stage.CONSENT and agreed != bool(judge.consented_at)) or (
+            step == Stage.INTAKE and intake_answers(rules, form) != judge.intake
+        )
+        if differs:
+            raise NotRecorded(Notice.ENDED if judge.ending else Notice.ANSWERED)
+    elif step == Stage.CONSENT:
+        record_consent(judge, rules, agreed)
+    elif step == Stage.INTAKE:
+        record_intake(judge, rules, form)
+    else:
+        advance(judge, rules)
+
+
+def leave(judge: Judge, rules: Rules) -> None:
+    """End the visit of a judge who is waiting. Nobody can finish early while there is work for them."""
+    match next_screen(judge, rules):
+        case NoPair.WAITING:
+            finish(judge)
+        case NoPair.PAUSED:
+            cut_short(judge, rules)
+        case NoPair.ENDED:
+            pass
+        case _:
+            raise NotRecorded(Notice.WORK_LEFT)
+
+
+def seconds_in(form: Mapping[str, str]) -> float | None:
+    try:
+        return float(form.get("seconds", ""))
+    except ValueError:
+        return None
+
+
+def next_screen(judge: Judge, rules: Rules) -> Screen:
+    """Hand the judge work, or end or reopen their visit, as the study now stands. Return what they see."""
+    is_over = judge.study.state == Study.State.CLOSED or (judge.ending and not may_return(judge, rules))
+    if is_over or judge.stage == Stage.JUDGING:
+        return assign_pair(judge, rules)
+    if judge.stage != Stage.FEEDBACK and is_full(judge.study):
+        finish(judge)
+        return NoPair.ENDED
+    reopen_visit(judge, rules)
+    return Stage(judge.stage)

@@ -1,0 +1,57 @@
+"""Writing and deleting many rows of a study without keeping judges waiting."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import Model, QuerySet
+
+from evaluation.models import Study
+from evaluation.models.rows import insert_many
+from evaluation.storage.holds import renew_hold
+
+BATCH = 1000
+LONGEST_PAUSE = 0.05
+
+
+@contextmanager
+def brief_transaction(study: Study) -> Iterator[None]:
+    """Run one of a long series of transactions, and renew the hold on the study.
+
+    SQLite has one write lock and no queue for it: a waiting judge only polls. So after each transaction
+    the lock is left free for about as long as it was held.
+    """
+    with transaction.atomic():
+        start = time.thread_time()
+        yield
+        renew_hold(study)
+    if connection.vendor == "sqlite":
+        time.sleep(min(time.thread_time() - start, LONGEST_PAUSE))
+
+
+def insert_rows(
+    study: Study, model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]], /, **shared: Any
+) -> None:
+    """Insert rows that give `columns`. Other columns get the `shared` value, or else their default."""
+    others = [
+        each for each in model._meta.concrete_fields if not each.primary_key and each.attname not in columns
+    ]
+    rest = [
+        each.get_db_prep_save(shared.get(each.attname, each.get_default()), connection) for each in others
+    ]
+    names = [*columns, *(each.attname for each in others)]
+    whole_rows = ((*row, *rest) for row in rows)
+    while batch := list(islice(whole_rows, BATCH)):
+        with brief_transaction(study):
+            insert_many(model, names, batch)
+
+
+def delete_rows(study: Study, rows: QuerySet[Any]) -> None:
+    """Delete rows that nothing refers to any more. Plain SQL spares Django's search for what does."""
+    while batch := list(rows.order_by().values_list("pk", flat=True)[:BATCH]):
+        places = ", ".join(["%s"] * len(batch))
+        with brief_transaction(study), connection.cursor() as cursor:
+            cursor.execute(f"DELETE FROM {rows.model._meta.db_table} WHERE id IN ({places})", batch)

@@ -1,0 +1,66 @@
+"""The checks of a study's files, which are the same for the pages, the commands and the API."""
+
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
+
+from evaluation.config.study import StudyConfig, parse_config
+from evaluation.models import Study
+from evaluation.storage.files import Files, open_files
+from evaluation.storage.proposed import working_config
+from evaluation.studies.checks.alignment import find_misalignment
+from evaluation.studies.checks.concerns import Concern, check_texts
+from evaluation.studies.checks.first_rows import Preview, preview_rows
+from evaluation.studies.inputs.materials import Launched, Materials, read_materials
+from regen_core.errors import InputError
+
+
+@dataclass(frozen=True)
+class FileCheck:
+    materials: Materials
+    refusals: list[Concern]
+    warnings: list[Concern]
+    preview: Preview
+
+    def require(self) -> None:
+        """Raise the refusals, if there are any."""
+        if self.refusals:
+            system = self.refusals[0].system
+            place = f"for the system “{system}”" if system else "under [sentences]"
+            mend = f"If the rows are right as they are, say so: `aligned = true` {place}."
+            raise InputError(" ".join(each.message for each in self.refusals), mend)
+
+
+def check_files(study: Study, config: StudyConfig | None = None, files: Files | None = None) -> FileCheck:
+    """Join and check the files. Of a launched study, only a system that it does not yet have is refused."""
+    config = config or working_config(study)
+    with open_files(study) if files is None else nullcontext(files) as sources:
+        materials = read_study(study, config, sources)
+    settled = parse_config(study.config).names if study.launched_at else None
+    parts = [part for part in materials.parts if settled is None or part.system not in ("", *settled)]
+    refusals = list(find_misalignment(materials, [part for part in parts if not part.aligned]))
+    warnings = [*_doubts(materials), *check_texts(materials)]
+    return FileCheck(materials, refusals, warnings, preview_rows(materials))
+
+
+def read_study(study: Study, config: StudyConfig, files: Files) -> Materials:
+    """Read a study's files. Once it is launched, they are joined to the sentences that it has."""
+    if not study.launched_at:
+        return read_materials(config, files)
+    items = list(study.items.order_by("position").values_list("key", "sampled", "text", "source"))
+    launched = Launched(
+        keys=[key for key, *_ in items],
+        sample=[position for position, (_, sampled, *_) in enumerate(items) if sampled],
+        fields={"text": [item[2] for item in items], "source": [item[3] for item in items]},
+        systems=parse_config(study.config).names,
+    )
+    return read_materials(config, files, launched)
+
+
+def _doubts(materials: Materials) -> Iterator[Concern]:
+    said = set()
+    for part in materials.parts:
+        for doubt in [*part.joined.column.doubts, *part.joined.doubts]:
+            if doubt not in said:
+                said.add(doubt)
+                yield Concern.about(part, "reading", doubt)
