@@ -171,24 +171,27 @@ class _Finding:
     def _best(self) -> str:
         contenders, systems = self.view["contenders"], f"{whole(len(self.names))} systems"
         if len(contenders) == 1:
-            return f"{self.who} ranked {self.mark(contenders[0])} first of {systems}, clear of all the others"
+            return (
+                f"{self.who} ranked {self.mark(contenders[0])} first of {systems} when all pairs are pooled"
+            )
         rivals = listed([self.mark(name) for name in contenders], most=3)
         return f"{self.the_judges} {self.show} no clear best of the {systems}: {rivals} are in the running"
 
     def _by_ranking(self) -> str:
         """Speak from the ranking, which pools an arena's pairs where each is too thin for a verdict."""
         contenders = len(self.view["contenders"])
-        if len(self.names) <= LONGEST_CHAIN or not 0 < contenders <= len(self.names) / 2:
+        if len(self.names) <= LONGEST_CHAIN or not 0 < contenders < len(self.names):
             return ""
         return f"{self._best()}, though no pair differs significantly on its own judgements"
 
     def _no_differences(self, noun: str = "pairs of systems") -> str:
         if lacking := self._lacking():
             return f"there are too few {lacking} to tell the systems apart"
+        best = ", and so no clear best" * (len(self.view["contenders"]) > 1)
         where = (
             f"in any of the {whole(len(self.pairs))} {noun}" if len(self.pairs) > 1 else "between the systems"
         )
-        return f"{self.the_judges} {self.show} no significant difference {where}"
+        return f"{self.the_judges} {self.show} no significant difference {where}{best}"
 
     def _labels(self) -> str:
         if not self.beats:

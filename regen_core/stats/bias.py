@@ -1,8 +1,9 @@
 """Whether judges favour a side of the screen, or the longer text. Ties are left out."""
 
 from regen_core.stats.clustered import clustered_share
+from regen_core.stats.columns import Mask
 from regen_core.stats.figures import Row, figure, interval
-from regen_core.stats.judgements import FIRST, TIE, Judgements, Mask
+from regen_core.stats.judgements import FIRST, TIE, Judgements
 
 __all__ = ["length_bias", "side_bias"]
 

@@ -10,10 +10,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from regen_core.errors import InputError
-from regen_core.stats.columns import KINDS, REGULAR, Codes, Floats, Ints, Mask, Observations
+from regen_core.stats.columns import KINDS, Codes, Floats, Ints, Mask, Observations
 from regen_core.text.scripts import count_words
 
-__all__ = ["KINDS", "REGULAR", "Floats", "Ints", "Judgement", "Judgements", "Mask"]
+__all__ = ["Judgement", "Judgements"]
 
 FIRST, TIE, SECOND, INVALID = -1, 0, 1, 2
 CHOICES = {"1": FIRST, "tie": TIE, "both_bad": TIE, "2": SECOND, "invalid": INVALID}

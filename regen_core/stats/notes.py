@@ -11,6 +11,8 @@ from regen_core.stats.verdicts import FEW, lead_verdict, ranges_by_verdicts, ran
 
 Note = tuple[str, str]
 
+FEW_DOCUMENTS = 15
+
 
 def write_notes(results: Row, design: Design) -> list[Row]:
     notes = list(_standing(results))
@@ -67,6 +69,12 @@ def _basis(results: Row) -> Iterator[Note]:
         text = f"Verdicts rest on a two-sided test clustered on {noun} and judge, {level}."
         text += f" Those on {name_some(panels)} rest on {panel}." if panels else ""
     yield "verdict", text
+    if (documents := results["sample"]["document_count"] or math.inf) < FEW_DOCUMENTS:
+        text = (
+            f"The {plural(results['item_noun'])} of a document are not independent, and the documents number "
+            f"only {documents}, so the tests can find only a large difference. More would help most."
+        )
+        yield "few_documents", text
     if panels:
         text = (
             f"The judges are too few to speak for judges in general. The panel's verdicts, the ranks and the "

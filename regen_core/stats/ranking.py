@@ -149,7 +149,9 @@ class _Model:
 
     def __init__(self, table: Judgements, panel: bool) -> None:
         self.table, self.panel, self.counts = table, panel, count_pairs(table)
-        self.weights = np.ones(len(table)) if panel else bound_weights(table.judge_cluster)
+        self.weights = (
+            np.ones(len(table)) if panel else bound_weights(table.judge_cluster, self.counts.of_row)
+        )
         self.extra = _smoothing(self.counts, len(table.systems))
         self.fit = fit_davidson(self.counts.a, self.counts.b, self._tally(self.weights), len(table.systems))
 

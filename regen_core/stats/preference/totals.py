@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from regen_core.stats.columns import Floats, Ints
 from regen_core.stats.figures import Row, ratio
-from regen_core.stats.judgements import Floats, Ints, Judgements
+from regen_core.stats.judgements import Judgements
 from regen_core.stats.pairs import PairCounts
 
 __all__ = ["score_systems"]
