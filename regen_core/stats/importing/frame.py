@@ -50,7 +50,7 @@ class Column:
         return {value: count for value, count in zip(self.values, counts, strict=True) if value and count}
 
     def take(self, rows: Mask | Ints) -> "Column":
-        return Column(self.values, self.codes[rows])
+        return self if rows.dtype == bool and rows.all() else Column(self.values, self.codes[rows])
 
     def map(self, change: Callable[[str], str]) -> "Column":
         return Column.of(map(change, self.values)).take(self.codes.astype(np.int64))
