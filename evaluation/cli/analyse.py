@@ -25,7 +25,7 @@ ROWS_SHOWN = 10
     "output_format",
     default="text",
     metavar="NAME",
-    help="text, json, markdown, latex, html, or a plot: bars, ranking or matrix with -svg or -pdf.",
+    help="text, json, markdown, latex, html, workbook, or a plot: bars, ranking or matrix with -svg or -pdf.",
 )
 @output_option
 @click.option("--alpha", type=float, help="The significance level.  [default: 0.05]")

@@ -50,7 +50,7 @@ def _as_source(file: UploadedFile) -> Upload:
     if (file.size or 0) > LIMITS.unpacked_bytes:
         cause = f"The file is larger than {describe_size(LIMITS.unpacked_bytes)}, the limit of this page."
         raise InputError(cause, "Run `regen analyse` on it.", file.name)
-    return Upload(file.name or "", file)  # type: ignore[arg-type]
+    return Upload(file.name or "", file)
 
 
 def is_kept(token: str) -> bool:

@@ -8,7 +8,9 @@ pytestmark = [pytest.mark.browser, pytest.mark.django_db(transaction=True)]
 GRADED = "who,model_a,model_b,preference\n" + "".join(f"j{n % 6},x,y,{'1122235'[n % 7]}\n" for n in range(70))
 
 
-def test_a_scale_is_explained_and_rows_declared_independent(researcher, browser, live_server, settings, tmp_path):
+def test_a_scale_is_explained_and_rows_declared_independent(
+    researcher, browser, live_server, settings, tmp_path
+):
     settings.MEDIA_ROOT = tmp_path
     page = browser.new_page(base_url=live_server.url, viewport={"width": 375, "height": 700})
     cookie = {"name": "sessionid", "value": researcher.cookies["sessionid"].value, "url": live_server.url}

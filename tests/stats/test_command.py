@@ -142,5 +142,6 @@ def test_appraise_error_spans(published):
         398,
         198,
     )
+    assert results["item_count"] == 207
     assert source["filtered"]["a filler"] == 14  # The fifteenth is also a check.
     assert results["judgements"] + left_out["quiz"] + sum(source["filtered"].values()) == 2916

@@ -50,6 +50,10 @@ def test_a_numbered_scale_is_offered_both_ways_and_keeps_its_grades():
     assert counts(answer(*lines, offer="5 is the first")) == [("x", "y", 2, 1, 5)]
 
 
+def test_the_preview_does_not_pass_off_part_of_a_scale_as_known(regen):
+    assert regen("analyse", "-", "--preview", input="\n".join(votes(*"12345"))).stdout.count("NOT KNOWN") == 5
+
+
 def test_a_tie_code_leaves_the_usual_sides():
     assert counts(read(*votes("0", "1.0", "2", "2"), answers={"0": "tie"})) == [("x", "y", 1, 1, 2)]
 

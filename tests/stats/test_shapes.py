@@ -157,6 +157,12 @@ def test_appraises_scores_have_no_header():
     assert document["source"]["filtered"] == {"a filler": 1, "not the judge's last answer": 1}
 
 
+def test_appraises_places_in_a_batch_become_places_in_a_document():
+    places = [("x", "d", 1), ("x", "d", 2), ("y", "e", 1), ("y", "d", 9), ("y", "d", 10)]
+    lines = [f"j{name},{name},{at},TGT,eng,deu,50,{doc}#{name},False,1,2" for name, doc, at in places]
+    assert read(*lines)["item_count"] == 3
+
+
 def test_mqm_errors_add_up_to_a_penalty_for_each_segment():
     errors = [
         ("x", 1, "Accuracy/Omission", "Major"),

@@ -54,7 +54,7 @@ def analysis_page(request: HttpRequest, token: str) -> HttpResponse:
     from regen_core.report.page import render_body
 
     name = _name_of(request, token)
-    context = _analyse(request, token, name) | {"token": token, "name": name}
+    context: dict[str, Any] = _analyse(request, token, name) | {"token": token, "name": name}
     if results := context.get("results"):
         context["body"] = mark_safe(render_body(results, methods=describe_analysis(results)))
     return render(request, "reports/analysis.html", context)

@@ -138,7 +138,8 @@ class MappingForm(forms.Form):
         for at, answer in enumerate(
             dict.fromkeys([*_fitting(list(taken)), *filter(self.meant.get, self.meant)])
         ):
-            hint = "Work it out" if self.meant.get(answer) else (taken[answer] or "Not known").capitalize()
+            hint = f"Taken as: {taken[answer]}" if taken.get(answer) else "Not known"
+            hint = "Work it out" if self.meant.get(answer) else hint
             field = forms.CharField(required=False) if scored else _select("", {"": hint} | MEANINGS)
             field.label = f"“{answer}”"
             field.widget.attrs |= {"id": f"answer-{at}"} | ({"placeholder": hint} if scored else {})

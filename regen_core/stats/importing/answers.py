@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 from regen_core.errors import InputError
 from regen_core.stats.importing.options import ImportOptions, Offer
@@ -52,7 +53,7 @@ def read_truth(cell: str) -> bool | None:
 def read_number(cell: str) -> float | None:
     """Return a cell's finite number. A decimal comma will do."""
     try:
-        number = float(cell.replace(",", ".").replace("−", "-"))
+        number = float(normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
     except ValueError:
         return None
     return number if math.isfinite(number) and "_" not in cell else None
@@ -137,7 +138,7 @@ def weighted_meaning(answer: str) -> Meaning | None:
 
 
 def mentions_a_side(answer: str) -> bool:
-    return not _SIDES.keys().isdisjoint(re.findall(r"[^\W_]+", answer.casefold()))
+    return bool(usual_meaning(answer) or _SIDES.keys() & set(re.findall(r"[^\W_]+", answer.casefold())))
 
 
 def offer_scales(answers: Iterable[str]) -> list[Offer]:

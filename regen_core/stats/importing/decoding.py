@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -37,36 +38,47 @@ def _decode_choices(rows: Frame, layout: Layout, account: Account) -> Frame:
     regular = is_regular(rows)
     counts = rows["answer"].take(regular).counts
     given, usual = _find_meanings(list(counts), layout)
-    column = key_of(layout.fields["choice"][0])
-
-    def side_of(answer: str, one: str, two: str) -> str:
-        """Return a choice, with `name` before it if the answer names the winner, or "" if it is not known."""
-        if answer in given:
-            return given[answer].choice
-        side, names = usual.get(answer), [one, two]
-        if not side and answer not in names:
-            answer, names = spelling_of(answer), list(map(spelling_of, names))
-        if answer not in names or (side and column == "choice"):
-            return side.choice if side else ""
-        named = str(names.index(answer) + 1)
-        return "ambiguous" if side and side.choice != named and column != "winner" else f"name{named}"
-
-    sides = combine(side_of, rows["answer"], rows["system_1"], rows["system_2"])
+    find_side = partial(_find_side, given, usual, key_of(layout.fields["choice"][0]))
+    sides = combine(find_side, rows["answer"], rows["system_1"], rows["system_2"])
     _refuse_ambiguity(rows, regular & sides.test("ambiguous".__eq__))
-    meanings = dict.fromkeys(rows["answer"].take(sides.test(lambda side: "name" in side)).counts, _NAME)
-    meanings = usual | meanings | given
+    naming = rows["answer"].take(sides.test(lambda side: "name" in side)).counts
+    meanings = usual | dict.fromkeys(naming, _NAME) | given
     graded = any(each.grade != 1 for each in meanings.values())
+    unknown = {answer: count for answer, count in counts.items() if _is_unknown(answer, count, meanings)}
+    real = [answer for answer in counts if answer in unknown or meanings.get(answer, _INVALID) != _INVALID]
+    if on_a_scale := any(map(is_number, unknown)) and all(
+        is_number(each) for each in real if each in meanings
+    ):
+        meanings = given  # On a longer scale, 1 and 2 need not be sides.
     account.explain(
         counts, {a: meanings[a].describe(graded=graded) if a in meanings else None for a in counts}
     )
-    unknown = rows["answer"].take(regular & ~sides.test(bool)).counts
-    _ask_about_choices(rows, {a: n for a, n in unknown.items() if a not in meanings}, counts, meanings)
+    if unknown and (
+        on_a_scale or any(map(codes.mentions_a_side, unknown)) or not _are_slips(unknown, counts)
+    ):
+        known = "1, 2, tie, both_bad or invalid; 1+ and 2+ are clearer wins"
+        raise _ask(rows, unknown, counts, known, codes.offer_scales(real))
     choices = sides.map(lambda side: side.removeprefix("name").replace("ambiguous", "") or "invalid")
     causes = rows["answer"].map(lambda answer: _cause(answer, "a side, a system of its pair or a tie"))
     account.reject(rows, causes.put(~regular | choices.test("invalid".__ne__), ""))
     grades = rows["answer"].map(lambda answer: repr(meanings.get(answer, _INVALID).grade) * graded)
     grades = grades.put(choices.test(lambda choice: graded and choice not in ("1", "2")), "0")
     return rows.assign({"answer": choices, "grade": grades})
+
+
+def _find_side(
+    given: dict[str, Meaning], usual: dict[str, Meaning], column: str, answer: str, one: str, two: str
+) -> str:
+    """Return a choice, with `name` before it if the answer names the winner; "ambiguous"; or ""."""
+    if answer in given:
+        return given[answer].choice
+    side, names = usual.get(answer), [one, two]
+    if not side and answer not in names:
+        answer, names = spelling_of(answer), list(map(spelling_of, names))
+    if answer not in names or (side and column == "choice"):
+        return side.choice if side else ""
+    named = str(names.index(answer) + 1)
+    return "ambiguous" if side and side.choice != named and column != "winner" else f"name{named}"
 
 
 def _find_meanings(answers: list[str], layout: Layout) -> tuple[dict[str, Meaning], dict[str, Meaning]]:
@@ -92,27 +104,9 @@ def _refuse_ambiguity(rows: Frame, ambiguous: Mask) -> None:
         )
 
 
-def _ask_about_choices(
-    rows: Frame, unknown: dict[str, int], counts: dict[str, int], known: dict[str, Meaning]
-) -> None:
-    """Ask, unless the unknown answers are a few slips. A number among numbers is part of a scale."""
-    unknown = {
-        answer: count
-        for answer, count in unknown.items()
-        if not is_missing(answer) or (count > 1 and answer.lower() == "none")
-    }
-    real = [
-        answer for answer in counts if answer in unknown or known.get(answer, _INVALID).choice != "invalid"
-    ]
-    numbered = any(map(is_number, unknown)) and all(is_number(each) for each in real if each in known)
-    doubted = any(
-        codes.usual_meaning(each) or codes.mentions_a_side(each)
-        for each in unknown
-        if not is_number(each) or plain(each) in ("1", "2")
-    )
-    if unknown and (numbered or doubted or not _are_slips(unknown, counts)):
-        meanings = "1, 2, tie, both_bad or invalid; 1+ and 2+ are clearer wins"
-        raise _ask(rows, unknown, counts, meanings, codes.offer_scales(real))
+def _is_unknown(answer: str, count: int, meanings: dict[str, Meaning]) -> bool:
+    """Tell an unknown answer from a known or missing one. A recurring "none" may be a choice of neither."""
+    return answer not in meanings and (not is_missing(answer) or (count > 1 and answer.lower() == "none"))
 
 
 def _are_slips(unknown: dict[str, int], counts: dict[str, int]) -> bool:

@@ -110,8 +110,9 @@ def save_frame(frame: Frame, file: IO[bytes]) -> None:
     facts = {name: getattr(frame, name) for name in ("name", "header_line", "encoding", "notes")}
     values = {name: column.values for name, column in frame.columns.items()}
     np.save(file, np.frombuffer(json.dumps([facts, values], ensure_ascii=False).encode(), np.uint8))
-    for numbers in (frame.lines, *(column.codes for column in frame.columns.values())):
-        np.save(file, numbers)
+    np.save(file, frame.lines)
+    for column in frame.columns.values():
+        np.save(file, column.codes)
 
 
 def restore_frame(file: IO[bytes]) -> Frame:

@@ -108,8 +108,8 @@ def _nest_turns(rows: Frame) -> Frame:
 
 
 def spelling_of(name: str) -> str:
-    """Return what the spellings of a name share: it has no case, spacing or choice of accents' encoding."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    """Return what the spellings of a name share, whatever their case, width, spacing or final full stop."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 def _merge_spellings(rows: Frame, options: ImportOptions, account: Account) -> Frame:

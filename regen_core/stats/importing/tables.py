@@ -7,7 +7,7 @@ import numpy as np
 
 from regen_core.stats.columns import KINDS, REGULAR, Ints
 from regen_core.stats.importing.account import ROWS_SHOWN, Account
-from regen_core.stats.importing.answers import read_number
+from regen_core.stats.importing.answers import plain, read_number
 from regen_core.stats.importing.frame import Column, Frame, are_equal, stack
 from regen_core.stats.importing.layout.reshaping import explode
 from regen_core.stats.importing.rows import is_regular, system_fields
@@ -15,7 +15,7 @@ from regen_core.stats.judgements import CHOICES, INVALID, Judgements
 from regen_core.stats.scores.table import NO_LABEL, Scores
 from regen_core.text.scripts import count_words
 
-_SHOWN = ("judge", "document", "item", "question", "system_1", "system_2", "system", "answer", "grade")
+_SHOWN = ("judge", "document", "item", "question", "system_1", "system_2", "system")
 
 
 def split_systems(rows: Frame, joiner: str, account: Account) -> Frame:
@@ -30,14 +30,18 @@ def split_systems(rows: Frame, joiner: str, account: Account) -> Frame:
 
 def show_rows(rows: Frame) -> list[list[str]]:
     """Return the fields found, and the first judgements."""
-    names = [name for name in _SHOWN if rows.get(name).counts]
-    first = range(min(ROWS_SHOWN, len(rows)))
-    return [names, *([_tidy(name, rows[name][row]) for name in names] for row in first)]
-
-
-def _tidy(field: str, cell: str) -> str:
-    number = read_number(cell) if field in ("answer", "grade") else None
-    return cell if number is None else f"{number:g}"
+    rows = rows.take(np.flatnonzero(is_regular(rows))[:ROWS_SHOWN])
+    columns = {name: list(rows.get(name)) for name in _SHOWN}
+    if "system" in rows:
+        columns["answer"] = list(map(plain, rows["answer"]))
+    else:
+        sides = zip(rows["answer"], rows["system_1"], rows["system_2"], strict=True)
+        columns["winner"] = [{"1": one, "2": two}.get(choice, choice) for choice, one, two in sides]
+        columns["grade"] = list(map(plain, rows.get("grade")))
+    return [
+        list(row)
+        for row in zip(*([name, *cells] for name, cells in columns.items() if any(cells)), strict=True)
+    ]
 
 
 def read_seconds(cell: str) -> float | None:

@@ -7,12 +7,16 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal, NamedTuple
 
-from regen_core.stats.importing.answers import read_truth, usual_meaning
-from regen_core.stats.importing.frame import Frame, combine
+import numpy as np
+
+from regen_core.stats.columns import crossed
+from regen_core.stats.importing.answers import read_number, read_truth, usual_meaning
+from regen_core.stats.importing.frame import Column, Frame, combine, group, is_determined
 from regen_core.stats.importing.layout.reshaping import expand_json, find_blocks, gather, merge_flags
 from regen_core.text.spreadsheet import unescape_cell
 
 TRUE, FALSE = "true|1|1.0|yes", "false|0|0.0|no"
+_TUTORIAL = ".*tutorial.*"
 _ERRORS = {
     "Minor punctuation": "minor:.*punctuation",
     "Reinterpretation": ":.*reinterpretation",
@@ -137,11 +141,25 @@ def _name_errors(frame: Frame) -> Frame:
     return frame.assign({"penalty": combine(name, frame["category"], frame["severity"])})
 
 
-def _strip_document_marks(frame: Frame) -> Frame:
-    """Find the document in Appraise's `document#system#bad1`."""
+def _find_segments(frame: Frame) -> Frame:
+    """Find the document in Appraise's `document#system#bad1`, and each segment's place in it.
+
+    Some campaigns number items by their place in a batch, which differs from system to system.
+    """
     if "docId" not in frame:
         return frame
-    return frame.assign({"document": frame["docId"].map(lambda cell: cell.partition("#")[0])})
+    frame = frame.assign({"document": frame["docId"].map(lambda cell: cell.partition("#")[0])})
+    real = frame.take(~frame["system"].test(re.compile(_TUTORIAL).fullmatch))
+    if is_determined(real["document"], real["itemId"]):
+        return frame
+    showing, ids = (
+        group(frame["username"], frame["docId"], frame["system"]),
+        frame["itemId"].numbers(read_number),
+    )
+    order = crossed(showing, np.unique(ids, return_inverse=True)[1])
+    first = np.full(len(frame), len(frame))
+    np.minimum.at(first, showing, order)
+    return frame.assign({"item": Column.of(map(str, (order - first[showing] + 1).tolist()))})
 
 
 def _name_appraise_columns(width: int) -> list[str]:
@@ -244,11 +262,11 @@ TOOLS = {
     ),
     "appraise": Tool(
         signs=[("username", "system", "itemId", "itemType", "score")],
-        steps=[_strip_document_marks],
+        steps=[_find_segments],
         columns={"time": ["timeEnd"]},
         marks=[
             Mark("itemType", "bad|ref|chk", "gold"),
-            Mark("system", ".*tutorial.*", "quiz"),
+            Mark("system", _TUTORIAL, "quiz"),
             Mark("docId", ".*#(dup|incomplete).*", "dropped", "a filler"),
             Mark("isCompleteDocument", TRUE, "dropped", "a score for a whole document"),
         ],
