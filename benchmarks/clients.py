@@ -96,6 +96,7 @@ class Judge:
 
 
 STORED_ANSWERS = """
-    SELECT token, number || '.' || answer.revision, choice FROM evaluation_judgement answer
+    SELECT token, number || '.' || answer.revision, answer."values" ->> 'choice'
+    FROM evaluation_judgement answer
     JOIN evaluation_assignment assignment ON assignment.id = assignment_id
     JOIN evaluation_judge judge ON judge.id = judge_id"""

@@ -129,8 +129,9 @@ def set_up(name: str, data: Path) -> tuple[dict[str, Any], Files]:
 def pairs_of(slug: str) -> tuple[list[Pair], list[Pair], float]:
     """Return the gold of several launches, the regular pairs, and one launch's processor seconds."""
     from evaluation.config.study import parse_config
+    from evaluation.judging.queries import contents_of
     from evaluation.judging.screening.gold import make_gold
-    from evaluation.models import Study
+    from evaluation.models import Assignment, Study
     from evaluation.studies.inputs.spare import spare_outputs
 
     study = Study.objects.get(slug=slug)
@@ -138,9 +139,9 @@ def pairs_of(slug: str) -> tuple[list[Pair], list[Pair], float]:
     gold, spare, start = [], spare_outputs(study, config), time.process_time()
     for launch in range(LAUNCHES):
         study.simulated, config = True, config.model_copy(update={"seed": launch})
-        gold += [(each.text_a, each.text_b) for each in make_gold(study, config, [], spare)]
+        gold += [tuple(each.contents) for each in make_gold(study, config, [], spare)]
     seconds = (time.process_time() - start) / LAUNCHES
-    return gold, list(study.comparisons.values_list("output_a__text", "output_b__text")), seconds
+    return gold, [tuple(contents_of(Assignment(task=task))[0]) for task in study.tasks.all()], seconds
 
 
 def splits(rules: list[Callable[[str, str], float]], pairs: list[Pair]) -> Iterator[Any]:

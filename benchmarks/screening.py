@@ -59,7 +59,12 @@ def measure(kind: str, judges: int) -> str:
     study, random, (accuracy, target) = Study.objects.get(), Random(kind), KINDS[kind]
     # One transaction, so that the run does not wait for the disk at each answer.
     with transaction.atomic():
-        visits = [run_judge(study, Script(kind, random), random.getrandbits(62), kind) for _ in range(judges)]
+        visits = [
+            run_judge(
+                study, Script(kind, random, Rules.of(study).questionnaire), random.getrandbits(62), kind
+            )
+            for _ in range(judges)
+        ]
     excluded = fmean(judge.ending != "complete" for judge in visits)
     exact = f"{exactly_excluded(Rules.of(study), accuracy):.2%}" if accuracy else ""
     gold, pairs = fmean(each.gold_answers for each in visits), fmean(each.regular_answers for each in visits)

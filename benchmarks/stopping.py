@@ -86,19 +86,22 @@ def launch(folder: Path, options: argparse.Namespace, seed: int) -> "Study":
 def judge_to_the_end(study: "Study", crowd: Crowd) -> None:
     """Several judges work at once, so some are always part of the way through when a pair settles."""
     from evaluation.judging.progress import study_progress
-    from evaluation.judging.session.answers import right_choice
+    from evaluation.judging.rules import Rules
     from evaluation.judging.simulation.scripted import add_scripted_judge, answer_one
 
     random = crowd.random
+    asked = Rules.of(study).questionnaire
     pairs = {
-        pk: (a, b) for pk, a, b in study.comparisons.values_list("id", "matchup__a__name", "matchup__b__name")
+        task.pk: (task.lineup.names[0], task.lineup.names[1])
+        for task in study.tasks.prefetch_related("lineup__members__system")
     }
 
-    def choose(shown: "Assignment") -> str:
+    def choose(shown: "Assignment") -> dict[str, str]:
         if shown.gold is None:
-            return crowd.choose(shown.judge_id, shown.item_id, pairs[shown.comparison_id or 0], shown.swapped)
-        right = right_choice(shown.gold, shown.swapped)
-        return right if random.random() < GOLD_ACCURACY else "2" if right == "1" else "1"
+            pair = pairs[shown.task_id or 0]
+            return {"choice": crowd.choose(shown.judge_id, shown.item_id, pair, shown.order == "10")}
+        expected = asked.reorder(shown.gold.expected, shown.order)
+        return asked.answer_gold(expected, random, rightly=random.random() < GOLD_ACCURACY)
 
     working = [add_scripted_judge(study, "careful", random.getrandbits(32)) for _ in range(JUDGES_AT_ONCE)]
     while working:
@@ -151,7 +154,7 @@ def simulate(options: argparse.Namespace, folder: Path) -> None:
             study, random = launch(folder, options, seed), Random(seed)
             judge_to_the_end(study, Crowd(populations, random))
             documents.append(study_results(study))
-            if options.case == "equal" and not study.matchups.exclude(settled_at=None).exists():
+            if options.case == "equal" and not study.lineups.exclude(settled_at=None).exists():
                 replays += replay(study, populations, options.replays, random)
             transaction.set_rollback(True)
     report(documents, replays)

@@ -77,10 +77,10 @@ COLUMNS = {
     models.System: ["name", "study", "kind"],
     models.Item: ["key", "study", "sampled", "text"],
     models.Output: ["id", "system", "item", "text"],
-    models.Gold: ["key", "study", "text_a", "text_b", "answer"],
+    models.Gold: ["key", "study", "contents", "expected"],
     models.Judge: ["pseudonym", "study", "ending", "regular_answers", "excluded_reason"],
-    models.Assignment: ["id", "judge", "number", "kind", "state", "seat"],
-    models.Judgement: ["id", "assignment", "choice", "answered_at", "undone_at"],
+    models.Assignment: ["id", "judge", "number", "purpose", "state", "seat"],
+    models.Judgement: ["id", "assignment", "values", "answered_at", "undone_at"],
     models.Job: ["id", "study", "kind", "state", "attempts", "error"],
 }
 

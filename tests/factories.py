@@ -10,9 +10,8 @@ from django.utils import timezone
 
 from evaluation.config.study import parse_config
 from evaluation.judging.launch import open_study
-from evaluation.judging.session.answers import right_choice
+from evaluation.judging.observations import iter_answers
 from evaluation.models import Assignment, Item, Judge, Judgement, Output, Study, System
-from evaluation.reports.answers import iter_answers
 
 SUBJECTS = ["The baker", "My neighbour", "Our teacher", "A young pilot", "The old farmer", "Her cousin"]
 VERBS = ["painted", "repaired", "borrowed", "found", "carried", "sold"]
@@ -49,6 +48,16 @@ def make_study(count=10, systems=("alpha", "bravo", "charlie"), spare=10, text=N
 
 def counted(study):
     return Judgement.objects.of(study).counted()
+
+
+def right_choice(assignment):
+    """The right button for a gold pair, worked out from the texts' order and not by the code under test."""
+    stored = assignment.gold.expected["choice"]
+    return {"1": "2", "2": "1", "tie": "tie"}[stored] if assignment.order == "10" else stored
+
+
+def outputs_of(task):
+    return tuple(Output.objects.get(system=system, item=task.item).text for system in task.lineup.systems)
 
 
 class Visitor:
@@ -113,7 +122,7 @@ class Visitor:
         assignment = self.assignment
         choice = regular
         if assignment.gold:
-            right = right_choice(assignment.gold, assignment.swapped)
+            right = right_choice(assignment)
             choice = right if honest else "1" if right != "1" else "2"
         return self.submit(choice=choice)
 
@@ -128,7 +137,7 @@ class Visitor:
         return self
 
     def work_until(self, kind):
-        while self.assignment.kind != kind:
+        while self.assignment.purpose != kind:
             self.answer()
         return self
 
@@ -141,17 +150,17 @@ def walk_away(*visitors):
 
 def reasons(study):
     """How many regular answers the export gives each reason for not counting; "" for those that count."""
-    return Counter(answer.excluded_reason for answer in iter_answers(study) if answer.kind == "regular")
+    return Counter(answer.excluded_reason for answer in iter_answers(study) if answer.purpose == "regular")
 
 
 def assert_exactly_full(study, quota):
     """Each pair has its quota from different judges, and its two orders differ by at most one."""
     seen = defaultdict(list)
-    for comparison, judge, swapped in counted(study).values_list(
-        "assignment__comparison", "assignment__judge", "assignment__swapped"
+    for task, judge, order in counted(study).values_list(
+        "assignment__task", "assignment__judge", "assignment__order"
     ):
-        seen[comparison].append((judge, swapped))
-    assert len(seen) == study.comparisons.count()
+        seen[task].append((judge, order == "10"))
+    assert len(seen) == study.tasks.count()
     for answers in seen.values():
         assert len(answers) == len({judge for judge, _ in answers}) == quota
         assert abs(2 * sum(swapped for _, swapped in answers) - quota) <= 1

@@ -19,7 +19,7 @@ def demo(site):
 
 def judge_to_the_end(page, site):
     """Prefers an original where there is one, and otherwise the first sentence."""
-    originals = {text for (text,) in site.query("SELECT text_a FROM evaluation_gold")}
+    originals = {text for (text,) in site.query("SELECT contents ->> 0 FROM evaluation_gold")}
     shown = []
     while not page.locator("#finished").count():
         assert not re.search(r"\b[234]g\b|gold|scrambled", re.sub(r">[^<]*</p>", "", page.inner_html("main")))

@@ -2,48 +2,22 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import Field, StringConstraints, model_validator
+
+from regen_core.questions import Display, Section, Wording
+from regen_core.questions.display import LANGUAGE
+from regen_core.questions.preference import Preference, Preset
 
 EndingName = Literal[
     "complete", "no_work", "closed", "no_consent", "screened_out", "failed_quiz", "failed_gold", "removed"
 ]
-Wording = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 CompletionCode = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 
-# The question, the name of a text, and the answers 1, 2 and tie. Fluency is Horvat and Byrne's wording.
-PRESETS = {
-    "fluency": (
-        "Please read both sentences and compare the fluency of sentence 1 and sentence 2.",
-        "Sentence",
-        "Sentence 1 is more fluent",
-        "Sentence 2 is more fluent",
-        "Sentence 1 and Sentence 2 are indistinguishable in fluency",
-    ),
-    "adequacy": (
-        "Please read the source and both sentences. Which sentence conveys the source's meaning better?",
-        "Sentence",
-        "Sentence 1 conveys the meaning better",
-        "Sentence 2 conveys the meaning better",
-        "Both convey the meaning equally well",
-    ),
-    "preference": (
-        "Please read both texts. Which one is better overall?",
-        "Text",
-        "Text 1 is better",
-        "Text 2 is better",
-        "Both are equally good",
-    ),
-}
 
+class ShortQuestion(Section):
+    """[question]: one preference, and how its texts are shown. Wording left out comes from the preset."""
 
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Question(Section):
-    """What judges are asked. Any wording left out comes from the preset."""
-
-    preset: Literal["fluency", "adequacy", "preference"] = "fluency"
+    preset: Preset = "fluency"
     text: Wording | None = None
     noun: Wording | None = None
     first: Wording | None = None
@@ -52,21 +26,16 @@ class Question(Section):
     ties: bool = True
     show_source: bool = False
     mark_differences: bool = False
-    language: str = Field("", pattern=r"^([A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*)?$")
+    language: str = Field("", pattern=LANGUAGE)
     instructions: str = ""
 
     @property
-    def asks_fluency(self) -> bool:
-        return self.worded().text == PRESETS["fluency"][0]
+    def preference(self) -> Preference:
+        return Preference(key="choice", **self.model_dump(exclude=set(Display.model_fields)))
 
     @property
-    def is_custom(self) -> bool:
-        return all(self.worded().text != wording[0] for wording in PRESETS.values())
-
-    def worded(self) -> "Question":
-        """Return a copy with every piece of wording spelled out."""
-        preset = zip(("text", "noun", "first", "second", "tie"), PRESETS[self.preset], strict=True)
-        return self.model_copy(update={name: getattr(self, name) or wording for name, wording in preset})
+    def display(self) -> Display:
+        return Display(**self.model_dump(include=set(Display.model_fields)))
 
 
 class IntakeQuestion(Section):

@@ -8,8 +8,9 @@ from pydantic import ConfigDict, Field, StringConstraints, ValidationError, fiel
 
 from evaluation.config import limits
 from evaluation.config.mistakes import Mistake, check_values, describe_error, suggest
-from evaluation.config.options import Question, Recruiting, Screening, Section, Stopping
+from evaluation.config.options import Recruiting, Screening, ShortQuestion, Stopping
 from regen_core.errors import InputError
+from regen_core.questions import Questionnaire, Section
 
 Name = Annotated[
     str,
@@ -165,7 +166,7 @@ class StudyConfig(Section):
     pairs: list[tuple[Name, Name]] = Field([], description="Compares these pairs only")
     sentences: Sentences = Sentences()
     systems: list[SystemConfig] = Field([], max_length=limits.SYSTEMS)
-    question: Question = Question()
+    question: ShortQuestion = ShortQuestion()
     screening: Screening = Screening()
     recruiting: Recruiting = Recruiting()
     stopping: Stopping = Stopping()
@@ -188,7 +189,7 @@ class StudyConfig(Section):
 
     @field_validator("question")
     @classmethod
-    def shows_the_source_for_adequacy(cls, question: Question) -> Question:
+    def shows_the_source_for_adequacy(cls, question: ShortQuestion) -> ShortQuestion:
         implied = question.preset == "adequacy" and "show_source" not in question.model_fields_set
         return question.model_copy(update={"show_source": True}) if implied else question
 
@@ -227,6 +228,14 @@ class StudyConfig(Section):
     @property
     def names(self) -> list[str]:
         return [system.name for system in self.systems]
+
+    @property
+    def questionnaire(self) -> Questionnaire:
+        return Questionnaire(questions=[self.question.preference], display=self.question.display, size=2)
+
+    def lineups(self) -> list[tuple[str, ...]]:
+        """Return the systems that share a screen, each lineup in the order in which they are listed."""
+        return list(self.system_pairs())
 
     def require_complete(self) -> None:
         if len(self.systems) < 2:

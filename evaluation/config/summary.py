@@ -5,11 +5,11 @@ from evaluation.config.study import DEFAULT_ORDER, StudyConfig, SystemConfig, Te
 
 def describe_design(config: StudyConfig) -> dict[str, str]:
     """Describe each choice that shapes the results, under its heading."""
-    question = config.question.worded()
+    question = config.question.preference
     asked = [question.text, "Ties are allowed." if question.ties else "Judges must choose one."]
     design = {
         "Systems": "\n".join(f"{system.name}: {describe_system(system)}" for system in config.systems),
-        "Question": " ".join(filter(None, [*asked, "The source is shown." * question.show_source])),
+        "Question": " ".join(filter(None, [*asked, "The source is shown." * config.question.show_source])),
         "Pairs": _describe_pairs(config),
         "Sentences": _describe_sample(config),
         "Expected order": " < ".join(config.expected_order) or "None, so the tests are two-sided.",

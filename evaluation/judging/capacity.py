@@ -6,9 +6,9 @@ from typing import Any
 
 from django.db.models import Count, Q, Sum
 
-from evaluation.config.study import parse_config
+from evaluation.config.study import StudyConfig, parse_config
 from evaluation.judging.locking import locked_study
-from evaluation.judging.rules import Cap, Configuration, Rules
+from evaluation.judging.rules import Cap, Rules
 from evaluation.judging.screening.standing import may_return
 from evaluation.models import Assignment, Judge, Study
 from regen_core.errors import InputError
@@ -45,10 +45,10 @@ def raise_cap(study: Study, pairs: Cap, actor: Any = None) -> None:
     study.refresh_from_db()
 
 
-def refit_rules(study: Study, config: Configuration) -> None:
+def refit_rules(study: Study, config: StudyConfig) -> None:
     """Fit a visit's length and gold to a larger study or cap. The caller holds the study's lock."""
     frozen, gold = Rules.of(study), study.gold.count()
-    fitted = Rules.derive(config, study.comparisons.filter(matchup__in=study.matchups.all()).count(), gold)
+    fitted = Rules.derive(config, study.tasks.filter(lineup__in=study.lineups.all()).count(), gold)
     study.rules = study.rules | {
         "pairs_per_judge": fitted.pairs_per_judge,
         "expected_pairs": fitted.expected_pairs,
@@ -80,14 +80,14 @@ def shortfall(study: Study) -> Shortfall | None:
 
 def _open_seats(study: Study, judges: list[Judge]) -> tuple[int, int]:
     """Count the seats without an answer, and those that `judges` cannot fill, as nobody sees a pair twice."""
-    active = study.comparisons.filter(active=True)
-    met = Assignment.objects.filter(judge__study=study, comparison__active=True).exclude(state="open")
-    tallies = met.values("comparison", "comparison__quota").annotate(
+    active = study.tasks.filter(active=True)
+    met = Assignment.objects.filter(judge__study=study, task__active=True).exclude(state="open")
+    tallies = met.values("task", "task__quota").annotate(
         seated=Count("seat"), spent=Count("id", filter=Q(judge__in=judges))
     )
     untouched = Counter(dict(active.values_list("quota").annotate(count=Count("id"))))
     unanswered, beyond = active.aggregate(seats=Sum("quota", default=0))["seats"], 0
-    for quota, seated, spent in tallies.values_list("comparison__quota", "seated", "spent"):
+    for quota, seated, spent in tallies.values_list("task__quota", "seated", "spent"):
         untouched[quota] -= 1
         unanswered -= seated
         beyond += max(quota - seated - (len(judges) - spent), 0)

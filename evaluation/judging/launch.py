@@ -6,16 +6,17 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from evaluation.config.study import StudyConfig
 from evaluation.judging.capacity import refit_rules
 from evaluation.judging.locking import locked_study
-from evaluation.judging.rules import Configuration, Rules
+from evaluation.judging.rules import Rules
 from evaluation.judging.screening.automatic_gold import SpareOutputs
-from evaluation.judging.screening.gold import UploadedGold, make_gold
+from evaluation.judging.screening.gold import make_gold
 from evaluation.judging.screening.grading import screen_unfinished
 from evaluation.judging.screening.standing import review_stopping
-from evaluation.judging.tasks.layout import build_comparisons
+from evaluation.judging.tasks.layout import build_tasks
 from evaluation.judging.tasks.seats import retake_seat, surplus
-from evaluation.models import Assignment, Comparison, Gold, Study
+from evaluation.models import Assignment, Gold, Study, Task
 from evaluation.storage.holds import require_whole
 from regen_core.errors import InputError
 
@@ -24,35 +25,35 @@ CHANGES = {Study.State.RUNNING: "resumed", Study.State.PAUSED: "paused", Study.S
 
 def open_study(
     study: Study,
-    config: Configuration,
-    uploaded_gold: Sequence[UploadedGold] = (),
+    config: StudyConfig,
+    uploaded_gold: Sequence[Gold] = (),
     spare: SpareOutputs | None = None,
     actor: Any = None,
 ) -> None:
-    """Build the comparisons and gold, freeze the rules and let judges in. A second call does nothing."""
+    """Build the tasks and gold, freeze the rules and let judges in. A second call does nothing."""
     study.refresh_from_db()
     if study.launched_at:
         return
     gold = make_gold(study, config, uploaded_gold, spare)
-    build_comparisons(study, config)
-    if not (comparisons := study.comparisons.count()):
+    build_tasks(study, config)
+    if not (tasks := study.tasks.count()):
         mend = 'Check that the systems\' files differ, or set identical = "show".'
         raise InputError("There is nothing to judge: the outputs of every pair are identical.", mend)
     with locked_study(study) as current:
         if not current.launched_at:
             Gold.objects.bulk_create(gold, batch_size=500)
-            current.rules = Rules.derive(config, comparisons, len(gold)).model_dump(mode="json")
+            current.rules = Rules.derive(config, tasks, len(gold)).model_dump(mode="json")
             current.state, current.launched_at = Study.State.RUNNING, timezone.now()
             current.save(update_fields=["rules", "state", "launched_at"])
             current.log("launched", actor=actor)
     study.refresh_from_db()
 
 
-def open_seats(study: Study, config: Configuration) -> None:
-    """Bring every comparison up to the configuration's quota. Surplus answers take the new seats first."""
+def open_seats(study: Study, config: StudyConfig) -> None:
+    """Bring every task up to the configuration's quota. Surplus answers take the new seats first."""
     quota = config.judgements_per_pair
     with locked_study(study) as current:
-        study.comparisons.filter(quota__gt=0, quota__lt=quota).update(quota=quota)
+        study.tasks.filter(quota__gt=0, quota__lt=quota).update(quota=quota)
         for assignment in surplus().filter(judge__study=study):
             retake_seat(assignment)
         refit_rules(current, config)
@@ -62,11 +63,11 @@ def open_seats(study: Study, config: Configuration) -> None:
     study.refresh_from_db()
 
 
-def close_seats(study: Study, config: Configuration, comparisons: QuerySet[Comparison]) -> None:
-    """Take every seat from these comparisons for good. Their answers are kept, but no longer count."""
+def close_seats(study: Study, config: StudyConfig, tasks: QuerySet[Task]) -> None:
+    """Take every seat from these tasks for good. Their answers are kept, but no longer count."""
     with locked_study(study) as current:
-        Assignment.objects.filter(comparison__in=comparisons).update(seat=None, expires_at=None)
-        comparisons.update(quota=0, filled=0, active=False)
+        Assignment.objects.filter(task__in=tasks).update(seat=None, expires_at=None)
+        tasks.update(quota=0, filled=0, active=False)
         refit_rules(current, config)
         review_stopping(current)
 

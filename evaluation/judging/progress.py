@@ -12,7 +12,10 @@ RECENT = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
-class MatchupProgress:
+class LineupProgress:
+    """`a` and `b` are the first and last of `systems`."""
+
+    systems: list[str]
     a: str
     b: str
     counted: int
@@ -34,27 +37,28 @@ class Progress:
     excluded_judges: int
     per_minute: float
     seconds_left: float | None
-    matchups: list[MatchupProgress]
+    matchups: list[LineupProgress]
 
     @property
     def percent(self) -> int:
         return 100 * self.counted // self.wanted if self.wanted else 0
 
 
-def matchup_progress(study: Study) -> list[MatchupProgress]:
-    answers = Judgement.objects.of(study).counted().values_list("assignment__comparison__matchup")
+def lineup_progress(study: Study) -> list[LineupProgress]:
+    answers = Judgement.objects.of(study).counted().values_list("assignment__task__lineup")
     counted = dict(answers.annotate(count=Count("id")))
-    quotas = dict(study.comparisons.values_list("matchup").annotate(seats=Sum("quota")))
+    quotas = dict(study.tasks.values_list("lineup").annotate(seats=Sum("quota")))
     return [
-        MatchupProgress(
-            a=matchup.a.name,
-            b=matchup.b.name,
-            counted=counted.get(matchup.id, 0),
-            wanted=(counted if matchup.settled_at else quotas).get(matchup.id, 0),
-            identical=matchup.identical,
-            settled=matchup.settled_at is not None,
+        LineupProgress(
+            systems=lineup.names,
+            a=lineup.names[0],
+            b=lineup.names[-1],
+            counted=counted.get(lineup.id, 0),
+            wanted=(counted if lineup.settled_at else quotas).get(lineup.id, 0),
+            identical=lineup.identical,
+            settled=lineup.settled_at is not None,
         )
-        for matchup in study.matchups.select_related("a", "b")
+        for lineup in study.lineups.with_systems()
     ]
 
 
@@ -67,8 +71,8 @@ def recent_rate(study: Study) -> float:
 
 
 def study_progress(study: Study) -> Progress:
-    matchups = matchup_progress(study)
-    counted, wanted = sum(each.counted for each in matchups), sum(each.wanted for each in matchups)
+    lineups = lineup_progress(study)
+    counted, wanted = sum(each.counted for each in lineups), sum(each.wanted for each in lineups)
     judges = study.judges.filter(started_at__isnull=False).aggregate(
         judges=Count("id"),
         active_judges=Count("id", filter=Q(ending="", last_seen_at__gte=timezone.now() - RECENT)),
@@ -79,9 +83,9 @@ def study_progress(study: Study) -> Progress:
     return Progress(
         counted=counted,
         wanted=wanted,
-        complete=bool(matchups) and counted >= wanted,
+        complete=bool(lineups) and counted >= wanted,
         per_minute=rate,
         seconds_left=60 * (wanted - counted) / rate if rate else None,
-        matchups=matchups,
+        matchups=lineups,
         **judges,
     )

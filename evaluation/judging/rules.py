@@ -3,10 +3,12 @@
 import math
 import secrets
 from functools import cache
-from typing import Literal, Protocol, Self, get_args
+from typing import Literal, Self, get_args
 
-from evaluation.config.options import EndingName, Question, Recruiting, Screening, Section, Stopping
+from evaluation.config.options import EndingName, Recruiting, Screening, Stopping
+from evaluation.config.study import StudyConfig, parse_config
 from evaluation.models import Study
+from regen_core.questions import Questionnaire, Section
 
 PASS_MARK = 0.7
 # Four of five, which is more than one button can get right.
@@ -28,28 +30,6 @@ QUIZ_TRIES = 2
 Cap = int | Literal["all"]
 
 
-class Configuration(Protocol):
-    """The part of a study's configuration that judging reads."""
-
-    @property
-    def seed(self) -> int: ...
-    @property
-    def judgements_per_pair(self) -> int: ...
-    @property
-    def pairs_per_judge(self) -> Cap: ...
-    @property
-    def identical(self) -> str: ...
-    @property
-    def question(self) -> Question: ...
-    @property
-    def screening(self) -> Screening: ...
-    @property
-    def recruiting(self) -> Recruiting: ...
-    @property
-    def stopping(self) -> Stopping: ...
-    def system_pairs(self) -> list[tuple[str, str]]: ...
-
-
 @cache
 def tolerable_misses(questions: int) -> int:
     """Return the misses that leave the pass mark within reach, or more if that would lose honest judges."""
@@ -69,7 +49,7 @@ def tolerable_misses(questions: int) -> int:
 class Rules(Section):
     """The counts here are the ones in force: a small supply of gold can make them lower than was asked."""
 
-    question: Question
+    questionnaire: Questionnaire
     screening: Screening
     recruiting: Recruiting
     stopping: Stopping
@@ -89,10 +69,10 @@ class Rules(Section):
         return cls.model_validate(study.rules)
 
     @classmethod
-    def derive(cls, config: Configuration, comparisons: int, gold: int) -> Self:
-        """Return the rules for a study with that many comparisons and gold pairs."""
+    def derive(cls, config: StudyConfig, tasks: int, gold: int) -> Self:
+        """Return the rules for a study with that many tasks and gold pairs."""
         screening = config.screening
-        pairs = comparisons if config.pairs_per_judge == "all" else min(config.pairs_per_judge, comparisons)
+        pairs = tasks if config.pairs_per_judge == "all" else min(config.pairs_per_judge, tasks)
         wanted = max(math.ceil(pairs * screening.gold_rate - 1e-9), LEAST_GOLD) if screening.gold_rate else 0
         quiz = min(screening.quiz, max(gold - min(wanted, gold // 2), 0))
         planned = min(wanted, gold - quiz)
@@ -105,7 +85,7 @@ class Rules(Section):
         if screening.quiz_pass is not None:
             quiz_pass = math.ceil(quiz * screening.quiz_pass / max(screening.quiz, 1) - 1e-9)
         return cls(
-            question=config.question.worded(),
+            questionnaire=config.questionnaire,
             screening=screening,
             recruiting=with_completion_codes(config.recruiting),
             stopping=config.stopping,
@@ -176,6 +156,11 @@ class Rules(Section):
         if len(told) < 2:
             return f"more than {self.misses_allowed(most)} of them"
         return f"more than {', '.join(told[:-1])} or {told[-1]}".replace(" of ", " of the first ", 1)
+
+
+def asked_in(study: Study) -> Questionnaire:
+    """Return what the study asks: as frozen at launch, or as a draft is set up."""
+    return Rules.of(study).questionnaire if study.rules else parse_config(study.config).questionnaire
 
 
 def with_completion_codes(recruiting: Recruiting) -> Recruiting:

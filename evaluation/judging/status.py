@@ -51,6 +51,6 @@ def note_cleaning(study: Study, actor: Any = None) -> None:
 
 def _is_complete(study: Study) -> bool:
     # A free seat is found from an index, which spares most pages a count of the judgements.
-    if study.comparisons.filter(active=True, filled__lt=F("quota")).exists():
+    if study.tasks.filter(active=True, filled__lt=F("quota")).exists():
         return False
     return study_progress(study).complete

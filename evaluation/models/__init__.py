@@ -1,23 +1,24 @@
-"""Study -> Systems and Items -> Outputs -> Comparisons -> Assignments -> Judgements."""
+"""Study -> Systems and Items -> Outputs -> Tasks -> Assignments -> Judgements."""
 
 from evaluation.models.accounts import ApiToken, RateLimit
+from evaluation.models.answers import Assignment, Judgement
 from evaluation.models.jobs import Job, WorkerHeartbeat
-from evaluation.models.judges import Assignment, Judge, Judgement
+from evaluation.models.judges import Judge
 from evaluation.models.outputs import Item, Output, System
 from evaluation.models.payments import Participant, Payment, PaymentBatch
 from evaluation.models.studies import Study, StudyEvent, StudyFile
-from evaluation.models.tasks import Comparison, Gold, Matchup
+from evaluation.models.tasks import Gold, Lineup, Member, Task
 
 __all__ = [
     "ApiToken",
     "Assignment",
-    "Comparison",
     "Gold",
     "Item",
     "Job",
     "Judge",
     "Judgement",
-    "Matchup",
+    "Lineup",
+    "Member",
     "Output",
     "Participant",
     "Payment",
@@ -27,5 +28,6 @@ __all__ = [
     "StudyEvent",
     "StudyFile",
     "System",
+    "Task",
     "WorkerHeartbeat",
 ]

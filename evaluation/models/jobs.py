@@ -11,7 +11,7 @@ class Job(models.Model):
     class Kind(models.TextChoices):
         PREPARE = "prepare", "Train or check a system's model"
         GENERATE = "generate", "Make a few outputs"
-        OPEN = "open", "Open the new comparisons to judges"
+        OPEN = "open", "Open the new tasks to judges"
 
     class State(models.TextChoices):
         WAITING = "waiting"

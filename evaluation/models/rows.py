@@ -78,7 +78,7 @@ def select(model: type[M], clauses: str, *values: Any, defer: str = "") -> list[
 def insert(instance: M) -> M:
     names = reader_of(type(instance), "id").names
     marks = ", ".join(["%s"] * len(names))
-    sql = f"INSERT INTO {instance._meta.db_table} ({', '.join(names)}) VALUES ({marks}) RETURNING id"
+    sql = f"INSERT INTO {instance._meta.db_table} ({', '.join(quoted(names))}) VALUES ({marks}) RETURNING id"
     [(instance.pk,)] = execute(sql, *values_of(instance, names))
     return mark_stored(instance)
 
@@ -86,7 +86,7 @@ def insert(instance: M) -> M:
 def insert_many(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Insert rows whose values are as the database stores them, far faster than `bulk_create` does."""
     database = connections[DEFAULT_DB_ALIAS]
-    table = f"{model._meta.db_table} ({', '.join(map(database.ops.quote_name, columns))})"
+    table = f"{model._meta.db_table} ({', '.join(quoted(columns))})"
     with database.cursor() as cursor:
         if database.vendor == "postgresql":
             with database.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
@@ -97,8 +97,12 @@ def insert_many(model: type[Model], columns: Sequence[str], rows: Iterable[Seque
 
 
 def update(instance: Model, *columns: str) -> None:
-    sql = f"UPDATE {instance._meta.db_table} SET {' = %s, '.join(columns)} = %s WHERE id = %s"
+    sql = f"UPDATE {instance._meta.db_table} SET {' = %s, '.join(quoted(columns))} = %s WHERE id = %s"
     execute(sql, *values_of(instance, columns), instance.pk)
+
+
+def quoted(columns: Iterable[str]) -> list[str]:
+    return [f'"{column}"' for column in columns]
 
 
 def values_of(instance: Model, columns: Iterable[str]) -> Iterable[Any]:
@@ -120,4 +124,4 @@ def reader_of(model: type[Model], defer: str) -> Reader:
         for convert in (*database.ops.get_db_converters(column), *column.get_db_converters(database))
     ]
     names = [field.attname for field in fields]
-    return Reader(f"SELECT {', '.join(names)} FROM {table} this", names, converters)
+    return Reader(f"SELECT {', '.join(quoted(names))} FROM {table} this", names, converters)

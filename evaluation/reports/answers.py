@@ -1,70 +1,42 @@
 """Every stored answer of a study, as rows of the judgement table."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any
 
-from django.db.models import BooleanField, ExpressionWrapper, Max
-
-from evaluation.judging.screening.standing import excluded_reason
-from evaluation.models import Judgement, Output, Study, System
-from evaluation.models.judges import COUNTED
+from evaluation.judging.observations import Answer, iter_answers, observe
+from evaluation.judging.rules import asked_in
+from evaluation.models import Assignment, Study
 from evaluation.reports.disclosure import PUBLIC, Disclosure
-from regen_core.report.rows import COLUMNS, Answer, Cell
+from regen_core.questions import Questionnaire
+from regen_core.questions.observations import Preferred
+from regen_core.report.rows import COLUMNS, Cell
 
-CHUNK = 2000
 #: The item of a gold or quiz answer whose question is secret.
 WITHHELD = "withheld"
 
 
-class Shown(NamedTuple):
-    """What a comparison or gold pair puts on the screen when its sides are not swapped."""
+def disclosed_answers(study: Study, disclosure: Disclosure = PUBLIC) -> Iterator[Answer]:
+    """Yield every answer, without what the disclosure keeps back."""
+    shows_gold = disclosure.shows_gold(study)
+    for answer in iter_answers(study):
+        if answer.excluded_reason:
+            answer = answer._replace(excluded_reason=disclosure.reason(answer.excluded_reason))
+        if answer.purpose != Assignment.Purpose.REGULAR and not shows_gold:
+            answer = answer._replace(item=WITHHELD, texts=[""] * len(answer.texts))
+        yield answer
 
-    item: str
-    systems: tuple[str, str]
-    texts: tuple[str, str]
-    withdrawn: bool = False
 
-
-def iter_answers(study: Study, disclosure: Disclosure = PUBLIC) -> Iterator[Answer]:
-    """Yield every answer, counted or not, in the order given. Judges appear under their pseudonyms."""
-    stored = Judgement.objects.of(study)
-    # Later answers are left out: they could belong to comparisons that are added while this runs.
-    last = stored.aggregate(last=Max("id"))["last"]
-    if last is None:
-        return
-    comparisons, gold = _comparisons(study), _gold(study, disclosure)
-    rows = (
-        stored.filter(id__lte=last)
-        .annotate(counts=ExpressionWrapper(COUNTED, BooleanField()))
-        .order_by("id")
-        .values_list(
-            *("choice", "counts", "answered_at", "seconds", "undone_at"),
-            *(f"assignment__{name}" for name in ("kind", "comparison_id", "gold_id", "swapped", "seat")),
-            *(f"assignment__judge__{name}" for name in ("pseudonym", "qualified", "excluded_reason")),
-        )
-    )
-    for row in rows.iterator(CHUNK):
-        choice, counts, at, seconds, undone_at, kind, comparison, gold_id, swapped, seat = row[:10]
-        judge, qualified, exclusion = row[10:]
-        shown = comparisons[comparison] if comparison else gold[gold_id]
-        system_1, system_2 = shown.systems[::-1] if swapped else shown.systems
-        text_1, text_2 = shown.texts[::-1] if swapped else shown.texts
-        winner = {"1": system_1, "2": system_2}.get(choice, "tie")
-        reason = excluded_reason(
-            kind=kind,
-            undone=bool(undone_at),
-            seated=seat is not None,
-            qualified=qualified,
-            judge_reason=disclosure.reason(exclusion),
-        )
-        if shown.withdrawn and not undone_at:
-            reason = "system withdrawn"
-        yield Answer(
-            *(judge, shown.item, system_1, system_2, choice, winner, text_1, text_2, kind, bool(counts)),
-            excluded_reason=reason,
-            answered_at=at.isoformat(timespec="seconds"),
-            seconds=round(seconds, 3),
-        )
+def judgement_rows(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[list[Any]]:
+    """Yield a row of `COLUMNS` for each choice between two outputs."""
+    for answer, _, seen in observe(asked, answers):
+        if isinstance(seen, Preferred):
+            systems = answer.systems[seen.first], answer.systems[seen.second]
+            winner = {"1": systems[0], "2": systems[1]}.get(seen.choice, "tie")
+            yield [
+                *(answer.judge, answer.item, *systems, seen.choice, winner),
+                *(answer.texts[seen.first], answer.texts[seen.second], answer.purpose, answer.counted),
+                *(answer.excluded_reason, answer.answered_at.isoformat(timespec="seconds"), answer.seconds),
+            ]
 
 
 def judgement_table(
@@ -79,7 +51,8 @@ def judgement_table(
     columns, known = _identities(study) if identities else ([], {})
     unknown = [""] * len(columns)
     return [*COLUMNS, *flags, *columns], (
-        [*answer, *flags.values(), *known.get(answer.judge, unknown)] for answer in answers
+        [*row, *flags.values(), *known.get(row[0], unknown)]
+        for row in judgement_rows(asked_in(study), answers)
     )
 
 
@@ -90,26 +63,3 @@ def _identities(study: Study) -> tuple[list[str], dict[str, list[str]]]:
         for pseudonym, external_id, intake in study.judges.values_list("pseudonym", "external_id", "intake")
     }
     return ["external_id", *(f"intake_{name}" for name in questions)], known
-
-
-def _comparisons(study: Study) -> dict[int, Shown]:
-    # Each text is fetched once and shared, however many comparisons and answers repeat it.
-    outputs = {
-        output: (system, text, status == System.Status.WITHDRAWN)
-        for output, system, text, status in Output.objects.filter(system__study=study).values_list(
-            "id", "system__name", "text", "system__status"
-        )
-    }
-    rows = study.comparisons.values_list("id", "item__key", "output_a_id", "output_b_id")
-    shown = {}
-    for comparison, item, a, b in rows:
-        if a in outputs and b in outputs:
-            systems, texts, withdrawn = zip(outputs[a], outputs[b], strict=True)
-            shown[comparison] = Shown(item, systems, texts, any(withdrawn))
-    return shown
-
-
-def _gold(study: Study, disclosure: Disclosure) -> dict[int, Shown]:
-    if disclosure.shows_gold(study):
-        return {g.id: Shown(g.key, g.names, (g.text_a, g.text_b)) for g in study.gold.all()}
-    return {gold.id: Shown(WITHHELD, gold.names, ("", "")) for gold in study.gold.all()}

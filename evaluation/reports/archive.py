@@ -7,8 +7,10 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
+from evaluation.judging.observations import CHUNK, Answer, tabulate
+from evaluation.judging.rules import asked_in
 from evaluation.models import Output, Study, System
-from evaluation.reports.answers import CHUNK, iter_answers, judgement_table
+from evaluation.reports.answers import disclosed_answers, judgement_table
 from evaluation.reports.bundle import study_toml
 from evaluation.reports.datasheet import render_datasheet
 from evaluation.reports.disclosure import Disclosure
@@ -17,9 +19,9 @@ from evaluation.reports.results import study_design
 from regen_core.report import FORMATS, render
 from regen_core.report.archive import DESIGN, JUDGEMENTS
 from regen_core.report.markdown import escape_markdown
-from regen_core.report.rows import Answer, write_csv, write_jsonl
+from regen_core.report.rows import write_csv, write_jsonl
 from regen_core.report.wording import Results, marks
-from regen_core.stats import Judgements, analyse
+from regen_core.stats import analyse
 
 File = tuple[str, Iterable[bytes]]
 
@@ -44,8 +46,8 @@ def archive_files(study: Study, disclosure: Disclosure) -> Iterator[File]:
     """Yield each file. The answers are read once, so the files agree even while judges are at work."""
     design = study_design(study)
     with tempfile.TemporaryFile() as spool:
-        answers = (_keep(answer, spool).judgement() for answer in iter_answers(study, disclosure))
-        results = analyse(Judgements.from_rows(answers), design)
+        answers = (_keep(answer, spool) for answer in disclosed_answers(study, disclosure))
+        results = analyse(tabulate(asked_in(study), answers), design)
         yield "README.md", [_readme(study, results, disclosure).encode()]
         yield JUDGEMENTS, write_csv(*judgement_table(study, _replay(spool), identities=disclosure.identities))
     yield DESIGN, _json(design.to_dict())
@@ -97,7 +99,7 @@ def _materials(study: Study, disclosure: Disclosure) -> Iterator[File]:
     gold = study.gold.filter(assignments__isnull=False).distinct().order_by("id")
     if not disclosure.shows_gold(study):
         gold = gold.none()
-    columns = ["text_a", "text_b", "answer", "source", "automatic"]
+    columns = ["contents", "expected", "source", "automatic"]
     yield "gold.jsonl", write_jsonl(["item", *columns], gold.values_list("key", *columns))
     columns = ["name", "kind", "size", "sha256"]
     yield "inputs.jsonl", write_jsonl(columns, study.files.order_by("name").values_list(*columns))

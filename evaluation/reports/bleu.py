@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from django.core.cache import cache
 
+from evaluation.judging.rules import asked_in
 from evaluation.models import Output, Study, System
 from evaluation.storage.casing import upload_style
 from regen_core.text.bleu import choose_tokeniser, score_bleu
@@ -31,7 +32,7 @@ def score_study(study: Study) -> StudyBleu:
     if not rows:
         return StudyBleu()
     tokenised = bool(study.config.get("sentences", {}).get("tokenised"))
-    language = study.config.get("question", {}).get("language", "")
+    language = asked_in(study).display.language
     key = f"bleu:{hashlib.sha256(json.dumps([tokenised, language, rows]).encode()).hexdigest()}"
     if (scores := cache.get(key)) is None:
         # Judges see tokenised texts joined, so their references must be joined alike.

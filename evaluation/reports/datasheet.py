@@ -5,7 +5,6 @@ The numbers are the datasheet's; the headings are short forms of its questions.
 
 from collections import Counter
 
-from evaluation.config.options import PRESETS
 from evaluation.config.study import StudyConfig, parse_config
 from evaluation.judging.rules import Rules
 from evaluation.models import Judgement, Study
@@ -18,6 +17,7 @@ from evaluation.reports.methods import (
     is_answered,
     quoted_answers,
 )
+from regen_core.questions.preference import PRESETS
 from regen_core.report.markdown import escape_markdown
 from regen_core.report.methods import describe_agreement, describe_scores, describe_tests
 from regen_core.report.wording import Results, counted, listed, marks, whole
@@ -102,8 +102,8 @@ def _systems(config: StudyConfig, rules: Rules) -> list[Field]:
         ("2.1", "Input type", source),
         ("2.2", "Output type", source and "Text: sentence"),
         ("2.3", "Task", task),
-        ("2.4", "Input language", source and rules.question.language),
-        ("2.5", "Output language", rules.question.language),
+        ("2.4", "Input language", source and rules.questionnaire.display.language),
+        ("2.5", "Output language", rules.questionnaire.display.language),
     ]
 
 
@@ -112,7 +112,7 @@ def _sample(study: Study, config: StudyConfig, rules: Rules, results: Results) -
     size = whole(sampled)
     if results["item_count"] < sampled:
         size += f" in the sample, {whole(results['item_count'])} of them with a judgement that counts"
-    instructions = rules.question.instructions
+    instructions = rules.questionnaire.display.instructions
     training = f"An instruction page (“{instructions}”)" if instructions else "An instruction page"
     if rules.quiz:
         training += f", then {counted(rules.quiz, 'quiz question')} whose misses were explained"
@@ -172,7 +172,7 @@ def _design(study: Study, rules: Rules) -> list[Field]:
 
 
 def _criterion(rules: Rules) -> list[Field]:
-    question = rules.question
+    question, instructions = rules.questionnaire.questions[0], rules.questionnaire.display.instructions
     reworded = question.text != PRESETS[question.preset][0]
     name, quality, aspect, frame = (None,) * 4 if reworded else CRITERIA[question.preset]
     return [
@@ -187,7 +187,7 @@ def _criterion(rules: Rules) -> list[Field]:
         (
             "4.3.2",
             "Definition given",
-            question.instructions and f"The instructions: “{question.instructions}”",
+            instructions and f"The instructions: “{instructions}”",
         ),
     ]
 
@@ -201,7 +201,7 @@ def _responses(rules: Rules, results: Results) -> list[Field]:
         ("4.3.4", "Possible values", listed(answers)),
         ("4.3.5", "Presentation", "Multiple-choice options"),
         ("4.3.6", "Task, if there is no scale", "N/A"),
-        ("4.3.7", "Verbatim question", rules.question.text),
+        ("4.3.7", "Verbatim question", rules.questionnaire.primary.text),
         ("4.3.8", "Form of elicitation", "Relative quality estimation"),
         ("4.3.9", "Aggregation", describe_scores(results)),
         ("4.3.10", "Effect size and significance", describe_tests(results)),

@@ -57,10 +57,12 @@ def _answers(study: Study, format: str, disclosure: Disclosure) -> Iterator[byte
         from regen_core.report.archive import write_archive
 
         return write_archive(archive_files(study, disclosure))
-    from evaluation.reports.answers import iter_answers, judgement_table
+    from evaluation.reports.answers import disclosed_answers, judgement_table
     from regen_core.report.rows import write_csv, write_jsonl
 
-    header, rows = judgement_table(study, iter_answers(study, disclosure), identities=disclosure.identities)
+    header, rows = judgement_table(
+        study, disclosed_answers(study, disclosure), identities=disclosure.identities
+    )
     if format == "xlsx":
         from regen_core.report.workbook import write_xlsx
 

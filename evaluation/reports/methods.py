@@ -30,7 +30,7 @@ FATES = {
     "failed the gold checks": ~Q(excluded_reason=""),
     "did not consent": Q(ending=Judge.Ending.NO_CONSENT),
     "did not meet the intake criteria": Q(ending=Judge.Ending.SCREENED_OUT),
-    "had an exclusion reversed by hand": Q(vouched=True),
+    "had an exclusion reversed by hand": Q(reinstated=True),
     "had not completed screening": Q(qualified=False),
 }
 
@@ -114,9 +114,9 @@ def describe_sampling(study: Study, config: StudyConfig) -> str:
 
 
 def describe_task(rules: Rules) -> str:
-    question = rules.question
-    shown = "two outputs for the same sentence" + ", and its source," * question.show_source
-    marked = " The words in which they differed were marked." * question.mark_differences
+    question, display = rules.questionnaire.primary, rules.questionnaire.display
+    shown = "two outputs for the same sentence" + ", and its source," * display.show_source
+    marked = " The words in which they differed were marked." * display.mark_differences
     return (
         f"Judges saw {shown} without system names, with the screen order balanced, and were asked: "
         f"“{question.text}”{marked} They could answer {listed(quoted_answers(rules), last='or')}."
@@ -124,8 +124,7 @@ def describe_task(rules: Rules) -> str:
 
 
 def quoted_answers(rules: Rules) -> list[str]:
-    question = rules.question
-    return [f"“{answer}”" for answer in [question.first, question.second, *[question.tie] * question.ties]]
+    return [f"“{answer}”" for answer in rules.questionnaire.questions[0].options.values()]
 
 
 def _describe_quota(config: StudyConfig, rules: Rules, results: Results) -> str:

@@ -1,14 +1,16 @@
 """A study's answers and design -> its results document."""
 
+from itertools import combinations
 from typing import Any
 
-from evaluation.judging.rules import Rules
+from evaluation.judging.observations import tabulate
+from evaluation.judging.rules import Rules, asked_in
 from evaluation.judging.status import Status, study_status
 from evaluation.judging.tasks.stopping import finished_judges
 from evaluation.models import Study
-from evaluation.reports.answers import iter_answers
+from evaluation.reports.answers import disclosed_answers
 from evaluation.reports.bleu import score_study
-from regen_core.stats import Design, Judgements, Stopping, analyse
+from regen_core.stats import Design, Stopping, analyse
 from regen_core.text.scripts import count_words
 
 #: The results do not depend on whether a study that has its judgements has also been closed.
@@ -18,26 +20,27 @@ FINISHED = (Status.COMPLETE, Status.CLOSED)
 def study_results(study: Study) -> dict[str, Any]:
     """Return the results as they stand; docs/results-document.md describes the fields."""
     design = study_design(study)
-    return analyse(Judgements.from_rows(answer.judgement() for answer in iter_answers(study)), design)
+    return analyse(tabulate(asked_in(study), disclosed_answers(study)), design)
 
 
 def study_design(study: Study) -> Design:
     """Return the design. Take it before the answers: a study that finishes in between is still running."""
     status = study_status(study)
-    matchups = list(study.matchups.values_list("a__name", "b__name", "identical"))
-    compared = {name for a, b, _ in matchups for name in (a, b)}
+    lineups = list(study.lineups.with_systems())
+    pairs = [(*pair, lineup.identical) for lineup in lineups for pair in combinations(lineup.names, 2)]
+    compared = {name for lineup in lineups for name in lineup.names}
     systems = [name for name in study.systems.values_list("name", flat=True) if name in compared]
     items = list(study.items.filter(sampled=True).order_by("position").values_list("key", "text", "tag"))
     gold = study.judges.filter(gold_answers__gt=0).order_by("id")
-    shown = study.comparisons.filter(quota__gt=0).values("item")
+    shown = study.tasks.filter(quota__gt=0).values("item")
     bleu = score_study(study)
     stopping = study.rules.get("stopping", {})
     return Design(
         systems=systems,
-        pairs=[(a, b) for a, b, _ in matchups],
-        identical=matchups,
+        pairs=[(a, b) for a, b, _ in pairs],
+        identical=pairs,
         sampled_items=len(items),
-        identical_items=len(items) - shown.distinct().count() if matchups else 0,
+        identical_items=len(items) - shown.distinct().count() if pairs else 0,
         expected_order=[name for name in study.config.get("expected_order", []) if name in compared],
         alpha=stopping["alpha"] if stopping.get("enabled") else Design.alpha,
         status="finished" if status in FINISHED else status.value,

@@ -1,20 +1,25 @@
 """The sentences on which a system won, lost or split the judges."""
 
 import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Count, Q, QuerySet
-
-from evaluation.judging.session.display import Shown, show_pair
-from evaluation.models import Comparison, Item, Judgement, Study, System
+from evaluation.judging.observations import iter_answers, observe
+from evaluation.judging.rules import asked_in
+from evaluation.judging.session.display import Shown, show_all
+from evaluation.models import Item, Judgement, Study, System
+from regen_core.questions.observations import Preferred
 
 
 class Tally(NamedTuple):
-    """The counted answers to one comparison, as one of its two systems sees them."""
+    """The counted choices between two outputs for one item, as the first one's system sees them."""
 
-    comparison: int
+    item: str
+    opponent: str
+    own_text: str
+    other_text: str
     wins: int
     ties: int
     losses: int
@@ -62,47 +67,32 @@ OUTCOMES = {
 class Sentence:
     item: Item
     tally: Tally
-    opponent: str
     own_text: Shown
     other_text: Shown
 
 
 def tally_sentences(study: Study, system: System, opponent: System | None, search: str = "") -> list[Tally]:
-    """Count the answers to each comparison. `search` keeps those with that id or tag, or those words."""
-    matchups = study.matchups.filter(Q(a=system) | Q(b=system))
-    if opponent:
-        matchups = matchups.filter(Q(a=opponent) | Q(b=opponent))
-    comparisons = study.comparisons.filter(matchup__in=matchups)
-    for_a = Q(choice="1", assignment__swapped=False) | Q(choice="2", assignment__swapped=True)
-    rows = (
-        Judgement.objects.counted()
-        .filter(assignment__comparison__in=comparisons)
-        .values_list("assignment__comparison", "assignment__comparison__matchup__a")
-        .annotate(
-            total=Count("id"), a_wins=Count("id", filter=for_a), ties=Count("id", filter=Q(choice="tie"))
-        )
-        .order_by("assignment__comparison__item__position", "assignment__comparison")
-    )
-    tallies = []
-    for comparison, a, total, a_wins, ties in rows:
-        wins = a_wins if a == system.id else total - ties - a_wins
-        tallies.append(Tally(comparison, wins, ties, total - ties - wins))
-    if search:
-        found = _search(comparisons, search)
-        return [tally for tally in tallies if tally.comparison in found]
-    return tallies
+    """Count the choices on each item. `search` keeps the items with that id or tag, or those words."""
+    among = Judgement.objects.of(study).counted().filter(assignment__task__lineup__members__system=system)
+    asked = asked_in(study)
+    votes: dict[tuple[str, str, str, str], Counter[str]] = defaultdict(Counter)
+    for answer, key, seen in observe(asked, iter_answers(study, among)):
+        if key == asked.primary.key and isinstance(seen, Preferred):
+            for own, other, won in ((seen.first, seen.second, "1"), (seen.second, seen.first, "2")):
+                rival = answer.systems[other]
+                if answer.systems[own] == system.name and (not opponent or rival == opponent.name):
+                    outcome = "win" if seen.choice == won else "loss" if seen.choice.isdigit() else "tie"
+                    votes[answer.item, rival, answer.texts[own], answer.texts[other]][outcome] += 1
+    items = {item.key: item for item in study.items.filter(sampled=True).defer("tree")}
+    tallies = [Tally(*pair, count["win"], count["tie"], count["loss"]) for pair, count in votes.items()]
+    found = [tally for tally in tallies if not search or _matches(tally, items[tally.item], _fold(search))]
+    return sorted(found, key=lambda tally: (items[tally.item].position, tally.opponent))
 
 
-def _search(comparisons: QuerySet[Comparison], search: str) -> set[int]:
+def _matches(tally: Tally, item: Item, wanted: str) -> bool:
     """Match here and not in SQL: SQLite folds only ASCII, and PostgreSQL as its locale says."""
-    wanted = _fold(search)
-    texts = ("item__text", "item__source", "output_a__text", "output_b__text")
-    rows = comparisons.values_list("id", "item__key", "item__tag", *texts).iterator()
-    return {
-        comparison
-        for comparison, key, tag, *shown in rows
-        if wanted in (_fold(key), _fold(tag)) or any(wanted in _fold(text) for text in shown)
-    }
+    texts = (item.text, item.source, tally.own_text, tally.other_text)
+    return wanted in (_fold(item.key), _fold(item.tag)) or any(wanted in _fold(text) for text in texts)
 
 
 def _fold(text: str) -> str:
@@ -115,16 +105,12 @@ def with_outcome(tallies: Sequence[Tally], outcome: Outcome) -> list[Tally]:
     return sorted(filter(outcome.holds, tallies), key=outcome.clarity, reverse=True)
 
 
-def load_sentences(system: System, tallies: Sequence[Tally]) -> list[Sentence]:
+def load_sentences(study: Study, tallies: Sequence[Tally]) -> list[Sentence]:
     """Return the texts, with the words in which they differ marked."""
-    comparisons = Comparison.objects.select_related("item", "output_a__system", "output_b__system")
-    found = comparisons.in_bulk([tally.comparison for tally in tallies])
-    sentences = []
-    for tally in tallies:
-        comparison = found[tally.comparison]
-        own, other = comparison.output_a, comparison.output_b
-        if own.system_id != system.id:
-            own, other = other, own
-        texts = show_pair(own.text, other.text, mark_differences=True)
-        sentences.append(Sentence(comparison.item, tally, other.system.name, *texts))
-    return sentences
+    items = {item.key: item for item in study.items.filter(key__in=[tally.item for tally in tallies])}
+    return [
+        Sentence(
+            items[tally.item], tally, *show_all([tally.own_text, tally.other_text], mark_differences=True)
+        )
+        for tally in tallies
+    ]

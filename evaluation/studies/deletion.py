@@ -1,10 +1,10 @@
 """Deleting in small batches, so that the judges of other studies carry on."""
 
 from django.db import transaction
-from django.db.models import Q
 
 from evaluation.judging.pay.ledger import unpaid
-from evaluation.models import Judgement, Study, System
+from evaluation.judging.tasks.layout import delete_lineups
+from evaluation.models import Judgement, Lineup, Study, System
 from evaluation.models.studies import new_token
 from evaluation.storage.batches import brief_transaction, delete_rows
 from evaluation.storage.files import remove_files, remove_stray_files
@@ -25,7 +25,7 @@ def delete_study(study: Study, confirmation: str = "") -> None:
         while judges := list(study.judges.values_list("pk", flat=True)[:JUDGES_A_BATCH]):
             with brief_transaction(study):
                 study.judges.filter(pk__in=judges).delete()
-        delete_rows(study, study.comparisons.all())
+        delete_rows(study, study.tasks.all())
         for system in System.with_withdrawn.filter(study=study):
             delete_system(system)
         delete_rows(study, study.items.all())
@@ -58,10 +58,10 @@ def delete_system(system: System) -> None:
 
 
 def delete_outputs(system: System) -> None:
-    """Delete a system's outputs, with the jobs that make them and the comparisons that show them."""
+    """Delete a system's outputs, with the jobs that make them and the tasks that show them."""
     study = system.study
     system.signature, system.ready = "", False
     system.save(update_fields=["signature", "ready"])
     delete_rows(study, system.jobs.all())
-    delete_rows(study, study.comparisons.filter(Q(matchup__a=system) | Q(matchup__b=system)))
+    delete_lineups(study, Lineup.with_hidden.filter(members__system=system))
     delete_rows(study, system.outputs.all())

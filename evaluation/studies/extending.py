@@ -125,9 +125,7 @@ def withdraw_system(study: Study, name: str, actor: Any = None, *, confirmed: bo
                     raise ConfigError.at("confirm", cause, "Confirm that it is to be withdrawn.")
                 save_config(study, config := without_system(parse_config(study.config), name))
                 _set_aside(system)
-                close_seats(
-                    study, config, study.comparisons.filter(Q(matchup__a=system) | Q(matchup__b=system))
-                )
+                close_seats(study, config, study.tasks.filter(lineup__members__system=system))
                 study.log(
                     "system withdrawn", f"{name}, after {answers:,} judgement{'s' * (answers != 1)}", actor
                 )
@@ -175,7 +173,7 @@ def _reconsider_extended(study: Study) -> None:
 
 
 def _assignments_of(system: System) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(Q(comparison__matchup__a=system) | Q(comparison__matchup__b=system))
+    return Assignment.objects.filter(task__lineup__members__system=system)
 
 
 def _require_launched(study: Study) -> None:

@@ -7,9 +7,9 @@ from evaluation.generation.queue import queue_opening
 from evaluation.judging.launch import open_seats, open_study
 from evaluation.judging.locking import locked_study
 from evaluation.judging.pay.prolific import check_pay
-from evaluation.judging.screening.gold import UploadedGold, read_gold
-from evaluation.judging.tasks.layout import build_comparisons
-from evaluation.models import Job, Study, System
+from evaluation.judging.screening.gold import read_gold
+from evaluation.judging.tasks.layout import build_tasks
+from evaluation.models import Gold, Job, Study, System
 from evaluation.storage.files import open_file, remove_files, unused_files
 from evaluation.storage.holds import hold_study, operating
 from evaluation.storage.proposed import proposed_systems, working_config
@@ -36,7 +36,7 @@ def launch_study(study: Study, actor: Any = None) -> None:
                 queue_opening(study, str(actor or ""))
             else:
                 study.jobs.filter(kind=Job.Kind.OPEN).delete()
-                open_comparisons(study, actor)
+                open_tasks(study, actor)
 
 
 def can_launch(study: Study) -> bool:
@@ -48,8 +48,8 @@ def require_draft(study: Study) -> None:
         raise InputError(f"The study is already {study.state}.", "Clone it to run it again.")
 
 
-def open_comparisons(study: Study, actor: Any = None) -> None:
-    """Build the comparisons that the study lacks, and open them to judges."""
+def open_tasks(study: Study, actor: Any = None) -> None:
+    """Build the tasks that the study lacks, and open them to judges."""
     with hold_study(study), operating(study, _operation(study)):
         if not is_imported(study):
             raise InputError("The study's set-up changed while it was waiting.", "Launch it again.")
@@ -61,11 +61,11 @@ def open_comparisons(study: Study, actor: Any = None) -> None:
         remove_files(unused_files(study))
 
 
-def uploaded_gold(study: Study, config: StudyConfig) -> list[UploadedGold]:
+def uploaded_gold(study: Study, config: StudyConfig) -> list[Gold]:
     if not config.screening.gold_file:
         return []
     with open_file(study.files.get(name=config.screening.gold_file)) as source:
-        return read_gold(source)
+        return read_gold(source, config.questionnaire)
 
 
 def save_config(study: Study, config: StudyConfig) -> None:
@@ -78,11 +78,11 @@ def _operation(study: Study) -> str:
 
 
 def _extend(study: Study, config: StudyConfig, actor: Any) -> None:
-    matchups = build_comparisons(study, config, active=False)
+    lineups = build_tasks(study, config, active=False)
     with locked_study(study):
         for system in proposed_systems(study):
             study.log("system added", system.name, actor)
         proposed_systems(study).update(status=System.Status.COMPARED, options={})
-        study.comparisons.filter(matchup__in=matchups).update(active=True)
+        study.tasks.filter(lineup__in=lineups).update(active=True)
         save_config(study, config)
         open_seats(study, config)

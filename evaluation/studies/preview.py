@@ -6,7 +6,7 @@ from django.utils.text import Truncator
 
 from evaluation.config.study import StudyConfig, parse_config
 from evaluation.config.summary import describe_system
-from evaluation.judging.tasks.layout import count_comparisons
+from evaluation.judging.tasks.layout import count_tasks
 from evaluation.models import Output, Study
 from evaluation.storage.proposed import working_config
 from evaluation.studies.checks.concerns import Concern
@@ -30,7 +30,7 @@ class Proposal:
 
 def preview_proposal(study: Study) -> Proposal:
     before, config = parse_config(study.config), working_config(study)
-    pairs = count_comparisons(study, config) - count_comparisons(study, before)
+    pairs = count_tasks(study, config) - count_tasks(study, before)
     names = [name for name in config.names if name not in before.names]
     warnings = [
         each

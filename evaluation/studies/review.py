@@ -7,7 +7,7 @@ from evaluation.config.study import StudyConfig
 from evaluation.judging.pay.prolific import pay_warning
 from evaluation.judging.rules import Rules
 from evaluation.judging.screening.gold import make_gold
-from evaluation.judging.tasks.layout import count_comparisons
+from evaluation.judging.tasks.layout import count_tasks
 from evaluation.models import Gold, Study
 from evaluation.storage.proposed import working_config
 from evaluation.studies.checks import concerns
@@ -61,14 +61,14 @@ def study_warnings(study: Study) -> list[Concern]:
 
 def _review(study: Study, check: FileCheck) -> Review:
     config = working_config(study)
-    pairs, gold = count_comparisons(study, config), _gold(study, config)
+    pairs, gold = count_tasks(study, config), _gold(study, config)
     rules = Rules.derive(config, pairs, len(gold))
     size = _measure(study, config, rules, pairs)
     warnings = [
         *check.warnings,
         *concerns.check_outputs(study),
         *concerns.check_design(config, rules, size.judges),
-        *concerns.check_gold(study, config.question, gold),
+        *concerns.check_gold(study, config.questionnaire, gold),
         *concerns.check_reading_time(study, config),
     ]
     if message := pay_warning(config.recruiting):
@@ -92,7 +92,7 @@ def _measure(study: Study, config: StudyConfig, rules: Rules, pairs: int) -> Siz
         sentences=sentences,
         all_sentences=study.items.count(),
         pairs=pairs,
-        identical=sentences * len(config.system_pairs()) - pairs,
+        identical=sentences * len(config.lineups()) - pairs,
         judgements=judgements,
         judges=judges,
         minutes_a_judge=math.ceil((rules.expected_pairs + checks) * seconds / 60),

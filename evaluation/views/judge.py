@@ -6,7 +6,6 @@ from urllib.parse import urlencode
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import get_object_or_404
-from django.template.loader import render_to_string
 from django.urls import re_path
 from django.views.decorators.csrf import csrf_exempt
 
@@ -14,7 +13,7 @@ from evaluation.judging.locking import as_judge
 from evaluation.judging.pay import ledger
 from evaluation.judging.pay.prolific import ID_FORMAT, read_entry
 from evaluation.judging.rules import Rules
-from evaluation.judging.session.assignment import NoPair, is_full
+from evaluation.judging.session.assignment import NoTask, is_full
 from evaluation.judging.session.entry import admit_judge
 from evaluation.judging.session.notices import Notice
 from evaluation.judging.session.pages import (
@@ -25,10 +24,10 @@ from evaluation.judging.session.pages import (
     page_for,
     turned_away_page,
 )
+from evaluation.judging.session.rendering import render_page
 from evaluation.judging.session.steps import next_screen, take_step
 from evaluation.models import Judge, Study
 from evaluation.site import throttle
-from evaluation.views.pair import render_pair
 
 COOKIE, COOKIE_SECONDS = "regen_judge", 180 * 86_400
 # Sent by judge.js, which wants the next page in the same round trip.
@@ -38,10 +37,7 @@ NOTICES = dict(Notice.choices)
 
 def respond(page: Page, study: Study | None = None, status: int = 200) -> HttpResponse:
     # The study's title stays out: it often names the systems.
-    context = page.context | {"simulated": bool(study and study.simulated), "refresh": page.refresh}
-    is_pair = page.template == "pair"
-    html = render_pair(context) if is_pair else render_to_string(f"judge/{page.template}.html", context)
-    response = HttpResponse(html, status=status)
+    response = HttpResponse(render_page(page, simulated=bool(study and study.simulated)), status=status)
     response["Cache-Control"] = "no-store"
     if page.refresh:
         response["Refresh"] = str(page.refresh)
@@ -59,7 +55,7 @@ def see_other(path: str) -> HttpResponse:
 @csrf_exempt
 def judge(request: HttpRequest, token: str) -> HttpResponse:
     # Read before the lock is taken, so that a slow sender holds up nobody.
-    form, is_post = fields(request.POST), request.method == "POST"
+    form, is_post = dict(request.POST.lists()), request.method == "POST"
 
     def step(visitor: Judge) -> tuple[Page | str, Study]:
         rules = Rules.of(visitor.study)
@@ -67,7 +63,7 @@ def judge(request: HttpRequest, token: str) -> HttpResponse:
         if is_post and IN_PLACE not in request.META:
             return request.path + (f"?notice={notice}" if notice else ""), visitor.study
         screen = next_screen(visitor, rules)
-        if screen == NoPair.ENDED:
+        if screen == NoTask.ENDED:
             ledger.record_code(visitor, visitor.ending)
         page = page_for(visitor, rules, screen)
         page.context["notice"] = NOTICES.get(notice or "")
@@ -103,7 +99,7 @@ def enter_openly(request: HttpRequest, study: Study, rules: Rules, given: dict[s
         if "same" in given:
             return see_other(known.path)
         # A cookie names a browser, not a person, so it never opens a last page unasked.
-        if as_judge(token, lambda each: next_screen(each, rules)) == NoPair.ENDED:
+        if as_judge(token, lambda each: next_screen(each, rules)) == NoTask.ENDED:
             return respond(Page("taken_part"), study)
         return see_other(f"{known.path}?resumed")
     if ending := ending_at_entry(request, study):

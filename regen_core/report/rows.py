@@ -5,53 +5,22 @@ import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-from regen_core.stats import Judgement
 from regen_core.text.spreadsheet import escape_cell
 
-__all__ = ["COLUMNS", "Answer", "Cell", "write_csv", "write_jsonl"]
+__all__ = ["COLUMNS", "Cell", "write_csv", "write_jsonl"]
 
 Cell = str | bool | int | float | None
 T = TypeVar("T")
 BATCH = 500
 
 
-class Answer(NamedTuple):
-    """A row of the judgement table. 1 and 2 are the order on screen."""
-
-    judge: str
-    item: str
-    system_1: str
-    system_2: str
-    choice: str
-    winner: str
-    text_1: str
-    text_2: str
-    kind: str
-    counted: bool
-    excluded_reason: str
-    answered_at: str
-    seconds: float
-
-    def judgement(self) -> Judgement:
-        """Return the observation that the statistics take."""
-        return Judgement(
-            judge=self.judge,
-            item=self.item,
-            system_1=self.system_1,
-            system_2=self.system_2,
-            choice=self.choice,
-            text_1=self.text_1,
-            text_2=self.text_2,
-            kind=self.kind,
-            counted=self.counted,
-            excluded_reason=self.excluded_reason,
-            seconds=self.seconds,
-        )
-
-
-COLUMNS = Answer._fields
+#: The judgement table's. 1 and 2 are the order on screen.
+COLUMNS = (
+    *("judge", "item", "system_1", "system_2", "choice", "winner", "text_1", "text_2"),
+    *("kind", "counted", "excluded_reason", "answered_at", "seconds"),
+)
 
 
 def batches(rows: Iterable[T]) -> Iterator[list[T]]:

@@ -41,7 +41,7 @@ def test_a_study_opens_after_its_last_output():
     seen = []
     wait_for_jobs(study, progress=lambda status: seen.append((status.made, status.total)))
     assert (seen[0], seen[-1]) == ((0, 60), (60, 60))
-    assert (study.state, study.comparisons.count()) == ("running", 30)
+    assert (study.state, study.tasks.count()) == ("running", 30)
     assert study.events.get(action="launched").actor == "admin"
     for item in study.items.all():
         for text in outputs_of(study)[item.key]:
@@ -79,7 +79,7 @@ def test_a_failing_sentence_is_named_and_the_rest_go_on(on_bag):
 
     leave_out_failures(study)
     wait_for_jobs(study)
-    assert (study.state, study.comparisons.count()) == ("running", 29)
+    assert (study.state, study.tasks.count()) == ("running", 29)
     clone = clone_study(study, "clone")
     launch_study(clone)
     wait_for_jobs(clone)

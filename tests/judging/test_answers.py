@@ -2,15 +2,12 @@ import re
 
 import pytest
 from django.db import connection
-from django.template.loader import render_to_string
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from evaluation.judging.launch import set_state
-from evaluation.judging.rules import Rules
 from evaluation.judging.screening.standing import exclude_judge
 from evaluation.judging.session.entry import invite_judges
-from evaluation.judging.session.pages import pair_page
 from evaluation.models import Judgement
 from tests.factories import UNSCREENED, Visitor, counted, make_study, reasons
 
@@ -37,7 +34,7 @@ def test_a_form_sent_twice_or_from_an_old_page_stores_one_answer(visitor):
     assert visitor.send(old | {"choice": "1"}).texts == next_pair and not visitor.notice
     assert visitor.send(old | {"choice": "2"}).texts == next_pair
     assert "Your earlier answer stands" in visitor.notice and not visitor.load().notice
-    assert list(Judgement.objects.values_list("choice", flat=True)) == ["1"]
+    assert [each.values["choice"] for each in Judgement.objects.all()] == ["1"]
 
 
 def test_a_reload_a_second_tab_and_the_studys_link_all_show_the_same_pair(visitor):
@@ -85,7 +82,7 @@ def test_undo_brings_the_pair_back_and_keeps_the_history(visitor):
     assert visitor.send(stale | {"choice": "1"}).texts == first and "out of date" in visitor.notice
     assert visitor.answer("2").texts == second
     study = visitor.judge.study
-    assert counted(study).get().choice == "2"
+    assert counted(study).get().values["choice"] == "2"
     assert reasons(study) == {"": 1, "undone": 1}
     assert visitor.judge.regular_answers == 1
 
@@ -144,7 +141,7 @@ def test_gold_and_regular_pairs_look_alike_before_and_after_undo_and_name_no_sys
     visitor = Visitor(make_study(pairs_per_judge=20, screening=NO_QUIZ)).answer()
     shown, undone, kinds, numbers = set(), set(), set(), []
     for _ in range(15):
-        kinds.add(visitor.assignment.kind)
+        kinds.add(visitor.assignment.purpose)
         shown.add(outline(visitor))
         numbers.append(place := re.search(r"Pair (\d+) of \d+<", visitor.page)[1])
         undone.add(outline(visitor.answer().undo()))
@@ -173,14 +170,11 @@ def test_an_answer_and_the_next_pair_cost_one_round_trip_and_a_fixed_number_of_q
     assert len(statements) == 11 and len(response.content) < 20_000
 
 
-def test_a_page_filled_in_from_its_outline_is_the_page_that_the_template_gives():
-    question = {"text": "Is <this> {{ ok }}?", "show_source": True, "mark_differences": True}
-    texts = ["שלום <b>עולם</b> " * 30, "{first} & 'second'", "plain"]
-    study = make_study(3, text=lambda index, _: texts[index], question=question)
-    study.items.filter(key="1").update(source="<i>source</i>")
+def test_markup_in_wording_outputs_and_sources_stays_text():
+    question = {"text": "Is <this> {{ ok }}?", "first": "<u>", "show_source": True, "instructions": "<hr>"}
+    texts = ["שלום <b>עולם</b>", "{first} & 'second'"]
+    study = make_study(1, "ab", text=lambda index, _: texts[index], question=question, screening=UNSCREENED)
+    study.items.update(source="<i>source</i>")
     visitor = Visitor(study)
-    while visitor.has("sentence-1"):
-        page = pair_page(visitor.judge, Rules.of(study), visitor.assignment)
-        assert visitor.page == render_to_string("judge/pair.html", page.context)
-        visitor.answer()
-    assert visitor.judge.regular_answers == 9
+    assert sorted(visitor.texts) == sorted(texts) and "Is &lt;this&gt; {{ ok }}?" in visitor.page
+    assert not re.search("<(this|u|hr|b|i)>", visitor.page)

@@ -7,13 +7,14 @@ from django.db import IntegrityError, transaction
 from evaluation.judging.launch import set_state
 from evaluation.judging.progress import study_progress
 from evaluation.judging.simulation.pilot import simulate_crowd
-from evaluation.models import Assignment, Comparison
+from evaluation.models import Assignment, Task
 from tests.factories import (
     UNSCREENED,
     Visitor,
     assert_exactly_full,
     counted,
     make_study,
+    outputs_of,
     reasons,
     walk_away,
 )
@@ -50,18 +51,18 @@ def test_coverage_is_even_at_every_moment():
         for _ in range(4):
             visitor.work(3)
             seats = Assignment.objects.filter(judge__study=study)
-            by_sentence = Counter(dict.fromkeys(study.comparisons.values_list("item", flat=True), 0))
+            by_sentence = Counter(dict.fromkeys(study.tasks.values_list("item", flat=True), 0))
             by_sentence.update(seats.values_list("item", flat=True))
-            by_systems = Counter(seats.values_list("comparison__matchup", flat=True))
+            by_systems = Counter(seats.values_list("task__lineup", flat=True))
             assert max(by_sentence.values()) - min(by_sentence.values()) <= 1
             assert max(by_systems.values()) - min(by_systems.values()) <= 2
-            filled = study.comparisons.values_list("filled", flat=True)
+            filled = study.tasks.values_list("filled", flat=True)
             assert max(filled) - min(filled) <= 1
 
 
 def test_a_judge_meets_a_sentence_again_only_when_nothing_else_is_left():
     judge = Visitor(make_study(6, screening=UNSCREENED)).work().judge
-    met = list(judge.assignments.order_by("number").values_list("item", "comparison"))
+    met = list(judge.assignments.order_by("number").values_list("item", "task"))
     assert len({item for item, _ in met[:6]}) == 6
     assert len(met) == len(set(met)) == 18
 
@@ -71,14 +72,14 @@ def test_judges_meet_the_pairs_in_different_orders_and_each_system_is_first_equa
     judges = [Visitor(study).work().judge for _ in range(3)]
     orders = {tuple(each.assignments.order_by("number").values_list("item")) for each in judges}
     assert len(orders) == 3
-    assert counted(study).filter(assignment__swapped=True).count() == 30
+    assert counted(study).filter(assignment__order="10").count() == 30
 
 
 def test_the_texts_on_screen_are_in_the_stored_order():
     study = one_pair(2)
-    shown = {visitor.assignment.swapped: visitor.texts for visitor in (Visitor(study), Visitor(study))}
-    comparison = study.comparisons.get()
-    assert shown[False] == (comparison.output_a.text, comparison.output_b.text) == shown[True][::-1]
+    shown = {visitor.assignment.order == "10": visitor.texts for visitor in (Visitor(study), Visitor(study))}
+    task = study.tasks.get()
+    assert shown[False] == outputs_of(task) == shown[True][::-1]
 
 
 def test_a_leased_pair_makes_others_wait_and_then_comes_free():
@@ -148,7 +149,7 @@ def test_the_database_itself_refuses_a_shared_seat_a_second_sight_and_an_overful
     for change in (
         lambda: rows.update(seat=first.seat),
         lambda: rows.update(judge=first.judge, number=9),
-        lambda: Comparison.objects.update(filled=3),
+        lambda: Task.objects.update(filled=3),
     ):
         with pytest.raises(IntegrityError), transaction.atomic():
             change()
@@ -179,9 +180,9 @@ def test_identical_outputs_are_counted_and_not_shown_unless_asked():
         return original if index < 2 else original.upper()
 
     skipping = make_study(4, text=text)
-    assert [each.identical for each in skipping.matchups.all()] == [4, 0, 0]
-    assert skipping.comparisons.count() == 8
-    assert make_study(4, text=text, slug="shown", identical="show").comparisons.count() == 12
+    assert [each.identical for each in skipping.lineups.all()] == [4, 0, 0]
+    assert skipping.tasks.count() == 8
+    assert make_study(4, text=text, slug="shown", identical="show").tasks.count() == 12
 
 
 @pytest.mark.parametrize("seed", range(4))

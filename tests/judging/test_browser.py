@@ -50,7 +50,7 @@ def press_twice(page, how, gap):
 
 
 def choices():
-    return list(Judgement.objects.order_by("id").values_list("choice", flat=True))
+    return [each.values["choice"] for each in Judgement.objects.order_by("id").all()]
 
 
 def assert_sound(page):

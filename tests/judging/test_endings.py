@@ -13,7 +13,7 @@ from evaluation.judging.capacity import raise_cap, shortfall
 from evaluation.judging.launch import set_state
 from evaluation.judging.rules import Rules
 from evaluation.judging.screening.standing import erase_judge, exclude_judge
-from evaluation.judging.session.assignment import NoPair
+from evaluation.judging.session.assignment import NoTask
 from evaluation.judging.session.entry import invite_judges
 from evaluation.judging.session.pages import page_for
 from evaluation.models import Judge
@@ -98,7 +98,7 @@ def test_the_last_pair_can_be_undone_for_a_while(recruiting):
     assert visitor.answer("2").has("finished") and visitor.judge.ending == "complete"
     Judge.objects.update(last_seen_at=timezone.now() - timedelta(minutes=11))
     assert "can no longer be undone" in visitor.undo().notice and 'name="undo"' not in visitor.page
-    assert counted(study).get().choice == "2" and reasons(study) == {"": 1, "undone": 1}
+    assert counted(study).get().values["choice"] == "2" and reasons(study) == {"": 1, "undone": 1}
 
 
 def test_a_judge_who_comes_back_keeps_their_place_in_the_sequential_test():
@@ -243,6 +243,6 @@ def test_making_a_page_writes_nothing():
     judge = visitor.answer(honest=False).answer(honest=False).judge
     judge.ending = "complete"
     with CaptureQueriesContext(connection) as queries:
-        for screen in (assignment, *NoPair, *Judge.Stage):
+        for screen in (assignment, *NoTask, *Judge.Stage):
             page_for(judge, Rules.of(study), screen)
     assert {query["sql"].split()[0] for query in queries} == {"SELECT"}

@@ -18,9 +18,9 @@ from tests.studies.making import make
 GOLD = "text_1,text_2,answer,reason\nI am here.,Here am I is.,1,Two verbs.\nNo no.,NA,2,\nYes.,Yes.,tie,\n"
 
 
-def uploaded(tmp_path, text=GOLD):
+def uploaded(tmp_path, text=GOLD, **question):
     (tmp_path / "gold.csv").write_text(text, encoding="utf-8")
-    return read_gold(tmp_path / "gold.csv")
+    return read_gold(tmp_path / "gold.csv", parse_config({"slug": "s", "question": question}).questionnaire)
 
 
 def copies(text, casing=None, count=30):
@@ -29,7 +29,7 @@ def copies(text, casing=None, count=30):
 
 
 def gold_pairs(study):
-    return list(study.gold.values_list("text_a", "text_b"))
+    return [tuple(gold.contents) for gold in study.gold.all()]
 
 
 def test_a_scrambled_copy_has_the_same_words_and_looks_and_breaks_a_run_of_neighbours():
@@ -127,9 +127,9 @@ def test_two_studies_with_one_seed_have_different_gold():
 def test_uploaded_gold_replaces_the_automatic_and_gives_its_own_reasons(tmp_path):
     study = make_study(launch=False, screening={"quiz": 3, "quiz_pass": 0, "gold_rate": 0})
     open_study(study, parse_config(study.config), uploaded(tmp_path))
-    assert list(study.gold.order_by("id").values_list("text_b", "answer")) == [
-        ("Here am I is.", "a"),
-        ("NA", "b"),
+    assert [(gold.contents[1], gold.expected["choice"]) for gold in study.gold.order_by("id")] == [
+        ("Here am I is.", "1"),
+        ("NA", "2"),
         ("Yes.", "tie"),
     ]
     visitor = Visitor(study)
@@ -153,6 +153,7 @@ def test_bad_gold_is_refused_with_its_line(tmp_path, row, message):
 
 
 def test_tied_gold_is_refused_where_ties_are_off(tmp_path):
-    study = make_study(launch=False, question={"ties": False})
-    with pytest.raises(InputError, match="line 4: The answer is a tie"):
-        open_study(study, parse_config(study.config), uploaded(tmp_path))
+    with pytest.raises(
+        InputError, match=r"line 4: The answer is “tie”\. This study's judges cannot give a tie"
+    ):
+        uploaded(tmp_path, ties=False)

@@ -1,14 +1,13 @@
 """The quiz's two tries, and gold under undo."""
 
-from importlib import import_module
-from pkgutil import iter_modules
+import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
-from django.apps import apps
 
-from evaluation import migrations
 from evaluation.judging.launch import set_state
-from evaluation.models import Assignment, Judge, Judgement
+from evaluation.models import Judgement
 from tests.factories import Visitor, counted, make_study
 
 NO_SLIPS = {"quiz": 0, "gold_to_count": 0, "gold_misses": 0}
@@ -32,7 +31,10 @@ def test_a_miss_sent_twice_uses_one_try_and_a_second_miss_is_explained():
     visitor = Visitor(make_study())
     form = visitor.form
     visitor.answer(honest=False)
-    assert visitor.send(form | {"choice": Judgement.objects.get().choice}).has("retry") and not visitor.notice
+    assert (
+        visitor.send(form | {"choice": Judgement.objects.get().values["choice"]}).has("retry")
+        and not visitor.notice
+    )
     assert "The right answer is" in visitor.answer(honest=False).page
     assert (visitor.judge.quiz_answers, visitor.judge.quiz_misses) == (1, 1)
 
@@ -107,10 +109,20 @@ def test_the_last_gold_in_the_deck_is_graded_when_the_judge_needs_it():
     assert gold_counts(visitor) == (3, 0) and counted(study).count() == 1
 
 
-def test_gold_that_release_1_left_undone_is_counted_once():
-    visitor = Visitor(make_study(screening=NO_SLIPS)).work_until("gold").answer(honest=False).undo()
-    Assignment.objects.filter(pk=visitor.assignment.pk).update(correct=False)
-    Judge.objects.update(gold_answers=1, gold_misses=1)
-    [name] = [each.name for each in iter_modules(migrations.__path__) if "standing_answers" in each.name]
-    import_module(f"evaluation.migrations.{name}").ungrade_undone_gold(apps, None)
-    assert gold_counts(visitor.answer()) == (1, 0)
+@pytest.mark.slow
+def test_gold_that_release_1_left_undone_is_taken_out_of_the_counts(site):
+    shutil.unpack_archive("fixtures/releases/1.0.0/mid-study/home.zip", site.env["REGEN_HOME"])
+    [(judge,)] = site.query(
+        "SELECT judge_id FROM evaluation_assignment WHERE kind = 'gold' AND state = 'open' LIMIT 1"
+    )
+    counts = f"SELECT gold_answers, gold_misses FROM evaluation_judge WHERE id = {judge}"
+    before = site.query(counts)
+    with closing(sqlite3.connect(f"{site.env['REGEN_HOME']}/regen.sqlite3")) as database:
+        database.executescript(
+            "UPDATE evaluation_assignment SET correct = 0, revision = 1 "
+            f"WHERE judge_id = {judge} AND state = 'open';"
+            "UPDATE evaluation_judge SET gold_answers = gold_answers + 1, gold_misses = gold_misses + 1 "
+            f"WHERE id = {judge};"
+        )
+    site.run("study", "list")
+    assert site.query(counts) == before

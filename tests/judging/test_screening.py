@@ -8,11 +8,11 @@ from benchmarks.screening import exactly_excluded
 from evaluation.config.study import parse_config
 from evaluation.judging.launch import open_study
 from evaluation.judging.rules import Rules
-from evaluation.judging.screening.deck import deal, pool_of
+from evaluation.judging.screening.deck import deal
 from evaluation.judging.screening.flags import doubtful_gold, judge_rows
 from evaluation.judging.screening.standing import erase_judge, exclude_judge, reinstate_judge
 from evaluation.judging.simulation.scripted import Script, run_judge
-from evaluation.models import Gold, Judgement
+from evaluation.models import Judgement
 from regen_core.errors import InputError
 from tests.factories import UNSCREENED, Visitor, assert_exactly_full, counted, make_study, reasons
 
@@ -22,7 +22,7 @@ def test_failing_the_quiz_ends_the_visit_and_takes_no_pair():
     visitor = Visitor(study).work(honest=False)
     assert visitor.has("finished")
     assert (visitor.judge.ending, visitor.judge.quiz_answers) == ("failed_quiz", 2)
-    assert not study.comparisons.exclude(filled=0).exists()
+    assert not study.tasks.exclude(filled=0).exists()
 
 
 def test_failing_gold_flags_the_answers_and_reopens_their_pairs_at_once():
@@ -30,7 +30,7 @@ def test_failing_gold_flags_the_answers_and_reopens_their_pairs_at_once():
     visitor = Visitor(study).work(5).work(honest=False)
     assert visitor.judge.ending == "failed_gold" and visitor.judge.gold_answers <= 4
     assert reasons(study) == {"failed the gold checks": visitor.judge.regular_answers}
-    assert not study.comparisons.exclude(filled=0).exists()
+    assert not study.tasks.exclude(filled=0).exists()
 
 
 def test_gold_comes_at_the_set_rate_on_top_of_the_regular_pairs():
@@ -42,20 +42,26 @@ def test_gold_comes_at_the_set_rate_on_top_of_the_regular_pairs():
 
 
 def test_the_right_button_is_balanced_for_each_judge():
-    def button(card, swapped):
-        return "tie" if card.answer == "tie" else "2" if swapped else "1"
+    def button(gold, order):
+        return order.index({"1": "0", "2": "1"}[gold.expected["choice"]]) + 1
 
-    pool = pool_of(make_study(1).token)
+    study = make_study(1)
+    pool, asked = list(study.gold.all()), Rules.of(study).questionnaire
     for seed in range(100):
-        assert Counter(button(*dealt) for dealt in islice(deal(pool, seed), 16)) == {"1": 8, "2": 8}
+        assert Counter(button(*dealt) for dealt in islice(deal(pool, asked, seed), 16)) == {1: 8, 2: 8}
 
 
 @pytest.mark.parametrize("ties", [True, False])
 def test_perfect_judges_always_stay_and_same_button_clickers_never_do(ties):
     study = make_study(20, judgements_per_pair=20, simulated=True, question={"ties": ties})
     for seed in range(6):
-        assert run_judge(study, Script("perfect", Random(seed), ties), seed).ending == "complete"
-        assert run_judge(study, Script("same-button", Random(seed), ties), seed).excluded_reason
+        assert (
+            run_judge(study, Script("perfect", Random(seed), Rules.of(study).questionnaire), seed).ending
+            == "complete"
+        )
+        assert run_judge(
+            study, Script("same-button", Random(seed), Rules.of(study).questionnaire), seed
+        ).excluded_reason
 
 
 @pytest.mark.parametrize(
@@ -94,7 +100,7 @@ def test_the_rules_are_told_in_words():
 
 
 def test_with_no_gold_to_spare_the_pass_mark_decides():
-    rules = Rules.derive(parse_config(make_study(launch=False).config), comparisons=100, gold=15)
+    rules = Rules.derive(parse_config(make_study(launch=False).config), tasks=100, gold=15)
     assert (rules.gold_planned, rules.gold_extra, rules.misses_allowed(10)) == (10, 0, 3)
 
 
@@ -152,7 +158,7 @@ def test_erasing_a_judge_removes_all_of_their_data_and_reopens_their_pairs():
     judge = visitor.judge
     exclude_judge(judge, "something personal")
     erase_judge(judge)
-    assert not Judgement.objects.exists() and not study.comparisons.exclude(filled=0).exists()
+    assert not Judgement.objects.exists() and not study.tasks.exclude(filled=0).exists()
     assert set(study.events.exclude(action="launched").values_list("detail", flat=True)) == {judge.pseudonym}
     assert visitor.load().response.status_code == 404
 
@@ -178,7 +184,7 @@ def test_a_judge_who_reads_only_the_gold_is_flagged_for_pressing_one_button(admi
 
 def test_gold_that_most_good_judges_miss_is_flagged(admin_client):
     study = make_study(pairs_per_judge=1, screening={"quiz": 40, "gold_rate": 0})
-    unfair = study.gold.filter(answer=Gold.Answer.A).first()
+    unfair = study.gold.first()
     study.gold.exclude(
         pk__in=[unfair.pk, *study.gold.order_by("-pk")[:9].values_list("pk", flat=True)]
     ).delete()

@@ -62,9 +62,7 @@ def test_a_backup_taken_under_load_is_one_consistent_moment(site, tmp_path):
     answers = copy.query(STORED_ANSWERS)
     assert set(answers) < set(tally.acknowledged) and len(answers) >= 50
     assert copy.query("SELECT sum(regular_answers) FROM evaluation_judge") == [(len(answers),)]
-    assert copy.query("SELECT sum(filled) FROM evaluation_comparison") == [
-        (copy.count("evaluation_assignment"),)
-    ]
+    assert copy.query("SELECT sum(filled) FROM evaluation_task") == [(copy.count("evaluation_assignment"),)]
 
 
 def test_a_restore_never_overwrites(backed_up):

@@ -8,7 +8,7 @@ def favour_later_systems(visitor):
     """Answers everything: gold rightly, and regular pairs for the system listed later."""
     while visitor.has("sentence-1") or visitor.form.get("step") == "feedback":
         if visitor.has("sentence-1"):
-            visitor.answer(regular="1" if visitor.assignment.swapped else "2")
+            visitor.answer(regular="1" if visitor.assignment.order == "10" else "2")
         else:
             visitor.submit()
     return visitor

@@ -3,9 +3,9 @@ import io
 
 import pytest
 
+from evaluation.judging.observations import iter_answers
 from evaluation.judging.screening.standing import exclude_judge
 from evaluation.models import Judgement
-from evaluation.reports.answers import iter_answers
 from evaluation.reports.exports import export_study
 from tests.factories import UNSCREENED, Visitor, counted, make_study
 
@@ -54,7 +54,9 @@ def test_answers_that_do_not_count_say_why():
     study = make_study(screening=UNSCREENED)
     Visitor(study).answer(regular="1").undo().answer(regular="tie")
     exclude_judge(Visitor(study).answer().judge, "asleep")
-    assert [(answer.choice, answer.counted, answer.excluded_reason) for answer in iter_answers(study)] == [
+    assert [
+        (answer.values["choice"], answer.counted, answer.excluded_reason) for answer in iter_answers(study)
+    ] == [
         ("1", False, "undone"),
         ("tie", True, ""),
         ("1", False, "excluded by an admin"),

@@ -160,6 +160,6 @@ def test_withheld_gold_keeps_its_rows_and_changes_no_result(study):
 def test_automatic_gold_cannot_be_made_again_from_the_published_seed():
     study, copy = make_study(slug="one"), make_study(slug="two", launch=False)
     remade = make_gold(copy, parse_config(copy.config), [])
-    assert [gold.text_b for gold in remade] != list(
-        study.gold.order_by("id").values_list("text_b", flat=True)
+    assert [gold.contents for gold in remade] != list(
+        study.gold.order_by("id").values_list("contents", flat=True)
     )

@@ -20,7 +20,7 @@ def voted():
         visitor = Visitor(study)
         while visitor.has("sentence-1"):
             shown = visitor.assignment
-            sides = "ba" if shown.swapped else "ab"
+            sides = "ba" if (shown.order == "10") else "ab"
             visitor.answer(regular={sides[0]: "1", sides[1]: "2", "=": "tie"}[VOTES[shown.item.key][turn]])
     return study
 
@@ -81,4 +81,4 @@ def test_an_unknown_choice_is_not_found(researcher, query):
 def test_search_ignores_case_in_any_script(study, text, search):
     study.items.filter(key="2").update(source=f"one {text} two")
     found = tally_sentences(study, study.systems.first(), None, search)
-    assert {study.comparisons.get(pk=tally.comparison).item.key for tally in found} == {"2"}
+    assert {study.tasks.get(pk=tally.task).item.key for tally in found} == {"2"}

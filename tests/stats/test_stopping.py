@@ -8,7 +8,7 @@ from evaluation.config.study import parse_config
 from evaluation.judging.launch import open_seats
 from evaluation.judging.screening.standing import exclude_judge, reinstate_judge
 from evaluation.judging.simulation.scripted import run_judge
-from evaluation.judging.tasks.layout import build_comparisons
+from evaluation.judging.tasks.layout import build_tasks
 from evaluation.models import Output
 from evaluation.reports.exports import export_study
 from evaluation.reports.results import study_results
@@ -21,13 +21,13 @@ pytestmark = pytest.mark.django_db
 
 def prefer_charlie(assignment):
     """Charlie always wins; alpha and bravo always tie."""
-    if assignment.comparison.matchup.b.name != "charlie":
+    if assignment.task.lineup.b.name != "charlie":
         return "tie"
-    return "1" if assignment.swapped else "2"
+    return "1" if (assignment.order == "10") else "2"
 
 
 def settled(study):
-    return [str(matchup) for matchup in study.matchups.exclude(settled_at=None)]
+    return [str(matchup) for matchup in study.lineups.exclude(settled_at=None)]
 
 
 @pytest.fixture
@@ -63,7 +63,7 @@ def test_a_pair_reopens_when_its_evidence_is_excluded(study):
     judge = study.judges.first()
     exclude_judge(judge, "a test")
     assert settled(study) == []
-    assert not study.comparisons.filter(active=False).exists()
+    assert not study.tasks.filter(active=False).exists()
     assert not any(pair["sequential"]["settled"] for pair in study_results(study)["pairs"])
     reinstate_judge(judge, "a test")
     run_judge(study, prefer_charlie)
@@ -87,8 +87,8 @@ def test_a_lapsed_pair_is_not_shown_again_once_it_is_settled():
     visitor = Visitor(study)
     first = visitor.assignment
     walk_away(visitor)
-    first.comparison.matchup.comparisons.update(active=False)
-    assert visitor.load().assignment.comparison.matchup != first.comparison.matchup
+    first.task.lineup.tasks.update(active=False)
+    assert visitor.load().assignment.task.lineup != first.task.lineup
 
 
 def test_a_pair_reopens_when_added_systems_raise_the_evidence_that_it_needs(study):
@@ -98,7 +98,7 @@ def test_a_pair_reopens_when_added_systems_raise_the_evidence_that_it_needs(stud
         items = study.items.filter(sampled=True)
         Output.objects.bulk_create(Output(system=system, item=item, text=system.name) for item in items)
     config = parse_config(study.config | {"systems": study.config["systems"] + added})
-    build_comparisons(study, config)
+    build_tasks(study, config)
     open_seats(study, config)
     assert not any(pair["sequential"]["settled"] for pair in study_results(study)["pairs"])
     assert settled(study) == []

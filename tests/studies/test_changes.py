@@ -36,7 +36,7 @@ def test_an_added_system_meets_the_others_on_the_same_sentences(study):
     system = {"name": "new", "file": "fluent.txt", "aligned": True}
     add_system(study, system, uploads({"fluent.txt": NUMBERED}), "admin")
     assert outputs_of(study) == {key: [*texts, f"Line {key}."] for key, texts in before.items()}
-    assert study.comparisons.filter(matchup__b__name="new").count() == 3 * 12
+    assert study.tasks.filter(lineup__members__system__name="new").count() == 3 * 12
     assert (study.extended, Judgement.objects.count()) == (True, answers)
     assert study.config["expected_order"] == ["literal", "phrasal", "fluent"]
 
@@ -54,10 +54,10 @@ def test_a_refused_system_changes_nothing(study):
 def test_a_generated_system_joins_when_it_is_ready(study):
     add_system(study, GENERATED, uploads({"c.txt": CORPUS}))
     add_judgements(study, 5)
-    assert study.matchups.count() == 3
+    assert study.lineups.count() == 3
     wait_for_jobs(study)
-    assert study.matchups.count() == 6
-    assert set(study.comparisons.values_list("quota", flat=True)) == {5}
+    assert study.lineups.count() == 6
+    assert set(study.tasks.values_list("quota", flat=True)) == {5}
 
 
 def test_a_system_that_never_finished_can_be_withdrawn(study):
@@ -99,4 +99,4 @@ def test_a_long_launch_keeps_its_hold_on_the_study(monkeypatch):
     monkeypatch.setattr(comparisons, "plan", slow_plan)
     monkeypatch.setattr(batches, "BATCH", 1)
     launch_study(study)
-    assert (study.comparisons.count(), Study.objects.get().busy_until) == (2, None)
+    assert (study.tasks.count(), Study.objects.get().busy_until) == (2, None)

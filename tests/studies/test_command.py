@@ -92,7 +92,7 @@ def test_a_studys_whole_life(study, tmp_path, django_user_model):
     study("delete", "example", "--confirm", "example")
     study("launch", "second")
     assert [row["slug"] for row in json.loads(study("list", "--json"))] == ["second", "third"]
-    assert {each.comparisons.count() for each in Study.objects.all()} == {status["judging"]["wanted"] // 4}
+    assert {each.tasks.count() for each in Study.objects.all()} == {status["judging"]["wanted"] // 4}
 
 
 def test_an_unknown_slug_gets_a_suggestion(study):

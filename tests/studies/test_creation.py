@@ -156,7 +156,7 @@ def test_a_downloaded_study_is_made_again():
     launch_study(again)
     assert outputs_of(again) == outputs_of(study)
     assert again.rules == study.rules
-    assert again.comparisons.count() == study.comparisons.count() > 0
+    assert again.tasks.count() == study.tasks.count() > 0
 
 
 def test_files_of_one_name_in_two_folders_are_kept_apart():

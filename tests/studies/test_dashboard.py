@@ -84,7 +84,7 @@ def test_a_clone_is_a_draft_with_the_same_files(admin):
     assert "cannot be a slug" in admin.press("Clone", slug="no good").text
     assert admin.value("slug") == "no good"
     admin.press("Clone", slug="again").press("Review and launch").press("Launch")
-    assert Study.objects.get(slug="again").comparisons.count() == 2
+    assert Study.objects.get(slug="again").tasks.count() == 2
 
 
 def test_deleting_judgements_takes_the_typed_slug(admin):

@@ -14,7 +14,7 @@ from evaluation.studies.inputs.loading import load_study
 from evaluation.studies.jobs.waiting import wait_for_jobs
 from evaluation.studies.launch import launch_study
 from regen_core.errors import InputError
-from tests.factories import UNSCREENED, Visitor, reasons
+from tests.factories import UNSCREENED, Visitor, outputs_of, reasons
 from tests.studies.admin import Admin, attach
 from tests.studies.making import CORPUS, EXAMPLE, make, uploads
 
@@ -63,7 +63,7 @@ def test_a_mended_system_replaces_the_one_in_preview_and_a_stale_preview_cannot_
 def test_withdrawing_a_system_that_nobody_saw_leaves_the_study_as_it_was(study):
     admin = propose(TEXTS["c.txt"]).press("Send to judges").press("Withdraw c")
     assert (admin.study.config, admin.study.rules, admin.study.extended) == (study.config, study.rules, False)
-    assert (System.with_withdrawn.count(), study.files.count(), study.comparisons.count()) == (2, 3, 2)
+    assert (System.with_withdrawn.count(), study.files.count(), study.tasks.count()) == (2, 3, 2)
 
 
 def test_answers_on_a_withdrawn_system_are_kept_and_never_count_again(study):
@@ -71,9 +71,9 @@ def test_answers_on_a_withdrawn_system_are_kept_and_never_count_again(study):
     Visitor(study).work()
     add_judgements(study, 2)
     at_work = Visitor(study)
-    while at_work.assignment.comparison.matchup.b.name != "c":
+    while at_work.assignment.task.lineup.names[1] != "c":
         at_work.answer()
-    counted = Judgement.objects.counted().filter(assignment__comparison__matchup__b__name="b").count()
+    counted = Judgement.objects.counted().filter(assignment__task__lineup__members__system__name="b").count()
     with pytest.raises(InputError, match="4 judgements, which would stop counting"):
         withdraw_system(study, "c")
     admin = Admin().open("/studies/s/").press("Withdraw c", confirm="on")
@@ -84,7 +84,7 @@ def test_answers_on_a_withdrawn_system_are_kept_and_never_count_again(study):
     assert [(pair["a"], pair["b"]) for pair in study_results(study)["pairs"]] == [("a", "b")]
     assert admin.open("/studies/s/results/").status == 200
     add_system(study, {"name": "c", "file": "c.txt"}, uploads({"c.txt": TEXTS["c.txt"]}))
-    assert study.comparisons.filter(active=True).count() == 6
+    assert study.tasks.filter(active=True).count() == 6
 
 
 def test_the_systems_of_the_launch_cannot_be_withdrawn(study):
@@ -96,14 +96,14 @@ def test_judgements_are_added_at_once_while_an_added_system_is_cancelled(study):
     add_system(study, GENERATED, uploads({"corpus.txt": CORPUS}))
     cancel_generation(study)
     add_judgements(study, 4)
-    assert set(study.comparisons.values_list("quota", flat=True)) == {4}
+    assert set(study.tasks.values_list("quota", flat=True)) == {4}
 
 
 def test_sending_one_system_does_not_send_a_later_one_unseen(study):
     add_system(study, GENERATED, uploads({"corpus.txt": CORPUS}))
     propose_system(study, {"name": "c", "file": "c.txt"}, uploads({"c.txt": TEXTS["c.txt"]}))
     wait_for_jobs(study)
-    assert study.matchups.count() == 1
+    assert study.lineups.count() == 1
 
 
 def test_a_shifted_system_is_refused_unless_it_is_said_to_be_in_line():
@@ -122,13 +122,13 @@ def test_the_command_previews_holds_sends_and_withdraws(study, transactional_db,
     assert study.systems.count() == 2
     held = run("extend", "s", "--system", "c", "--file", file, "--hold")
     assert "c: The c cat sat." in held.stderr and "Warning: “c” has 1 empty output" in held.stderr
-    assert ("not with judges yet" in run("status", "s").stdout, study.matchups.count()) == (True, 1)
+    assert ("not with judges yet" in run("status", "s").stdout, study.lineups.count()) == (True, 1)
     run("launch", "s")
     Visitor(study).work()
     with pytest.raises(InputError, match="add --confirm"):
         run("withdraw", "s", "c")
     run("withdraw", "s", "c", "--confirm")
-    assert study.matchups.count() == 1
+    assert study.lineups.count() == 1
 
 
 def test_overview_and_status_say_when_the_people_invited_cannot_finish(transactional_db):
@@ -147,6 +147,6 @@ def test_overview_and_status_say_when_the_people_invited_cannot_finish(transacti
 def test_an_added_system_may_have_outputs_for_the_sample_alone():
     launch_study(study := make(TEXTS, sentences={"sample": 1}, screening=UNSCREENED))
     propose("The only output.\n").press("Send to judges")
-    assert [each.output_b.text for each in study.comparisons.filter(matchup__b__name="c")] == [
+    assert [outputs_of(each)[1] for each in study.tasks.filter(lineup__members__system__name="c")] == [
         "The only output."
     ] * 2

@@ -124,8 +124,8 @@ def test_every_step_reaches_the_launched_study(admin):
     assert "Which is funnier?" in admin.text
     study = admin.press("Launch").study
     assert (study.title, study.config["expected_order"]) == ("Renamed", ["literal", "best"])
-    assert [str(each) for each in study.matchups.all()] == ["best against literal", "best against phrasal"]
-    assert set(study.comparisons.values_list("quota", "item__tag")) == {(2, "news")}
+    assert [str(each) for each in study.lineups.all()] == ["best against literal", "best against phrasal"]
+    assert set(study.tasks.values_list("quota", "item__tag")) == {(2, "news")}
     assert study.items.filter(sampled=True).count() == 6
     assert (study.rules["quiz"], study.rules["question"]["ties"]) == (2, False)
     assert study.rules["screening"]["intake"][0]["name"] == "your_age"

@@ -32,7 +32,7 @@ from evaluation.studies.extending import add_judgements, add_system, withdraw_sy
 from evaluation.studies.finishing import can_finish, finish_operation
 from evaluation.studies.launch import can_launch, launch_study
 from regen_core.errors import InputError
-from tests.factories import UNSCREENED, Visitor, sentences
+from tests.factories import UNSCREENED, Visitor, outputs_of, sentences
 from tests.studies.admin import Admin
 from tests.studies.making import make, uploads
 
@@ -127,11 +127,11 @@ def visible():
     if not study or not study.is_whole:
         return None
     files = dict(study.files.filter(name__in=["a.txt", "b.txt"]).values_list("name", "sha256"))
-    offered = study.comparisons.filter(active=True, study__launched_at__isnull=False)
+    offered = study.tasks.filter(active=True, study__launched_at__isnull=False)
     return {
         "set-up": (study.state, study.config, files, study.extended),
-        "pairs": [str(each) for each in study.matchups.all()] if study.launched_at else [],
-        "seats": sorted(offered.values_list("output_a__text", "output_b__text", "quota")),
+        "pairs": [str(each) for each in study.lineups.all()] if study.launched_at else [],
+        "seats": sorted((*outputs_of(task), task.quota) for task in offered),
         "answers": (Judgement.objects.count(), Judgement.objects.counted().count()),
         "log": [each.action for each in study.events.exclude(action="system proposed")],
     }
@@ -275,12 +275,12 @@ def test_commands_that_are_really_killed_can_be_finished_at_once(site):
         ("delete", ["delete", "s"], size, 0),
     ]:
         marks.append(kill_once_marked(site, random, operation, *arguments))
-        offered = "evaluation_comparison, evaluation_study WHERE active AND state = 'running'"
+        offered = "evaluation_task, evaluation_study WHERE active AND state = 'running'"
         assert site.count(offered) in (before, after)
         if marks[-1]:
             site.run("study", "finish", "s")
         if site.count(offered) == before:  # It was killed before it had changed anything.
             site.run("study", *arguments)
-        assert site.count("evaluation_comparison") == site.count(offered) == after
+        assert site.count("evaluation_task") == site.count(offered) == after
     assert sum(map(bool, marks)) >= 3, f"most commands should be caught at work: {marks}"
     assert not list((site.folder / "home" / "files" / "studies").iterdir())

@@ -103,7 +103,7 @@ def test_the_size_is_what_the_launched_study_asks_of_judges():
     launch_study(study)
     judges = [Visitor(study).work().judge for _ in range(size.judges)]
     answers = sum(each.regular_answers + each.gold_answers + each.quiz_answers for each in judges)
-    assert (size.pairs, size.identical) == (study.comparisons.count(), 4)
+    assert (size.pairs, size.identical) == (study.tasks.count(), 4)
     assert size.judgements == sum(judge.regular_answers for judge in judges) == 16
     assert size.cost == pytest.approx(answers / 100 * 12)
 

@@ -18,7 +18,7 @@ from evaluation.config.options import Recruiting
 from evaluation.judging.locking import locked_study
 from evaluation.judging.pay import prolific
 from evaluation.judging.pay.prolific import ACTIONS, Action
-from evaluation.judging.progress import matchup_progress
+from evaluation.judging.progress import lineup_progress
 from evaluation.judging.rules import Rules
 from evaluation.models import Assignment, Judge, Participant, Payment, PaymentBatch, Study
 
@@ -204,7 +204,7 @@ def read_ledger(study: Study) -> list[Entry]:
 def read_visits(study: Study) -> dict[str, tuple[Judge, Work]]:
     """Return each participant's judge and work, by the digest of their id."""
     closed = study.state == Study.State.CLOSED
-    full = all(matchup.counted >= matchup.wanted for matchup in matchup_progress(study))
+    full = all(lineup.counted >= lineup.wanted for lineup in lineup_progress(study))
     on_screen = Assignment.objects.filter(judge=OuterRef("pk"), state=Assignment.State.OPEN)
     visits: dict[str, tuple[Judge, Work]] = {}
     judges = study.judges.filter(entry__has_key="PROLIFIC_PID").annotate(has_pair=Exists(on_screen))

@@ -13,11 +13,12 @@ from typing import NamedTuple
 
 from django.utils.crypto import salted_hmac
 
-from evaluation.judging.rules import Configuration
+from evaluation.config.study import StudyConfig
 from evaluation.judging.screening.likeness import Surface, overlap, profile
 from evaluation.judging.screening.scramble import Scrambler
 from evaluation.models import Gold, Item, Output, Study, System
 from evaluation.storage.casing import study_casing, upload_style
+from regen_core.questions import Questionnaire
 from regen_core.text.casing import Casing
 from regen_core.text.tokenise import tokenise
 
@@ -48,7 +49,7 @@ class Candidate(NamedTuple):
     profile: tuple[float, ...]
 
 
-def automatic_gold(study: Study, config: Configuration, size: int, spare: SpareOutputs) -> list[Gold]:
+def automatic_gold(study: Study, config: StudyConfig, size: int, spare: SpareOutputs) -> list[Gold]:
     """Return up to `size` questions, from sentences outside the sample if any will do."""
     # The seed is published, and a clone shares it, so people's gold must not follow from it.
     random = Random(config.seed if study.simulated else salted_hmac("gold", study.token).hexdigest())
@@ -58,13 +59,15 @@ def automatic_gold(study: Study, config: Configuration, size: int, spare: SpareO
     for sentences in (spare_sentences(study, inside, spare, random), inside):
         makers = (pairs_from(sentence, style, casing, random) for sentence in sentences)
         if candidates := gather(makers, size):
-            return [as_gold(study, each) for each in closest(candidates, regular, size, random)]
+            return [
+                as_gold(each, config.questionnaire) for each in closest(candidates, regular, size, random)
+            ]
     return []
 
 
-def as_gold(study: Study, pair: Candidate) -> Gold:
-    texts = {"text_a": pair.sound, "text_b": pair.scrambled, "source": pair.item.source}
-    return Gold(study=study, key=pair.item.key, answer=Gold.Answer.A, reason=REASON, **texts)
+def as_gold(pair: Candidate, asked: Questionnaire) -> Gold:
+    shown = {"contents": [pair.sound, pair.scrambled], "names": ["original", "scrambled"]}
+    return Gold(key=pair.item.key, source=pair.item.source, expected=asked.expect(1), reason=REASON, **shown)
 
 
 def originals(study: Study, sampled: bool, count: int, random: Random) -> list[Item]:
@@ -131,14 +134,14 @@ def share(habit: Callable[[str], object], texts: list[str]) -> float:
 
 
 def regular_profiles(
-    sentences: list[Sentence], config: Configuration, count: int, random: Random
+    sentences: list[Sentence], config: StudyConfig, count: int, random: Random
 ) -> list[tuple[float, ...]]:
     """Return the profiles of `count` regular pairs, or none if the outputs are not made yet."""
-    matchups = config.system_pairs()
+    system_pairs = config.system_pairs()
     pairs = [
         (outputs[a], outputs[b])
         for _, outputs in sentences
-        for a, b in random.sample(matchups, min(len(matchups), 10))
+        for a, b in random.sample(system_pairs, min(len(system_pairs), 10))
         if a in outputs and b in outputs and outputs[a] != outputs[b]
     ]
     return [profile(Surface(a), Surface(b)) for a, b in random.choices(pairs, k=count if pairs else 0)]

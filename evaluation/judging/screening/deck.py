@@ -1,51 +1,61 @@
 """Which gold a judge meets, on which side and when. All of it follows from the judge's seed."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from random import Random
-from typing import NamedTuple
 
 from evaluation.judging.rules import Rules
-from evaluation.models import Gold, Judge, Study
+from evaluation.models import Assignment, Gold, Judge, Study
+from regen_core.questions import Questionnaire, Values
+from regen_core.questions.orders import screen_orders
+
+#: A gold question, and the order in which its texts are shown.
+Showing = tuple[Gold, str]
+HAND = 4
 
 
-class Card(NamedTuple):
-    gold_id: int
-    key: str
-    answer: str
+def deal(pool: Sequence[Gold], asked: Questionnaire, seed: int) -> Iterator[Showing]:
+    """Yield the pool in this judge's order.
 
-
-def deal(pool: Sequence[Card], seed: int) -> Iterator[tuple[Card, bool]]:
-    """Yield the pool in this judge's order, each card with whether its texts are swapped.
-
-    Of every four, the right answer is twice 1 and twice 2, so no one button can pass. Any tie is a fifth.
+    The right answer takes each place on the screen in turn, so no one button can pass. Gold whose answer is
+    the same in any order, such as a tie, comes once in five.
     """
     random = Random(seed)
-    decided = shuffled([card for card in pool if card.answer != Gold.Answer.TIE], random)
-    tied = shuffled([card for card in pool if card.answer == Gold.Answer.TIE], random)
-    while decided or tied:
-        better_second = [*random.sample([False, True], 2), *random.sample([False, True], 2)]
-        cards = [decided.pop() for _ in range(min(4, len(decided)))]
+    orders = {gold.pk: distinct_orders(gold, asked) for gold in pool}
+    placed = shuffled([gold for gold in pool if len(orders[gold.pk]) > 1], random)
+    fixed = shuffled([gold for gold in pool if len(orders[gold.pk]) == 1], random)
+    while placed or fixed:
+        rounds = range(math.ceil(HAND / max(asked.size, 2)))
+        places = [place for _ in rounds for place in random.sample(range(asked.size), asked.size)]
+        drawn = [placed.pop() for _ in range(min(len(places), len(placed)))]
         hand = [
-            (card, second != (card.answer == Gold.Answer.B))
-            for card, second in zip(cards, better_second, strict=False)
+            (gold, orders[gold.pk][place % len(orders[gold.pk])])
+            for gold, place in zip(drawn, places, strict=False)
         ]
-        if tied:
-            hand.insert(random.randint(0, len(hand)), (tied.pop(), random.random() < 0.5))
+        if fixed:
+            at = random.randint(0, len(hand))
+            hand.insert(at, (fixed.pop(), screen_orders(asked.size)[-(random.random() < 0.5)]))
         yield from hand
 
 
-def shuffled(cards: list[Card], random: Random) -> list[Card]:
-    """Shuffle so that, drawn from the end, every sentence comes up once before any comes up again."""
-    random.shuffle(cards)
+def distinct_orders(gold: Gold, asked: Questionnaire) -> list[str]:
+    """Return a screen order for each different right answer that the gold can have, sorted by that answer."""
+    by_answer = {str(asked.reorder(gold.expected, order)): order for order in screen_orders(asked.size)}
+    return [by_answer[answer] for answer in sorted(by_answer)]
+
+
+def shuffled(pool: list[Gold], random: Random) -> list[Gold]:
+    """Shuffle so that, drawn from the end, every item comes up once before any comes up again."""
+    random.shuffle(pool)
     met: Counter[str] = Counter()
 
-    def repeat(card: Card) -> int:
-        met[card.key] += 1
-        return -met[card.key]
+    def repeat(gold: Gold) -> int:
+        met[gold.key] += 1
+        return -met[gold.key]
 
-    return sorted(cards, key=repeat)
+    return sorted(pool, key=repeat)
 
 
 @lru_cache(maxsize=64)
@@ -55,18 +65,21 @@ def gold_of(study_token: str) -> dict[int, Gold]:
 
 
 @lru_cache(maxsize=64)
-def pool_of(study_token: str) -> tuple[Card, ...]:
-    return tuple(Card(gold.pk, gold.key, gold.answer) for gold in gold_of(study_token).values())
+def dealer_of(study_token: str) -> Callable[[int], tuple[Showing, ...]]:
+    """Return a function from a judge's seed to their deck, which remembers recent judges."""
+    asked = Rules.of(Study.objects.only("rules").get(token=study_token)).questionnaire
+    pool = list(gold_of(study_token).values())
+    return lru_cache(maxsize=1024)(lambda seed: tuple(deal(pool, asked, seed)))
 
 
-@lru_cache(maxsize=1024)
-def deck_of(study_token: str, seed: int) -> tuple[tuple[Card, bool], ...]:
-    return tuple(deal(pool_of(study_token), seed))
-
-
-def next_card(study: Study, judge: Judge) -> tuple[Card, bool] | None:
-    deck, used = deck_of(study.token, judge.seed), judge.quiz_answers + judge.gold_answers
+def next_gold(judge: Judge) -> Showing | None:
+    deck, used = dealer_of(judge.study.token)(judge.seed), judge.quiz_answers + judge.gold_answers
     return deck[used] if used < len(deck) else None
+
+
+def expected_on_screen(assignment: Assignment, study: Study, asked: Questionnaire) -> Values:
+    """Return what a gold or quiz assignment expects, for the texts as its judge sees them."""
+    return asked.reorder(gold_of(study.token)[assignment.gold_id or 0].expected, assignment.order)
 
 
 def gold_is_due(judge: Judge, rules: Rules) -> bool:
@@ -84,6 +97,6 @@ def gold_is_due(judge: Judge, rules: Rules) -> bool:
 
 def is_in_doubt(judge: Judge, rules: Rules) -> bool:
     """Return whether a judge who has run out of pairs should meet more gold before they finish."""
-    if not judge.regular_answers or judge.vouched:
+    if not judge.regular_answers or judge.reinstated:
         return False
     return not judge.qualified or rules.is_unclear(judge.gold_answers, judge.gold_misses)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from django.db.models import Count, Q
+from django.db.models.fields.json import KeyTransform
 
 from evaluation.judging.rules import Rules
 from evaluation.models import Assignment, Gold, Judge, Judgement, Study
@@ -41,6 +42,7 @@ class JudgeRow:
 @dataclass(frozen=True)
 class DoubtfulGold:
     gold: Gold
+    answer: str
     judges: int
     missed: int
 
@@ -67,10 +69,13 @@ def judge_rows(study: Study) -> list[JudgeRow]:
 
 def buttons_pressed(study: Study) -> defaultdict[int, Counter[str]]:
     """Count each judge's answers to regular pairs: one who reads only the gold would vary there."""
-    regular = Judgement.objects.of(study).filter(undone_at=None, assignment__kind=Assignment.Kind.REGULAR)
+    regular = Judgement.objects.of(study).filter(
+        undone_at=None, assignment__purpose=Assignment.Purpose.REGULAR
+    )
     buttons: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    for judge_id, choice, count in regular.values_list("assignment__judge", "choice").annotate(Count("id")):
-        buttons[judge_id][choice] = count
+    primary = KeyTransform(Rules.of(study).questionnaire.primary.key, "values")
+    for judge_id, value, count in regular.values_list("assignment__judge", primary).annotate(Count("id")):
+        buttons[judge_id][str(value)] += count
     return buttons
 
 
@@ -84,10 +89,11 @@ def doubtful_gold(study: Study) -> list[DoubtfulGold]:
     graded = Assignment.objects.filter(
         judge__study=study, judge__qualified=True, judge__excluded_reason="", correct__isnull=False
     )
-    missed_once = Q(correct=False) | Q(kind=Assignment.Kind.QUIZ, revision__gt=0)
+    missed_once = Q(correct=False) | Q(purpose=Assignment.Purpose.QUIZ, revision__gt=0)
     tallies = graded.values_list("gold").annotate(judges=Count("id"), missed=Count("id", filter=missed_once))
+    pool, asked = study.gold.in_bulk(), Rules.of(study).questionnaire
     return [
-        DoubtfulGold(Gold.objects.get(pk=gold), judges, missed)
+        DoubtfulGold(pool[gold], asked.describe(pool[gold].expected), judges, missed)
         for gold, judges, missed in tallies.order_by("gold")
         if judges >= LEAST_GOLD_JUDGES and 2 * missed > judges
     ]

@@ -1,65 +1,94 @@
 """A study's supply of gold: uploaded with answers, or made from its originals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from string import ascii_lowercase
 
-from evaluation.judging.rules import Configuration, Rules
+from evaluation.config.study import StudyConfig
+from evaluation.judging.rules import Rules
 from evaluation.judging.screening.automatic_gold import SpareOutputs, automatic_gold
 from evaluation.models import Gold, Study
 from regen_core.errors import InputError
+from regen_core.questions import Questionnaire, Values
+from regen_core.questions.orders import screen_orders
 from regen_core.text.files import Source
-from regen_core.text.tables import fold, read_table
+from regen_core.text.tables import Table, read_table
 
-ANSWERS = {
-    **dict.fromkeys(("1", "a", "first", "left", "text1", "sentence1"), Gold.Answer.A),
-    **dict.fromkeys(("2", "b", "second", "right", "text2", "sentence2"), Gold.Answer.B),
-    **dict.fromkeys(("0", "tie", "same", "equal"), Gold.Answer.TIE),
-}
 # A small pool lets each question meet enough judges to be flagged if it is unfair.
 LEAST_POOL, MOST_POOL = 40, 2000
 
 
-@dataclass(frozen=True)
-class UploadedGold:
-    text_1: str
-    text_2: str
-    answer: Gold.Answer
-    reason: str = ""
-    source: str = ""
-    file: str = ""
-    line: int = 0
+def read_gold(source: Source, asked: Questionnaire) -> list[Gold]:
+    """Read a table of text_1, text_2 and so on, the answers, and optional reason and source.
 
-
-def read_gold(source: Source) -> list[UploadedGold]:
-    """Read a table of text_1, text_2 and answer (1, 2 or tie), with optional reason and source."""
-    table = read_table(source, expect=["text_1", "text_2", "answer"])
-    first, second = table.require("text_1", "sentence_1"), table.require("text_2", "sentence_2")
-    answer, optional = table.require("answer", "choice"), (table.find("reason"), table.find("source"))
+    An answer's column is named after its field on the judge's form, or `answer` for the primary question.
+    """
+    titles = [f"text_{place + 1}" for place in range(asked.size)]
+    table = read_table(source, expect=[*titles, "answer"])
+    alone = ["text"] * (asked.size == 1)
+    texts = [table.require(title, title.replace("text", "sentence"), *alone) for title in titles]
+    answers, optional = answer_columns(table, asked), (table.find("reason"), table.find("source"))
     if not table.rows:
         raise InputError("There are no gold questions under the header.", "Add a row for each.", table.name)
     gold = []
     for line, cells in table.rows:
-        given = ANSWERS.get(fold(cells[answer]).removesuffix(".0"))
-        if given is None:
-            raise InputError(f"The answer is “{cells[answer]}”.", "Write 1, 2 or tie.", table.name, line)
-        if not (cells[first] and cells[second]):
-            raise InputError("A text is empty.", "Give both texts, or delete the row.", table.name, line)
-        if cells[first] == cells[second] and given != Gold.Answer.TIE:
-            raise InputError(
-                "The texts are the same.", "Change one, or make the answer tie.", table.name, line
-            )
+        contents = [cells[column] for column in texts]
         reason, prompt = ("" if column is None else cells[column] for column in optional)
-        gold.append(UploadedGold(cells[first], cells[second], given, reason, prompt, table.name, line))
+        try:
+            expected = read_expected(
+                asked, {key: [cells[at] for at in columns] for key, columns in answers.items()}
+            )
+            check_contents(asked, contents, expected)
+        except InputError as error:
+            raise InputError(error.cause, error.mend, table.name, line) from None
+        names = [f"gold {letter}" for letter in ascii_lowercase[: asked.size]]
+        shown = {"contents": contents, "names": names, "source": prompt}
+        gold.append(Gold(key=f"gold-{line}", automatic=False, expected=expected, reason=reason, **shown))
     return gold
 
 
+def answer_columns(table: Table, asked: Questionnaire) -> dict[str, list[int]]:
+    """Find the columns of each question that the table has answers for, or else require the primary's."""
+    found = {}
+    for question in asked.questions:
+        names = question.field_names(asked.size)
+        if any(table.find(name) is not None for name in names):
+            found[question.key] = [table.require(name) for name in names]
+    key = asked.primary.key
+    names = [name.replace(key, "answer", 1) for name in asked.primary.field_names(asked.size)]
+    if not found or table.find(names[0]) is not None:
+        found[key] = [table.require(name) for name in names]
+    return found
+
+
+def read_expected(asked: Questionnaire, typed: dict[str, list[str]]) -> Values:
+    expected = {}
+    for question in asked.graded(typed):
+        cells = typed[question.key]
+        try:
+            if any(cells) or len(typed) == 1:
+                expected[question.key] = question.read_expected(cells, asked.size)
+        except ValueError as error:
+            raise InputError(f"The answer is “{', '.join(cells)}”.", str(error)) from None
+    if not any(map(any, typed.values())):
+        raise InputError("The row has no answer.", "Give one, or delete the row.")
+    return expected
+
+
+def check_contents(asked: Questionnaire, contents: list[str], expected: Values) -> None:
+    if not all(contents):
+        raise InputError("A text is empty.", "Give each text, or delete the row.")
+    orders = screen_orders(asked.size)
+    if len(set(contents)) == 1 and any(asked.reorder(expected, order) != expected for order in orders):
+        raise InputError("The texts are the same.", "Change one, or make the answer tie.")
+
+
 def make_gold(
-    study: Study, config: Configuration, uploaded: Sequence[UploadedGold], spare: SpareOutputs | None = None
+    study: Study, config: StudyConfig, uploaded: Sequence[Gold], spare: SpareOutputs | None = None
 ) -> list[Gold]:
     """Return the study's gold, not yet stored."""
-    gold = [from_upload(study, row, config.question.ties) for row in uploaded]
+    gold = list(uploaded)
     automatic = config.screening.automatic_gold
-    pairs = study.items.filter(sampled=True).count() * len(config.system_pairs())
+    pairs = study.items.filter(sampled=True).count() * len(config.lineups())
     wanted = Rules.derive(
         config, pairs if config.pairs_per_judge == "all" else config.pairs_per_judge, MOST_POOL
     )
@@ -67,14 +96,6 @@ def make_gold(
         met = wanted.quiz + wanted.gold_planned
         size = min(max(2 * met, met + (wanted.gold_extra or 0), LEAST_POOL), MOST_POOL)
         gold += automatic_gold(study, config, size, spare or {})
+    for each in gold:
+        each.study = study
     return gold
-
-
-def from_upload(study: Study, row: UploadedGold, ties: bool) -> Gold:
-    if row.answer == Gold.Answer.TIE and not ties:
-        mend = "Delete the row, or allow ties."
-        raise InputError(
-            "The answer is a tie, which this study's judges cannot give.", mend, row.file, row.line
-        )
-    texts = {"text_a": row.text_1, "text_b": row.text_2, "source": row.source, "reason": row.reason}
-    return Gold(study=study, key=f"gold-{row.line}", automatic=False, answer=row.answer, **texts)

@@ -17,7 +17,7 @@ def grade_quiz(judge: Judge, rules: Rules, correct: bool) -> None:
     judge.quiz_misses += not correct
     if not correct:
         judge.stage = Judge.Stage.FEEDBACK
-    if judge.quiz_misses > rules.quiz - rules.quiz_pass and not judge.vouched:
+    if judge.quiz_misses > rules.quiz - rules.quiz_pass and not judge.reinstated:
         end_visit(judge, Judge.Ending.FAILED_QUIZ)
     elif judge.quiz_answers >= rules.quiz:
         qualify(judge)
@@ -33,7 +33,7 @@ def screen_judge(judge: Judge, rules: Rules) -> None:
     """Exclude or qualify the judge on their gold counts, which must hold no answer that can be undone."""
     if not judge.gold_answers:
         return
-    if judge.gold_misses > rules.misses_allowed(judge.gold_answers) and not judge.vouched:
+    if judge.gold_misses > rules.misses_allowed(judge.gold_answers) and not judge.reinstated:
         end_visit(judge, Judge.Ending.FAILED_GOLD)
     elif not judge.qualified and judge.gold_answers - judge.gold_misses >= rules.gold_to_count:
         qualify(judge)
@@ -56,6 +56,6 @@ def before_last_answer(judge: Judge) -> Judge:
     """Return a copy of the judge whose gold counts leave out the answer that can still be undone."""
     earlier = copy(judge)
     if judge.gold_answers:
-        for last in judge.assignments.filter(number=judge.last_answered, kind=Assignment.Kind.GOLD):
+        for last in judge.assignments.filter(number=judge.last_answered, purpose=Assignment.Purpose.GOLD):
             tally_gold(earlier, last, -1)
     return earlier

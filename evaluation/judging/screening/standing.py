@@ -10,7 +10,7 @@ from evaluation.judging.pay.ledger import record_erasure
 from evaluation.judging.rules import Rules
 from evaluation.judging.status import note_cleaning
 from evaluation.judging.tasks.seats import release_seats, retake_seat, surplus
-from evaluation.judging.tasks.stopping import settle_matchups
+from evaluation.judging.tasks.stopping import settle_lineups
 from evaluation.models import Assignment, Judge, Study
 from regen_core.errors import InputError
 
@@ -20,17 +20,6 @@ Ending = Judge.Ending
 FAILURES = {Ending.FAILED_QUIZ: "failed the quiz", Ending.FAILED_GOLD: "failed the gold checks"}
 #: These say how the study stood at the time, and nothing about the judge.
 FOR_WANT_OF_WORK = (Ending.COMPLETE, Ending.NO_WORK, Ending.CLOSED)
-
-
-def excluded_reason(*, kind: str, undone: bool, seated: bool, qualified: bool, judge_reason: str) -> str:
-    """Return why a stored answer does not count: "" if it does, or if only for being gold or quiz."""
-    if undone:
-        return "undone"
-    if judge_reason or kind != Assignment.Kind.REGULAR:
-        return judge_reason
-    if not qualified:
-        return "unqualified"
-    return "" if seated else "surplus"
 
 
 def qualify(judge: Judge) -> None:
@@ -78,7 +67,7 @@ def reopen_visit(judge: Judge, rules: Rules) -> None:
 
 def review_stopping(study: Study) -> None:
     if study.rules["stopping"]["enabled"]:
-        settle_matchups(study)
+        settle_lineups(study)
 
 
 def require_reason(reason: str) -> str:
@@ -103,7 +92,7 @@ def reinstate_judge(judge: Judge, reason: str, actor: Any = None) -> None:
     with locked_judge(judge.token) as judge:
         if not judge.excluded_reason:
             raise InputError(f"{judge.pseudonym} is not excluded.", "There is nothing to undo.")
-        judge.excluded_reason, judge.vouched = "", True
+        judge.excluded_reason, judge.reinstated = "", True
         if judge.ending in (*FAILURES, Ending.REMOVED):
             judge.ending, judge.ended_at = "", None
         qualify(judge)

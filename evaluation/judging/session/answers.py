@@ -4,52 +4,44 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from evaluation.judging import queries
 from evaluation.judging.locking import require_whole_study
 from evaluation.judging.rules import Rules
-from evaluation.judging.screening.deck import gold_of
+from evaluation.judging.screening.deck import expected_on_screen
 from evaluation.judging.screening.grading import grade_quiz, screen_judge, tally_gold
 from evaluation.judging.screening.standing import has_completed, review_stopping
 from evaluation.judging.session.notices import Notice, NotRecorded
 from evaluation.judging.tasks.seats import lease_end, retake_seat
-from evaluation.models import Assignment, Gold, Judge, Judgement, Study, rows
+from evaluation.models import Assignment, Judge, Judgement, Study, rows
+from regen_core.questions import Values
 
-Kind, State = Assignment.Kind, Assignment.State
+Purpose, State = Assignment.Purpose, Assignment.State
 
 
 def turn_of(assignment: Assignment) -> str:
-    """Name one showing of a pair. A form sent twice, or from an old tab, names a turn that is over."""
+    """Name one showing of a task. A form sent twice, or from an old tab, names a turn that is over."""
     return f"{assignment.number}.{assignment.revision}"
 
 
-def right_choice(gold: Gold, swapped: bool) -> str:
-    """Return the right answer as the judge saw the texts."""
-    if gold.answer == Gold.Answer.TIE:
-        return Judgement.Choice.TIE
-    return Judgement.Choice.FIRST if (gold.answer == Gold.Answer.A) != swapped else Judgement.Choice.SECOND
-
-
 def record_judgement(
-    judge: Judge, rules: Rules, turn: str, choice: str, seconds: float | None = None
+    judge: Judge, rules: Rules, turn: str, values: Values, seconds: float | None = None
 ) -> Judgement:
     """Store the answer and return it, or return its stored twin. `seconds` is the browser's own timing.
 
-    Raises `NotRecorded` for an answer that is invalid, or that comes after its turn and is no repeat.
+    Raises `NotRecorded` for an answer that comes after its turn and is no repeat.
     """
-    if choice not in ("1", "2") and not (choice == "tie" and rules.question.ties):
-        raise NotRecorded(Notice.INVALID)
     assignment, revision = find_turn(judge, turn)
     if revision != assignment.revision or assignment.state == State.ANSWERED:
-        return repeated_judgement(assignment, revision, choice)
-    # A judge who has completed the study has an open pair only by undoing their last answer.
+        return repeated_judgement(assignment, revision, values)
+    # A judge who has completed the study has an open task only by undoing their last answer.
     if judge.ending and not (has_completed(judge) and assignment.state == State.OPEN):
         raise NotRecorded(Notice.ENDED)
-    judgement = store_judgement(assignment, choice, seconds)
+    judgement = store_judgement(assignment, values, seconds)
     judge.last_seen_at = judgement.answered_at
     if assignment.gold_id:
-        assignment.correct = choice == right_choice(
-            gold_of(judge.study.token)[assignment.gold_id], assignment.swapped
-        )
-    if assignment.kind == Kind.QUIZ and not assignment.correct and revision + 1 < rules.quiz_tries:
+        asked = rules.questionnaire
+        assignment.correct = asked.is_right(values, expected_on_screen(assignment, judge.study, asked))
+    if assignment.purpose == Purpose.QUIZ and not assignment.correct and revision + 1 < rules.quiz_tries:
         reopen(assignment, rules)
     else:
         count_answer(judge, rules, assignment)
@@ -59,25 +51,23 @@ def record_judgement(
 def find_turn(judge: Judge, turn: str) -> tuple[Assignment, int]:
     """Return the assignment and the revision that `turn` names."""
     number, _, revision = turn.partition(".")
-    if number.isdecimal() and revision.isdecimal() and len(turn) <= 12:
-        for assignment in rows.select(
-            Assignment, "WHERE judge_id = %s AND number = %s", judge.pk, int(number)
-        ):
-            return assignment, int(revision)
+    is_turn = number.isdecimal() and revision.isdecimal() and len(turn) <= 12
+    if is_turn and (assignment := queries.numbered_assignment(judge, int(number))):
+        return assignment, int(revision)
     raise NotRecorded(Notice.STALE)
 
 
-def repeated_judgement(assignment: Assignment, revision: int, choice: str) -> Judgement:
+def repeated_judgement(assignment: Assignment, revision: int, values: Values) -> Judgement:
     """Return the stored answer that a double click or a retry has sent again."""
     stored = assignment.judgements.filter(revision=revision, undone_at=None).first()
     if stored is None:
         raise NotRecorded(Notice.STALE)
-    if stored.choice != choice:
+    if stored.values != values:
         raise NotRecorded(Notice.ANSWERED)
     return stored
 
 
-def store_judgement(assignment: Assignment, choice: str, seconds: float | None) -> Judgement:
+def store_judgement(assignment: Assignment, values: Values, seconds: float | None) -> Judgement:
     now = timezone.now()
     elapsed = max((now - assignment.shown_at).total_seconds(), 0)
     seconds = round(seconds if seconds is not None and 0 <= seconds <= elapsed else elapsed, 3)
@@ -85,7 +75,7 @@ def store_judgement(assignment: Assignment, choice: str, seconds: float | None) 
         Judgement(
             assignment=assignment,
             revision=assignment.revision,
-            choice=choice,
+            values=values,
             answered_at=now,
             seconds=seconds,
         )
@@ -97,16 +87,16 @@ def count_answer(judge: Judge, rules: Rules, assignment: Assignment) -> None:
     assignment.state, assignment.expires_at = State.ANSWERED, None
     rows.update(assignment, "state", "expires_at", "correct")
     judge.last_answered = assignment.number
-    if assignment.kind == Kind.QUIZ:
+    if assignment.purpose == Purpose.QUIZ:
         grade_quiz(judge, rules, bool(assignment.correct))
         return
-    if assignment.kind == Kind.REGULAR:
+    if assignment.purpose == Purpose.REGULAR:
         judge.regular_answers += 1
         if assignment.seat is None and judge.study.state != Study.State.CLOSED:
             retake_seat(assignment)
     # This answer has made the one before it final. It is itself tallied only afterwards.
     screen_judge(judge, rules)
-    if assignment.kind == Kind.GOLD:
+    if assignment.purpose == Purpose.GOLD:
         tally_gold(judge, assignment, 1)
     if not judge.qualified and judge.regular_answers:
         # Until the judge qualifies their answers only lease their seats, which lapse if they walk away.
@@ -117,7 +107,7 @@ def count_answer(judge: Judge, rules: Rules, assignment: Assignment) -> None:
 
 
 def reopen(assignment: Assignment, rules: Rules) -> None:
-    """Put the same pair to the judge again, as a new turn."""
+    """Put the same task to the judge again, as a new turn."""
     assignment.state, assignment.shown_at, assignment.correct = State.OPEN, timezone.now(), None
     assignment.revision += 1
     if assignment.seat is not None:
@@ -148,7 +138,7 @@ def undo_judgement(judge: Judge, rules: Rules, number: str) -> None:
         paused = judge.study.state == Study.State.PAUSED
         raise NotRecorded(Notice.UNDO_PAUSED if paused else Notice.UNDO_LATE)
     assignment.judgements.filter(undone_at=None).update(undone_at=timezone.now())
-    if assignment.kind == Kind.GOLD:
+    if assignment.purpose == Purpose.GOLD:
         tally_gold(judge, assignment, -1)
     else:
         judge.regular_answers -= 1

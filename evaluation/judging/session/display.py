@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -52,15 +53,14 @@ def show(text: str, language: str = "") -> Shown:
     return Shown(escape(text), direction(text, language))
 
 
-def show_pair(first: str, second: str, mark_differences: bool, language: str = "") -> tuple[Shown, Shown]:
-    if not mark_differences:
-        return show(first, language), show(second, language)
+def show_all(texts: Sequence[str], mark_differences: bool, language: str = "") -> list[Shown]:
+    """Return the texts ready for a page. Differences are marked only between two."""
+    if not mark_differences or len(texts) != 2:
+        return [show(text, language) for text in texts]
     # Matching is not symmetric, so it runs in one fixed order and the marks never depend on the sides.
-    low, high = sorted((first, second))
+    low, high = sorted(texts)
     marked = dict(zip((low, high), with_marks(PIECE.findall(low), PIECE.findall(high)), strict=True))
-    return Shown(marked[first], direction(first, language)), Shown(
-        marked[second], direction(second, language)
-    )
+    return [Shown(marked[text], direction(text, language)) for text in texts]
 
 
 def with_marks(first: list[str], second: list[str]) -> tuple[SafeString, SafeString]:

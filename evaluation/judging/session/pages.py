@@ -1,26 +1,25 @@
 """What a judge's pages say. Nothing here writes, tells gold from a regular pair or names a system."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
-from evaluation.config.options import Question
+from evaluation.judging import queries
 from evaluation.judging.pay.prolific import pay_note, return_link
-from evaluation.judging.rules import Configuration, Rules
+from evaluation.judging.rules import Rules
+from evaluation.judging.screening.deck import expected_on_screen, gold_of
 from evaluation.judging.screening.standing import may_return
-from evaluation.judging.session.answers import can_undo, right_choice, turn_of
-from evaluation.judging.session.assignment import NoPair
-from evaluation.judging.session.display import LONG_TEXT, show, show_pair
+from evaluation.judging.session.answers import can_undo, turn_of
+from evaluation.judging.session.assignment import NoTask
+from evaluation.judging.session.display import LONG_TEXT, show, show_all
 from evaluation.judging.session.steps import Screen
-from evaluation.models import Assignment, Judge, Study, rows
+from evaluation.models import Assignment, Judge, Study
+from regen_core.questions import Questionnaire
+from regen_core.questions.orders import arrange
 
 Ending = Judge.Ending
 WAIT_SECONDS = 5
-TEXTS = """
-    SELECT (SELECT text FROM evaluation_output WHERE id = pair.output_a_id),
-           (SELECT text FROM evaluation_output WHERE id = pair.output_b_id),
-           (SELECT source FROM evaluation_item WHERE id = pair.item_id)
-    FROM evaluation_comparison pair WHERE id = %s"""
 THANKS = "Thank you for your time."
 ENDINGS = {
     Ending.COMPLETE: ("All done. Thank you!", "Your answers are saved."),
@@ -54,41 +53,36 @@ class Page:
     refresh: int | None = None
 
 
-class Texts(NamedTuple):
-    first: str
-    second: str
-    source: str
-
-
-def texts_of(assignment: Assignment) -> Texts:
-    """Return the texts in their order on screen."""
-    if gold := assignment.gold:
-        a, b, source = gold.text_a, gold.text_b, gold.source
+def contents_of(assignment: Assignment, study: Study) -> tuple[list[str], str]:
+    """Return the texts in their order on screen, and their source."""
+    if assignment.gold_id:
+        gold = gold_of(study.token)[assignment.gold_id]
+        texts, source = gold.contents, gold.source
     else:
-        [(a, b, source)] = rows.execute(TEXTS, assignment.comparison_id)
-    return Texts(b, a, source) if assignment.swapped else Texts(a, b, source)
+        texts, source = queries.contents_of(assignment)
+    return arrange(texts, assignment.order), source
 
 
-def texts_context(question: Question, texts: Texts) -> dict[str, Any]:
+def texts_context(asked: Questionnaire, texts: Sequence[str], source: str) -> dict[str, Any]:
+    display = asked.display
     return {
-        "question": question,
-        "texts": show_pair(texts.first, texts.second, question.mark_differences, question.language),
-        "source": show(texts.source) if question.show_source and texts.source else None,
-        "long": max(len(texts.first), len(texts.second)) > LONG_TEXT,
+        "asked": asked,
+        "texts": show_all(texts, display.mark_differences, display.language),
+        "source": show(source) if display.show_source and source else None,
+        "long": any(len(text) > LONG_TEXT for text in texts),
     }
 
 
-def preview_context(config: Configuration, text_1: str, text_2: str, source: str = "") -> dict[str, Any]:
-    """Return the context of judge/pair_preview.html, which shows an admin what judges will see."""
-    return texts_context(config.question.worded(), Texts(text_1, text_2, source))
+def preview_page(asked: Questionnaire, texts: Sequence[str], source: str = "") -> Page:
+    """Return the part of a page that shows an admin what judges will see."""
+    return Page("preview", texts_context(asked, texts, source))
 
 
 def instructions_page(rules: Rules) -> Page:
     pairs = rules.expected_pairs + rules.gold_planned
     minutes = math.ceil((pairs + rules.quiz) * rules.recruiting.seconds_per_pair / 60)
-    return Page(
-        "instructions", {"rules": rules, "question": rules.question, "pairs": pairs, "minutes": minutes}
-    )
+    context = {"rules": rules, "asked": rules.questionnaire, "pairs": pairs, "minutes": minutes}
+    return Page("instructions", context)
 
 
 def turned_away_page(study: Study, ending: str) -> Page:
@@ -108,22 +102,22 @@ def intake_page(judge: Judge, rules: Rules) -> Page:
 def feedback_page(judge: Judge, rules: Rules) -> Page:
     assignment = judge.assignments.get(number=judge.quiz_answers)
     assert assignment.gold is not None
-    question = rules.question
-    labels = {"1": question.first, "2": question.second, "tie": question.tie}
+    asked = rules.questionnaire
+    expected = expected_on_screen(assignment, judge.study, asked)
     verdict = {
-        "given": labels[assignment.judgements.latest("revision").choice],
-        "right": labels[right_choice(assignment.gold, assignment.swapped)],
+        "given": asked.describe(assignment.judgements.latest("revision").values, expected),
+        "right": asked.describe(expected),
         "reason": assignment.gold.reason,
     }
-    return Page("feedback", texts_context(question, texts_of(assignment)) | verdict)
+    return Page("feedback", texts_context(asked, *contents_of(assignment, judge.study)) | verdict)
 
 
 def undo_context(judge: Judge, rules: Rules) -> dict[str, Any]:
     return {"undo": can_undo(judge, rules) and judge.last_answered}
 
 
-def pair_page(judge: Judge, rules: Rules, assignment: Assignment) -> Page:
-    if quiz := assignment.kind == Assignment.Kind.QUIZ:
+def screen_page(judge: Judge, rules: Rules, assignment: Assignment) -> Page:
+    if quiz := assignment.purpose == Assignment.Purpose.QUIZ:
         label, number, total = "Quiz" if rules.quiz_pass else "Practice", assignment.number, rules.quiz
     else:
         # Gold counts towards progress like any pair.
@@ -131,8 +125,8 @@ def pair_page(judge: Judge, rules: Rules, assignment: Assignment) -> Page:
         total = max(rules.expected_pairs + rules.gold_planned, number)
     place = {"label": label, "number": number, "done": number - 1, "total": total}
     form = {"turn": turn_of(assignment), "retry": quiz and assignment.revision > 0}
-    texts = texts_context(rules.question, texts_of(assignment))
-    return Page("pair", texts | place | form | undo_context(judge, rules))
+    texts = texts_context(rules.questionnaire, *contents_of(assignment, judge.study))
+    return Page("screen", texts | place | form | undo_context(judge, rules))
 
 
 def ending_page(judge: Judge, rules: Rules) -> Page:
@@ -155,11 +149,11 @@ def page_for(judge: Judge, rules: Rules, screen: Screen) -> Page:
     """Return the page that shows what `next_screen` gave."""
     match screen:
         case Assignment():
-            return pair_page(judge, rules, screen)
-        case NoPair.ENDED:
+            return screen_page(judge, rules, screen)
+        case NoTask.ENDED:
             return ending_page(judge, rules)
-        case NoPair():
-            context = {"paused": screen == NoPair.PAUSED} | undo_context(judge, rules)
+        case NoTask():
+            context = {"paused": screen == NoTask.PAUSED} | undo_context(judge, rules)
             return Page("waiting", context, refresh=WAIT_SECONDS)
         case Judge.Stage.CONSENT:
             return Page("consent", {"consent": rules.screening.consent})

@@ -8,28 +8,32 @@ from collections.abc import Mapping
 from evaluation.judging.rules import Rules
 from evaluation.judging.screening.standing import may_return, reopen_visit
 from evaluation.judging.session.answers import record_judgement, undo_judgement
-from evaluation.judging.session.assignment import NoPair, assign_pair, cut_short, finish, is_full
+from evaluation.judging.session.assignment import NoTask, assign_task, cut_short, finish, is_full
 from evaluation.judging.session.entry import advance, intake_answers, record_consent, record_intake
 from evaluation.judging.session.notices import Notice, NotRecorded
 from evaluation.models import Assignment, Judge, Study
+from regen_core.questions import Form, Unanswered
 
 Stage = Judge.Stage
 
 #: What a judge is to see: a pair, a stage on the way to the pairs, or the reason that there is neither.
-Screen = Assignment | Stage | NoPair
+Screen = Assignment | Stage | NoTask
 
 
-def take_step(judge: Judge, rules: Rules, form: Mapping[str, str]) -> Notice | None:
+def take_step(judge: Judge, rules: Rules, sent: Form) -> Notice | None:
     """Act on the form. Return what to tell the judge if it was not recorded, now or before."""
+    form = {name: values[-1] for name, values in sent.items() if values}
     try:
-        if "turn" in form or "choice" in form:
-            record_judgement(judge, rules, form.get("turn", ""), form.get("choice", ""), seconds_in(form))
+        if "turn" in form:
+            record_judgement(judge, rules, form["turn"], rules.questionnaire.parse(sent), seconds_in(form))
         elif "undo" in form:
             undo_judgement(judge, rules, form["undo"])
         elif form.get("step") == "leave":
             leave(judge, rules)
         else:
             pass_stage(judge, rules, form)
+    except Unanswered:
+        return Notice.INVALID
     except NotRecorded as refusal:
         return refusal.notice
     return None
@@ -54,11 +58,11 @@ def pass_stage(judge: Judge, rules: Rules, form: Mapping[str, str]) -> None:
 def leave(judge: Judge, rules: Rules) -> None:
     """End the visit of a judge who is waiting. Nobody can finish early while there is work for them."""
     match next_screen(judge, rules):
-        case NoPair.WAITING:
+        case NoTask.WAITING:
             finish(judge)
-        case NoPair.PAUSED:
+        case NoTask.PAUSED:
             cut_short(judge, rules)
-        case NoPair.ENDED:
+        case NoTask.ENDED:
             pass
         case _:
             raise NotRecorded(Notice.WORK_LEFT)
@@ -75,9 +79,9 @@ def next_screen(judge: Judge, rules: Rules) -> Screen:
     """Hand the judge work, or end or reopen their visit, as the study now stands. Return what they see."""
     is_over = judge.study.state == Study.State.CLOSED or (judge.ending and not may_return(judge, rules))
     if is_over or judge.stage == Stage.JUDGING:
-        return assign_pair(judge, rules)
+        return assign_task(judge, rules)
     if judge.stage != Stage.FEEDBACK and is_full(judge.study):
         finish(judge)
-        return NoPair.ENDED
+        return NoTask.ENDED
     reopen_visit(judge, rules)
     return Stage(judge.stage)

@@ -22,7 +22,7 @@ MOST_JUDGES = 100_000
 
 def usual_crowd(study: Study) -> dict[str, int]:
     """Return enough judges to finish the study, after screening has taken its share."""
-    seats = study.comparisons.aggregate(seats=Sum("quota"))["seats"]
+    seats = study.tasks.aggregate(seats=Sum("quota"))["seats"]
     needed = SPARE_JUDGES * seats / Rules.of(study).expected_pairs
     return {kind: math.ceil(needed * share) for kind, share in USUAL_CROWD.items()}
 
@@ -56,14 +56,14 @@ def simulate_crowd(
     random = Random(seed)
     arriving = [kind for kind, count in crowd.items() for _ in range(count)]
     random.shuffle(arriving)
-    ties, strengths = Rules.of(study).question.ties, assumed_strengths(study, preference)
+    asked, strengths = Rules.of(study).questionnaire, assumed_strengths(study, preference)
     working: list[tuple[Judge, Script]] = []
     waiting: list[tuple[Judge, Script]] = []
     while arriving or working:
         if arriving and len(working) < AT_ONCE:
             kind = arriving.pop()
             judge = add_scripted_judge(study, kind, random.getrandbits(62))
-            working.append((judge, Script(kind, random, ties, strengths)))
+            working.append((judge, Script(kind, random, asked, strengths)))
         judge, script = turn = random.choice(working)
         if answer_one(judge, script):
             continue

@@ -1,26 +1,26 @@
 """Scripted judges, who go through the same steps and screening as people."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from random import Random
 
 from evaluation.judging.locking import locked_judge
 from evaluation.judging.rules import Rules
-from evaluation.judging.session.answers import record_judgement, right_choice, turn_of
-from evaluation.judging.session.assignment import NoPair, assign_pair
+from evaluation.judging.session.answers import record_judgement, turn_of
+from evaluation.judging.session.assignment import NoTask, assign_task
 from evaluation.judging.session.entry import new_judge
-from evaluation.models import Assignment, Comparison, Judge, Study
+from evaluation.models import Assignment, Judge, Member, Study
 from regen_core.errors import InputError
+from regen_core.questions import Questionnaire, Values
+from regen_core.questions.orders import arrange
 
-#: Gives "1", "2" or "tie" for a pair as it is shown, or None to walk away.
-Chooser = Callable[[Assignment], str | None]
+#: Gives the answers to a screen as it is shown, or None to walk away.
+Chooser = Callable[[Assignment], Values | None]
 
-# How often each kind reads a pair properly. Otherwise they press a wrong button on gold, and any on the rest.
+# How often each kind reads a screen properly. Otherwise they miss gold, and guess on the rest.
 ACCURACY = {"perfect": 1.0, "careful": 0.9, "sloppy": 0.6, "quitter": 1.0}
 KINDS = (*ACCURACY, "random", "coin", "same-button")
 QUIT_CHANCE = 0.05
-TIE_RATE = 0.25
 
 
 def add_scripted_judge(study: Study, kind: str, seed: int) -> Judge:
@@ -36,14 +36,14 @@ def add_scripted_judge(study: Study, kind: str, seed: int) -> Judge:
 
 
 def answer_one(judge: Judge, choose: Chooser) -> bool:
-    """Have the judge answer one pair, and return whether they did."""
+    """Have the judge answer one screen, and return whether they did."""
     with locked_judge(judge.token) as judge:
         rules = Rules.of(judge.study)
-        assignment = assign_pair(judge, rules)
-        choice = None if isinstance(assignment, NoPair) else choose(assignment)
-        if isinstance(assignment, NoPair) or choice is None:
+        assignment = assign_task(judge, rules)
+        values = None if isinstance(assignment, NoTask) else choose(assignment)
+        if isinstance(assignment, NoTask) or values is None:
             return False
-        record_judgement(judge, rules, turn_of(assignment), choice, seconds=0)
+        record_judgement(judge, rules, turn_of(assignment), values, seconds=0)
         return True
 
 
@@ -62,34 +62,34 @@ class Script:
 
     kind: str
     random: Random
-    ties: bool = True
+    asked: Questionnaire
     strengths: dict[int, float] = field(default_factory=dict)
     left: bool = False
 
     def __post_init__(self) -> None:
-        self.buttons = ["1", "2", "tie"] if self.ties else ["1", "2"]
-        self.favourite = self.random.choice(self.buttons)
+        self.favourite = self.asked.guess(self.random)
 
-    def __call__(self, assignment: Assignment) -> str | None:
+    def __call__(self, assignment: Assignment) -> Values | None:
         if self.kind == "same-button":
             return self.favourite
-        if self.kind == "random":
-            return self.random.choice(self.buttons)
-        if self.kind == "coin":
-            return self.random.choice(["1", "2"])
+        if self.kind in ("random", "coin"):
+            return self.toss() if self.kind == "coin" else self.asked.guess(self.random)
         if self.kind == "quitter" and self.random.random() < QUIT_CHANCE:
             self.left = True
             return None
         attentive = self.random.random() < ACCURACY[self.kind]
-        if assignment.gold is None:
-            return self.prefer(assignment) if attentive else self.random.choice(self.buttons)
-        right = right_choice(assignment.gold, assignment.swapped)
-        return right if attentive else self.random.choice([each for each in self.buttons if each != right])
+        if assignment.gold is not None:
+            expected = self.asked.reorder(assignment.gold.expected, assignment.order)
+            return self.asked.answer_gold(expected, self.random, rightly=attentive)
+        return self.judge(assignment) if attentive else self.asked.guess(self.random)
 
-    def prefer(self, assignment: Assignment) -> str:
-        if self.ties and self.random.random() < TIE_RATE:
-            return "tie"
-        a, b = Comparison.objects.values_list("matchup__a", "matchup__b").get(assignments=assignment)
-        lead = self.strengths.get(a, 0) - self.strengths.get(b, 0)
-        a_wins = self.random.random() < 1 / (1 + math.exp(-lead))
-        return "1" if a_wins != assignment.swapped else "2"
+    def toss(self) -> Values:
+        """Take a random output for the ruined one, which is the best that can be done without reading."""
+        return self.asked.answer_gold(
+            self.asked.expect(self.random.randrange(self.asked.size)), self.random, rightly=True
+        )
+
+    def judge(self, assignment: Assignment) -> Values:
+        systems = Member.objects.filter(lineup__tasks=assignment.task_id).values_list("system", flat=True)
+        qualities = [self.strengths.get(system, 0) for system in systems]
+        return self.asked.simulate(arrange(qualities, assignment.order), self.random)

@@ -1,37 +1,39 @@
-"""Laying out a study's comparisons in the order in which they go to judges."""
+"""Laying out a study's tasks in the order in which they go to judges."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from random import Random
 from typing import NamedTuple
 
-from django.db import connection
+from django.db import transaction
+from django.db.models import QuerySet
 
-from evaluation.judging.rules import Configuration
+from evaluation.config.study import StudyConfig
+from evaluation.judging import queries
 from evaluation.judging.tasks.seats import SHUFFLE_MODULUS
-from evaluation.models import Comparison, Matchup, Output, Study, System
+from evaluation.models import Lineup, Member, Output, Study, System, Task
 from evaluation.storage.batches import delete_rows, insert_rows
 from regen_core.errors import InputError
+from regen_core.questions.orders import screen_orders
 
-Outputs = dict[int, dict[int, tuple[int, str]]]
+#: Each system's text for each sampled item, by their ids.
+Outputs = dict[int, dict[int, str]]
 
 
 class Planned(NamedTuple):
-    matchup_id: int
+    lineup_id: int
     item_id: int
-    output_a_id: int
-    output_b_id: int
-    first_swapped: bool
+    rotation: int
     sweep: int
     shuffle: int
 
 
 def load_outputs(study: Study, names: set[str]) -> Outputs:
-    """Return output ids and texts by system and item. The systems in `names` must have them all."""
+    """Return the sample's outputs. The systems in `names` must have them all."""
     outputs: Outputs = defaultdict(dict)
     rows = Output.objects.filter(system__study=study, item__sampled=True)
-    for maker, item, output, text in rows.values_list("system", "item", "id", "text").iterator(10_000):
-        outputs[maker][item] = (output, text.strip())
+    for maker, item, text in rows.values_list("system", "item", "text").iterator(10_000):
+        outputs[maker][item] = text.strip()
     sentences = study.items.filter(sampled=True).count()
     for system in study.systems.filter(name__in=names):
         if missing := sentences - len(outputs[system.id]):
@@ -40,16 +42,16 @@ def load_outputs(study: Study, names: set[str]) -> Outputs:
     return outputs
 
 
-def lay_out(matchups: list[Matchup], outputs: Outputs, seed: int) -> Iterator[tuple[Matchup, int, int, int]]:
-    """Yield a Latin square: each sweep meets every sentence once, and each batch every pair of systems.
+def lay_out(lineups: list[Lineup], items: Iterable[int], seed: int) -> Iterator[tuple[Lineup, int, int, int]]:
+    """Yield a Latin square: each sweep meets every item once, and each batch every lineup.
 
-    A batch's comparisons share a `shuffle`, so they go out together, and coverage is even at any moment.
+    A batch's tasks share a `shuffle`, so they go out together, and coverage is even at any moment.
     """
     random = Random(f"comparisons:{seed}")
-    items = sorted(outputs[matchups[0].a_id])
+    items = sorted(items)
     random.shuffle(items)
-    width = len(matchups)
-    batches = [(items[at : at + width], random.sample(matchups, width)) for at in range(0, len(items), width)]
+    width = len(lineups)
+    batches = [(items[at : at + width], random.sample(lineups, width)) for at in range(0, len(items), width)]
     for sweep in range(width):
         random.shuffle(batches)
         shuffles = sorted(random.sample(range(1, SHUFFLE_MODULUS), len(batches)))
@@ -58,56 +60,77 @@ def lay_out(matchups: list[Matchup], outputs: Outputs, seed: int) -> Iterator[tu
                 yield turn[(index + sweep) % width], item, sweep, shuffle
 
 
-def plan(matchups: list[Matchup], outputs: Outputs, config: Configuration) -> Iterator[Planned]:
-    """Yield the comparisons to show, and count on each matchup the identical outputs passed over."""
-    random = Random(f"sides:{config.seed}")
-    sides: dict[int, list[bool]] = defaultdict(list)
-    for matchup in matchups:
-        matchup.identical = 0
-    for matchup, item, sweep, shuffle in lay_out(matchups, outputs, config.seed):
-        (a, text_a), (b, text_b) = outputs[matchup.a_id][item], outputs[matchup.b_id][item]
-        if text_a == text_b and config.identical == "skip":
-            matchup.identical += 1
+def is_skipped(texts: list[str | None], config: StudyConfig) -> bool:
+    """Say whether there is nothing to tell apart. An output yet to be generated is taken to differ."""
+    return config.identical == "skip" and len(texts) > 1 and None not in texts and len(set(texts)) == 1
+
+
+def plan(
+    lineups: dict[Lineup, list[int]], items: list[int], outputs: Outputs, config: StudyConfig
+) -> Iterator[Planned]:
+    """Yield the tasks of lineups with these systems, and count on each the identical outputs passed over."""
+    random, orders = Random(f"sides:{config.seed}"), len(screen_orders(config.questionnaire.size))
+    rotations: dict[int, list[int]] = defaultdict(list)
+    for lineup, item, sweep, shuffle in lay_out(list(lineups), items, config.seed):
+        if is_skipped([outputs[system][item] for system in lineups[lineup]], config):
+            lineup.identical += 1
             continue
-        # An odd quota gives one side a seat more. Dealing that side in twos evens it out over the study.
-        pending = sides[matchup.id] = sides[matchup.id] or random.sample([False, True], 2)
-        yield Planned(matchup.id, item, a, b, pending.pop(), sweep, shuffle)
+        # A quota may give some orders a seat more. Dealing the rotations in rounds evens that out.
+        pending = rotations[lineup.id] = rotations[lineup.id] or random.sample(range(orders), orders)
+        yield Planned(lineup.id, item, pending.pop(), sweep, shuffle)
 
 
-def build_comparisons(study: Study, config: Configuration, *, active: bool = True) -> list[Matchup]:
-    """Lay out the pairs of systems that judges have not been given yet, and return their matchups.
-
-    What an interrupted call left is dropped first. The caller holds the study.
-    """
-    given = list(study.matchups.select_related("a", "b")) if study.launched_at else []
-    leftovers = Matchup.with_hidden.filter(study=study).exclude(pk__in=[each.pk for each in given])
-    if study.launched_at:
-        leftovers = leftovers.filter(b__status=System.Status.PROPOSED)
-    delete_rows(study, Comparison.objects.filter(matchup__in=leftovers))
-    leftovers.delete()
-    known = {(each.a.name, each.b.name) for each in given}
-    pairs = [pair for pair in config.system_pairs() if pair not in known]
-    outputs = load_outputs(study, {name for pair in pairs for name in pair})
-    systems = {system.name: system for system in study.systems.all()}
-    matchups = Matchup.objects.bulk_create(Matchup(study=study, a=systems[a], b=systems[b]) for a, b in pairs)
-    if matchups:
+def build_tasks(study: Study, config: StudyConfig, *, active: bool = True) -> list[Lineup]:
+    """Lay out the lineups that judges have not been given, and return them. The caller holds the study."""
+    drop_leftovers(study)
+    given = {tuple(lineup.names) for lineup in study.lineups.with_systems()}
+    wanted = [names for names in config.lineups() if names not in given]
+    outputs = load_outputs(study, {name for names in wanted for name in names})
+    ids = dict(study.systems.values_list("name", "id"))
+    lineups = create_lineups(study, [[ids[name] for name in names] for names in wanted])
+    if lineups:
+        items = list(study.items.filter(sampled=True).values_list("id", flat=True))
         shared = {"study_id": study.pk, "quota": config.judgements_per_pair, "active": active}
-        insert_rows(study, Comparison, Planned._fields, plan(matchups, outputs, config), **shared)
-        Matchup.with_hidden.bulk_update(matchups, ["identical"])
-    if connection.vendor == "postgresql":
-        # Until it knows of the new rows, the planner may sort them all for each judge.
-        with connection.cursor() as cursor:
-            cursor.execute("ANALYZE evaluation_comparison")
-    return matchups
+        insert_rows(study, Task, Planned._fields, plan(lineups, items, outputs, config), **shared)
+        Lineup.with_hidden.bulk_update(lineups, ["identical"])
+    queries.update_task_statistics()
+    return list(lineups)
 
 
-def count_comparisons(study: Study, config: Configuration) -> int:
-    """Count the comparisons that a launch would make. An output yet to be generated is taken to differ."""
-    outputs = load_outputs(study, set())
+def drop_leftovers(study: Study) -> None:
+    """Delete what an interrupted call to `build_tasks` left."""
+    leftovers = Lineup.with_hidden.filter(study=study)
+    if study.launched_at:
+        leftovers = leftovers.filter(members__system__status=System.Status.PROPOSED)
+    delete_lineups(study, leftovers)
+
+
+def delete_lineups(study: Study, lineups: QuerySet[Lineup]) -> None:
+    """Delete lineups that no judge has been shown, with their tasks."""
+    found = list(lineups.values_list("pk", flat=True))
+    delete_rows(study, Task.objects.filter(lineup__in=found))
+    Lineup.with_hidden.filter(pk__in=found).delete()
+
+
+@transaction.atomic
+def create_lineups(study: Study, members: list[list[int]]) -> dict[Lineup, list[int]]:
+    """Store a lineup for each list of systems' ids."""
+    lineups = dict(
+        zip(Lineup.objects.bulk_create(Lineup(study=study) for _ in members), members, strict=True)
+    )
+    Member.objects.bulk_create(
+        Member(lineup=lineup, position=position, system_id=system)
+        for lineup, systems in lineups.items()
+        for position, system in enumerate(systems)
+    )
+    return lineups
+
+
+def count_tasks(study: Study, config: StudyConfig) -> int:
+    """Count the tasks that a launch would make."""
+    outputs, items = load_outputs(study, set()), study.items.filter(sampled=True).values_list("id", flat=True)
     by_name = {system.name: outputs[system.id] for system in study.systems.all()}
-    total = len(config.system_pairs()) * study.items.filter(sampled=True).count()
-    if config.identical == "skip":
-        for a, b in config.system_pairs():
-            first, second = by_name.get(a, {}), by_name.get(b, {})
-            total -= sum(first[item][1] == second[item][1] for item in first.keys() & second.keys())
-    return total
+    columns = ([by_name.get(name, {}) for name in names] for names in config.lineups())
+    return sum(
+        not is_skipped([each.get(item) for each in texts], config) for texts in columns for item in items
+    )

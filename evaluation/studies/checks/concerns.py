@@ -8,13 +8,13 @@ from typing import Self
 from django.db.models import Avg
 from django.db.models.functions import Length
 
-from evaluation.config.options import Question
 from evaluation.config.study import StudyConfig
 from evaluation.judging.rules import Rules
 from evaluation.models import Gold, Output, Study
 from evaluation.studies.checks.blinding import find_tells
 from evaluation.studies.inputs.materials import FIELDS, LABELS, Materials, Part
 from evaluation.studies.inputs.titles import Role, role_of, turn_of
+from regen_core.questions import Questionnaire
 
 NEARLY_ALL = 0.95
 OUTPUTS_READ = 2000
@@ -93,15 +93,15 @@ def check_design(config: StudyConfig, rules: Rules, judges: int) -> Iterator[Con
         yield Concern("chopping", message)
 
 
-def check_gold(study: Study, question: Question, gold: Sequence[Gold]) -> Iterator[Concern]:
-    sources = question.show_source and study.items.filter(sampled=True).exclude(source="").exists()
+def check_gold(study: Study, asked: Questionnaire, gold: Sequence[Gold]) -> Iterator[Concern]:
+    sources = asked.display.show_source and study.items.filter(sampled=True).exclude(source="").exists()
     if sources and (bare := sum(not each.source for each in gold)):
         message = (
             f"There is no source text for {bare:,} of {len(gold):,} gold questions, so judges can tell them "
             "from the other pairs. Give each a source."
         )
         yield Concern("gold", message, "screening")
-    if question.is_custom and any(each.automatic for each in gold):
+    if asked.primary.is_custom and any(each.automatic for each in gold):
         message = (
             "Automatic gold expects judges to choose an original over its scrambled copy. If that is not the "
             "right answer to your question, honest judges will be excluded: upload gold of your own."

@@ -84,7 +84,7 @@ def read_materials(config: StudyConfig, files: Files, launched: Launched | None 
     for system in config.systems:
         _check_generator(system, materials.fields, files)
     if config.screening.gold_file:
-        read_gold(files[config.screening.gold_file])
+        read_gold(files[config.screening.gold_file], config.questionnaire)
     return materials
 
 
@@ -92,7 +92,7 @@ def choose_sample(config: StudyConfig, materials: Materials) -> list[int]:
     """Return the sampled sentences' positions. A larger sample with the same seed holds the smaller one."""
     config.require_complete()
     options, keys = config.sentences, materials.keys
-    if config.question.show_source and "source" not in materials.fields:
+    if config.questionnaire.display.show_source and "source" not in materials.fields:
         raise ConfigError.at(
             "show_source",
             "Judges are to see a source text, but there is none.",

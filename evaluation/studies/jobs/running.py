@@ -10,7 +10,7 @@ from evaluation.generation import leases
 from evaluation.generation.outputs import explain_failure, mark_ready, run_generation
 from evaluation.models import Job, Study
 from evaluation.storage.holds import hold_study
-from evaluation.studies.launch import open_comparisons
+from evaluation.studies.launch import open_tasks
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ def run_opening(job: Job) -> None:
     with hold_study(job.study):
         leases.renew(job)  # A change made before the hold was taken has deleted the job.
         mark_ready(job.study)
-        open_comparisons(job.study, job.payload["actor"])
+        open_tasks(job.study, job.payload["actor"])
 
 
 HANDLERS: dict[str, Callable[[Job], None]] = {

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 
 from evaluation.judging.pay import payments, prolific
 from evaluation.judging.pay.ledger import Due, Entry, find_entry, read_ledger
-from evaluation.judging.progress import matchup_progress
+from evaluation.judging.progress import lineup_progress
 from evaluation.judging.rules import Rules
 from evaluation.models import Judge, Participant, PaymentBatch, Study
 from evaluation.site.access import manages_study
@@ -106,7 +106,7 @@ def next_number(request: HttpRequest) -> int | None:
 def set_up(request: HttpRequest, study: Study, rules: Rules) -> dict[str, Any]:
     """Return what the admin enters in Prolific."""
     recruiting, screens = rules.recruiting, rules.quiz + rules.expected_pairs + rules.gold_planned
-    lacking = sum(max(matchup.wanted - matchup.counted, 0) for matchup in matchup_progress(study))
+    lacking = sum(max(matchup.wanted - matchup.counted, 0) for matchup in lineup_progress(study))
     # Prolific works out the hourly rate from whole minutes.
     minutes = math.ceil(screens * recruiting.seconds_per_pair / 60)
     codes = recruiting.completion_codes.items()

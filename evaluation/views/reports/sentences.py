@@ -38,6 +38,6 @@ def sentences_page(request: HttpRequest, study: Study) -> HttpResponse:
         "meaning": OUTCOMES[shown].meaning,
         "judged": bool(tallies),
         "page": page,
-        "sentences": load_sentences(system, list(page)),
+        "sentences": load_sentences(study, list(page)),
     }
     return render(request, "reports/sentences.html", context)

@@ -9,7 +9,8 @@ from django.shortcuts import redirect, render
 
 from evaluation.config.study import StudyConfig, parse_config
 from evaluation.config.summary import describe_design
-from evaluation.judging.session.pages import preview_context
+from evaluation.judging.session.pages import preview_page
+from evaluation.judging.session.rendering import render_page
 from evaluation.models import Item, Output, Study
 from evaluation.studies.drafts.revising import revising
 from evaluation.studies.launch import launch_study, uploaded_gold
@@ -70,12 +71,15 @@ def _samples(request: HttpRequest, study: Study, config: StudyConfig) -> dict[st
     return {"page": page, "samples": samples, "preview": _judges_view(config, samples)}
 
 
-def _judges_view(config: StudyConfig, samples: list[Sample]) -> dict[str, Any] | None:
-    """Preview a pair whose texts differ, if there is one."""
-    pairs = [
-        (first, second, item.source)
+def _judges_view(config: StudyConfig, samples: list[Sample]) -> str:
+    """Preview a screen whose texts differ, if there is one."""
+    screens = [
+        ([outputs[name] or "" for name in names], item.source)
         for item, outputs in samples
-        for a, b in config.system_pairs()
-        if (first := outputs[a]) is not None and (second := outputs[b]) is not None
+        for names in config.lineups()
+        if all(outputs[name] is not None for name in names)
     ]
-    return preview_context(config, *min(pairs, key=lambda pair: pair[0] == pair[1])) if pairs else None
+    if not screens:
+        return ""
+    texts, source = max(screens, key=lambda screen: len(set(screen[0])))
+    return render_page(preview_page(config.questionnaire, texts, source))

@@ -6,7 +6,6 @@ from typing import Any
 from django import forms
 
 from evaluation.config.mistakes import ConfigError
-from evaluation.config.options import PRESETS
 from evaluation.models import Study
 from evaluation.studies.drafts.revising import Revision
 from evaluation.views.studies.forms.fields import (
@@ -20,6 +19,7 @@ from evaluation.views.studies.forms.fields import (
     radios,
     tick,
 )
+from regen_core.questions.preference import Preference, Preset
 
 WORDING = ("text", "noun", "first", "second", "tie")
 
@@ -89,11 +89,12 @@ class ComparisonForm(StepForm):
             "show_identical": config.identical == "show",
         }
         # The preset that supplies the answers that an own question leaves empty.
-        self.fallback = "preference"
+        self.fallback: Preset = "preference"
         if any(self.initial[key] for key in WORDING):
             self.fallback, self.initial["preset"] = config.question.preset, "own"
-            self.initial["text"] = config.question.worded().text
-        self.hint(**dict(zip(WORDING[1:], PRESETS[self.fallback][1:], strict=True)))
+            self.initial["text"] = config.question.preference.text
+        usual = Preference(key="choice", preset=self.fallback)
+        self.hint(noun=usual.usual_noun, first=usual.first, second=usual.second, tie=usual.tie)
 
     @property
     def ranks(self) -> list[forms.BoundField]:

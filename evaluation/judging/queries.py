@@ -1,0 +1,103 @@
+"""All of judging's plain SQL: its locks, and the queries of an answer. Callers are in a transaction.
+
+The ORM takes several times longer to compose these queries than they take to run. Conditions are spelt as in
+the partial indexes, so that the planner can use those.
+"""
+
+from django.db import connection
+from django.utils import timezone
+
+from evaluation.models import Assignment, Judge, Study, Task, rows
+
+# PostgreSQL's advisory locks queue fairly, so sharers cannot starve a writer as they can on a row.
+STUDY_LOCKS = 0x7265_6765
+LOCK_STUDY = f"SELECT pg_advisory_xact_lock({STUDY_LOCKS}, %s::int)"
+LOCK_OWNER = (
+    f"SELECT pg_advisory_xact_lock({STUDY_LOCKS}, study_id::int) FROM evaluation_judge WHERE token = %s"
+)
+# The judge's row is read afresh once it is locked. Scans are ruled out because a statement that was prepared
+# while a table was tiny would go on scanning it as a crowd fills it.
+SHARING_JUDGE = f"""
+    CROSS JOIN pg_advisory_xact_lock_shared({STUDY_LOCKS}, this.study_id::int)
+    CROSS JOIN set_config('enable_seqscan', 'off', true)
+    WHERE token = %s FOR NO KEY UPDATE OF this"""
+
+OPEN = "WHERE judge_id = %s AND state = 'open' ORDER BY number"
+EXPIRED = "WHERE expires_at <= %s AND (SELECT study_id FROM evaluation_judge WHERE id = this.judge_id) = %s"
+ANY_OPEN_OR_EXPIRED = f"""
+    SELECT EXISTS (SELECT 1 FROM evaluation_assignment {OPEN})
+        OR EXISTS (SELECT 1 FROM evaluation_assignment this {EXPIRED})"""
+NEXT_UNMET = """
+    WHERE study_id = %s AND active AND filled < quota
+    AND NOT EXISTS (SELECT 1 FROM evaluation_assignment met WHERE met.judge_id = %s AND {})
+    ORDER BY filled, sweep, shuffle, id LIMIT 1"""
+NEXT_ITEM = NEXT_UNMET.format("met.item_id = this.item_id")
+NEXT_TASK = NEXT_UNMET.format("met.task_id = this.id")
+CONTENTS = """
+    SELECT (SELECT source FROM evaluation_item WHERE id = task.item_id),
+           (SELECT text FROM evaluation_output WHERE system_id = member.system_id AND item_id = task.item_id)
+    FROM evaluation_task task JOIN evaluation_member member ON member.lineup_id = task.lineup_id
+    WHERE task.id = %s ORDER BY member.position"""
+
+
+def lock_study(study: Study) -> None:
+    if connection.vendor == "postgresql":
+        rows.execute(LOCK_STUDY, study.pk)
+
+
+def lock_judge(token: str, *, sharing: bool) -> Judge:
+    """Lock the judge's study, alone or shared, and return the judge, or raise `Judge.DoesNotExist`."""
+    if connection.vendor == "postgresql" and not sharing:
+        rows.execute(LOCK_OWNER, token)
+    for judge in rows.select(Judge, SHARING_JUDGE if sharing else "WHERE token = %s", token):
+        [judge.study] = rows.select(Study, "WHERE id = %s", judge.study_id, defer="config")
+        return judge
+    raise Judge.DoesNotExist
+
+
+def numbered_assignment(judge: Judge, number: int) -> Assignment | None:
+    return next(iter(rows.select(Assignment, "WHERE judge_id = %s AND number = %s", judge.pk, number)), None)
+
+
+def open_assignments(judge: Judge) -> list[Assignment]:
+    return rows.select(Assignment, OPEN, judge.pk)
+
+
+def expired_leases(study: Study) -> list[Assignment]:
+    return rows.select(Assignment, EXPIRED, timezone.now(), study.pk)
+
+
+def has_open_or_expired(judge: Judge) -> bool:
+    """Say whether the judge has an open assignment, or anyone in the study an expired lease."""
+    return bool(rows.execute(ANY_OPEN_OR_EXPIRED, judge.pk, timezone.now(), judge.study_id)[0][0])
+
+
+def least_judged_task(judge: Judge, *, new_item: bool, skip_locked: bool = False) -> Task | None:
+    """Return the first task in the queue that is new to the judge, or with `new_item`, whose item is."""
+    clauses = (NEXT_ITEM if new_item else NEXT_TASK) + " FOR NO KEY UPDATE SKIP LOCKED" * skip_locked
+    return next(iter(rows.select(Task, clauses, judge.study_id, judge.pk)), None)
+
+
+def seats_taken(task: Task) -> set[int]:
+    return {
+        seat for (seat,) in rows.execute("SELECT seat FROM evaluation_assignment WHERE task_id = %s", task.pk)
+    }
+
+
+def fill_seat(task: Task, shuffle: int) -> None:
+    rows.execute(
+        "UPDATE evaluation_task SET filled = filled + 1, shuffle = %s WHERE id = %s", shuffle, task.pk
+    )
+
+
+def contents_of(assignment: Assignment) -> tuple[list[str], str]:
+    """Return a regular assignment's outputs, in the order of its lineup, and its source."""
+    found = rows.execute(CONTENTS, assignment.task_id)
+    return [text for _, text in found], found[0][0]
+
+
+def update_task_statistics() -> None:
+    """Tell PostgreSQL's planner of new tasks. Until it knows, it may sort them all for each judge."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE evaluation_task")

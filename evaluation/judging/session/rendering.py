@@ -1,0 +1,23 @@
+"""A judge's pages as HTML. They are Jinja templates, since Django's take several times longer to run."""
+
+from functools import cache
+from pathlib import Path
+
+from django.templatetags.static import static
+from django.utils.safestring import SafeString
+from jinja2 import Environment, FileSystemLoader
+
+from evaluation.judging.session.pages import Page
+
+PACKAGE = Path(__file__).parents[2]
+# A wheel carries the templates inside the package.
+TEMPLATES = FileSystemLoader([PACKAGE / "templates", PACKAGE.parent / "templates"])
+
+JINJA = Environment(loader=TEMPLATES, autoescape=True, auto_reload=False)
+JINJA.globals["static"] = cache(static)
+JINJA.filters["pluralize"] = lambda count: "" if count == 1 else "s"
+
+
+def render_page(page: Page, *, simulated: bool = False) -> SafeString:
+    template = JINJA.get_template(f"judge/{page.template}.html")
+    return SafeString(template.render(page.context, simulated=simulated, refresh=page.refresh))

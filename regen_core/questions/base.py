@@ -1,0 +1,172 @@
+"""What every kind of question can do.
+
+A screen shows `size` outputs, and a *place* is an output's position on it, from 0. A *value* is a judge's
+answer to one question, as JSON in screen order: a list with an entry for each place if the question is asked
+of each output, and a single entry if it is asked of the screen. An *expected* value says which answers to a
+gold question are right, and has the same shape.
+"""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from random import Random
+from typing import Annotated, Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
+
+from regen_core.questions.observations import Observation
+from regen_core.questions.orders import arrange
+
+Form = Mapping[str, Sequence[str]]
+Wording = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+MOST_OUTPUTS = 7
+# The other fields of a judge's form.
+RESERVED_KEYS = ("turn", "seconds", "step", "undo", "visit")
+MISSING = "Please answer this question."
+UNKNOWN = "That is not one of the answers. Please choose again."
+
+
+class Section(BaseModel):
+    """A table of study.toml."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Unanswered(ValueError):
+    """A form lacks a usable answer. `problems` holds a message for the judge, by the name of the field."""
+
+    def __init__(self, problems: dict[str, str]) -> None:
+        super().__init__(problems)
+        self.problems = problems
+
+
+class Question(Section):
+    """The base of each kind of question. The kind's template is judge/questions/KIND.html."""
+
+    #: The numbers of outputs that a screen with this question can show.
+    sizes: ClassVar[range] = range(1, MOST_OUTPUTS + 1)
+
+    key: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$", description="Names it in forms and exports")
+    kind: str
+    text: Wording
+
+    @field_validator("key")
+    @classmethod
+    def is_free(cls, key: str) -> str:
+        if key in RESERVED_KEYS:
+            raise ValueError(f"the key “{key}” is taken by the judge's form; choose another")
+        return key
+
+    @property
+    def per_output(self) -> bool:
+        """Say whether it is asked of each output, rather than once for the screen."""
+        return True
+
+    @property
+    def is_custom(self) -> bool:
+        """Say whether it may ask about something that scrambling a text does not ruin."""
+        return True
+
+    def usual_size(self, systems: int) -> int:
+        """Return how many outputs a screen shows unless the study says otherwise."""
+        return self.sizes[0]
+
+    @property
+    def usual_noun(self) -> str:
+        """Return what an output is called on screen unless the study says otherwise."""
+        return "Text"
+
+    # Forms
+
+    def field_names(self, size: int) -> list[str]:
+        if self.per_output and size > 1:
+            return [f"{self.key}-{place + 1}" for place in range(size)]
+        return [self.key]
+
+    def parse(self, form: Form, size: int) -> Any:
+        """Return the value that the form holds, or raise `Unanswered`."""
+        entries, problems = [], {}
+        for name in self.field_names(size):
+            try:
+                entries.append(self.read([sent for sent in form.get(name, ()) if sent.strip()], size))
+            except ValueError as error:
+                problems[name] = str(error)
+        if problems:
+            raise Unanswered(problems)
+        return entries if self.per_output else entries[0]
+
+    def fill(self, value: Any, size: int) -> dict[str, list[str]]:
+        """Return the form that gives this value."""
+        entries = value if self.per_output else [value]
+        return {
+            name: [str(each) for each in (entry if isinstance(entry, list) else [entry]) if each is not None]
+            for name, entry in zip(self.field_names(size), entries, strict=True)
+        }
+
+    def answer_schema(self, size: int) -> dict[str, Any]:
+        """Return a JSON schema for each field of the form, for a model that is to answer."""
+        return dict.fromkeys(self.field_names(size), self.field_schema(size))
+
+    @abstractmethod
+    def read(self, sent: Sequence[str], size: int) -> Any:
+        """Return the entry for what was sent in one field. A `ValueError` tells the judge what is wrong."""
+
+    @abstractmethod
+    def field_schema(self, size: int) -> dict[str, Any]: ...
+
+    # Gold
+
+    def reorder(self, expected: Any, order: str) -> Any:
+        """Return the expected value for a screen that shows the outputs in this order."""
+        return arrange(expected, order) if self.per_output else expected
+
+    def expect(self, damaged: int | None, size: int) -> Any:
+        """Return the expected value when that output alone is ruined, or None if nothing follows from it.
+
+        Without a damaged output, the outputs are one and the same well-formed text.
+        """
+        return None
+
+    def read_expected(self, cells: Sequence[str], size: int) -> Any:
+        """Return the expected value typed in a gold file, a cell for each field, or raise `ValueError`."""
+        raise ValueError(f"A {self.kind} question has no right answer. Leave its column out.")
+
+    def is_right(self, value: Any, expected: Any) -> bool:
+        return bool(value == expected)
+
+    def describe(self, value: Any) -> str:
+        """Put a value, or an expected one, into words for a judge."""
+        return str(value)
+
+    # Simulation and analysis
+
+    @abstractmethod
+    def simulate(self, qualities: Sequence[float], random: Random) -> Any:
+        """Return an attentive answer to outputs of these qualities, in log odds of being preferred."""
+
+    @abstractmethod
+    def guess(self, size: int, random: Random) -> Any:
+        """Return the answer of someone who does not read."""
+
+    def satisfy(self, expected: Any, size: int, random: Random) -> Any:
+        """Return a right answer. A kind with too many answers to hit on one by guessing overrides this."""
+        while not self.is_right(value := self.guess(size, random), expected):
+            pass
+        return value
+
+    @abstractmethod
+    def observe(self, value: Any) -> list[Observation]:
+        """Turn a stored value into what the statistics take."""
+
+    def criterion(self) -> dict[str, Any] | None:
+        """Return the arguments of its `stats.Criterion`, or None if its answers are not analysed."""
+        return {"key": self.key, "kind": self.kind, "text": self.text}
+
+
+def choose_one(sent: Sequence[str], options: Sequence[str] | Mapping[str, Any]) -> str:
+    """Return the one option that was sent."""
+    if not sent:
+        raise ValueError(MISSING)
+    if len(sent) > 1 or sent[0] not in options:
+        raise ValueError(UNKNOWN)
+    return sent[0]

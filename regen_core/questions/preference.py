@@ -1,0 +1,141 @@
+"""Which of two outputs is better.
+
+A value is "1", "2", "tie" or "both_bad". With grades, the size of the win follows the side, as in "2:1".
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from random import Random
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field, model_validator
+
+from regen_core.questions.base import Question, Wording, choose_one
+from regen_core.questions.observations import Observation, Preferred
+
+Preset = Literal["fluency", "adequacy", "preference"]
+WORDING = ("text", "first", "second", "tie")
+# Fluency is Horvat and Byrne's wording.
+PRESETS = {
+    "fluency": (
+        "Please read both sentences and compare the fluency of sentence 1 and sentence 2.",
+        "Sentence 1 is more fluent",
+        "Sentence 2 is more fluent",
+        "Sentence 1 and Sentence 2 are indistinguishable in fluency",
+    ),
+    "adequacy": (
+        "Please read the source and both sentences. Which sentence conveys the source's meaning better?",
+        "Sentence 1 conveys the meaning better",
+        "Sentence 2 conveys the meaning better",
+        "Both convey the meaning equally well",
+    ),
+    "preference": (
+        "Please read both texts. Which one is better overall?",
+        "Text 1 is better",
+        "Text 2 is better",
+        "Both are equally good",
+    ),
+}
+DEGREES = {5: ("slightly", "by far"), 7: ("slightly", "clearly", "by far")}
+TYPED = {
+    **dict.fromkeys(("1", "a", "first", "left", "text1", "sentence1"), "1"),
+    **dict.fromkeys(("2", "b", "second", "right", "text2", "sentence2"), "2"),
+    **dict.fromkeys(("0", "tie", "same", "equal"), "tie"),
+}
+OTHER_SIDE = {"1": "2", "2": "1"}
+TIE_RATE = 0.25
+
+
+class Preference(Question):
+    """Wording that is left out comes from the preset."""
+
+    sizes: ClassVar[range] = range(2, 3)
+
+    kind: Literal["preference"] = "preference"
+    preset: Preset = "preference"
+    text: Wording = ""
+    first: Wording = ""
+    second: Wording = ""
+    tie: Wording = ""
+    ties: bool = True
+    grades: Literal[5, 7] | None = Field(None, description="Points of a scale from one side to the other")
+    both_bad: bool = Field(False, description="Offers “Both are bad”: a tie that is also counted apart")
+
+    @model_validator(mode="before")
+    @classmethod
+    def takes_the_presets_wording(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        preset = PRESETS.get(str(given.get("preset")), PRESETS["preference"])
+        return dict(zip(WORDING, preset, strict=True)) | {k: v for k, v in given.items() if v is not None}
+
+    @property
+    def per_output(self) -> bool:
+        return False
+
+    @property
+    def usual_noun(self) -> str:
+        return "Text" if self.preset == "preference" else "Sentence"
+
+    @property
+    def is_custom(self) -> bool:
+        return all(self.text != wording[0] for wording in PRESETS.values())
+
+    @cached_property
+    def options(self) -> dict[str, str]:
+        """Return each value's label, in their order on screen."""
+        tie = {"tie": self.tie} if self.ties else {}
+        bad = {"both_bad": "Both are bad"} if self.both_bad else {}
+        if not self.grades:
+            return {"1": self.first, "2": self.second} | tie | bad
+        degrees = list(enumerate(DEGREES[self.grades], 1))
+        first = {f"1:{grade}": f"{self.first} ({degree})" for grade, degree in reversed(degrees)}
+        return first | tie | {f"2:{grade}": f"{self.second} ({degree})" for grade, degree in degrees} | bad
+
+    def read(self, sent: Sequence[str], size: int) -> str:
+        return choose_one(sent, self.options)
+
+    def field_schema(self, size: int) -> dict[str, Any]:
+        meanings = "; ".join(f"{value}: {label}" for value, label in self.options.items())
+        return {"type": "string", "enum": list(self.options), "description": meanings}
+
+    def reorder(self, expected: str, order: str) -> str:
+        return expected if order == "01" else OTHER_SIDE.get(expected[0], expected[0]) + expected[1:]
+
+    def expect(self, damaged: int | None, size: int) -> str | None:
+        if damaged is None:
+            return "tie" if self.ties else None
+        return "1" if damaged else "2"
+
+    def read_expected(self, cells: Sequence[str], size: int) -> str:
+        typed = "".join(filter(str.isalnum, cells[0].casefold().removesuffix(".0")))
+        if typed not in TYPED:
+            raise ValueError("Write 1, 2 or tie.")
+        if TYPED[typed] == "tie" and not self.ties:
+            raise ValueError("This study's judges cannot give a tie. Delete the row, or allow ties.")
+        return TYPED[typed]
+
+    def is_right(self, value: str, expected: str) -> bool:
+        """Grade the side alone: how large a win is, and whether equal texts are bad, are matters of taste."""
+        return expected == ("tie" if value == "both_bad" else value.partition(":")[0])
+
+    def describe(self, value: str) -> str:
+        return ({"1": self.first, "2": self.second} | self.options)[value]
+
+    def simulate(self, qualities: Sequence[float], random: Random) -> str:
+        if self.ties and random.random() < TIE_RATE:
+            return "both_bad" if self.both_bad and random.random() < TIE_RATE else "tie"
+        side = "1" if random.random() < 1 / (1 + math.exp(qualities[1] - qualities[0])) else "2"
+        return f"{side}:{random.randint(1, self.grades // 2)}" if self.grades else side
+
+    def guess(self, size: int, random: Random) -> str:
+        return random.choice(list(self.options))
+
+    def observe(self, value: str) -> list[Observation]:
+        choice, _, grade = value.partition(":")
+        return [Preferred(0, 1, choice, int(grade or 0) if self.grades else None)]
+
+    def criterion(self) -> dict[str, Any]:
+        scale = (-(self.grades // 2), self.grades // 2) if self.grades else None
+        return {"key": self.key, "kind": self.kind, "text": self.text, "scale": scale}
