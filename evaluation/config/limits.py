@@ -7,6 +7,7 @@ TEXTS = Limits(unpacked_bytes=300 * MEGABYTE, rows=1_000_000, line_characters=20
 TREES = Limits(unpacked_bytes=300 * MEGABYTE, rows=5_000_000)
 CONFIGURATION = Limits(unpacked_bytes=5 * MEGABYTE, rows=100_000)
 BUNDLE_BYTES = 10 * GIGABYTE
+QUESTIONS = 20
 SYSTEMS = 100
 ZIP_FILES = 200
 OUTPUTS = 5_000_000

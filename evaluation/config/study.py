@@ -10,7 +10,7 @@ from evaluation.config import limits
 from evaluation.config.mistakes import Mistake, check_values, describe_error, suggest
 from evaluation.config.options import Recruiting, Screening, ShortQuestion, Stopping
 from regen_core.errors import InputError
-from regen_core.questions import Questionnaire, Section
+from regen_core.questions import AnyQuestion, Display, Questionnaire, Section
 
 Name = Annotated[
     str,
@@ -167,6 +167,8 @@ class StudyConfig(Section):
     sentences: Sentences = Sentences()
     systems: list[SystemConfig] = Field([], max_length=limits.SYSTEMS)
     question: ShortQuestion = ShortQuestion()
+    questions: list[AnyQuestion] = Field([], max_length=limits.QUESTIONS, description="The first is primary")
+    display: Display = Display()
     screening: Screening = Screening()
     recruiting: Recruiting = Recruiting()
     stopping: Stopping = Stopping()
@@ -229,13 +231,36 @@ class StudyConfig(Section):
     def names(self) -> list[str]:
         return [system.name for system in self.systems]
 
+    @model_validator(mode="after")
+    def questions_agree(self) -> Self:
+        if self.questions and self.question.preference != ShortQuestion().preference:
+            raise Mistake("Both [question] and [[questions]] ask something.", "Keep one of them.", "question")
+        asked, keys = self.questionnaire, [question.key.casefold() for question in self.questions]
+        for index, question in enumerate(asked.questions):
+            if keys[index : index + 1] and keys[index] in keys[:index]:
+                raise Mistake(
+                    f"Two questions have the key “{question.key}”.", "Rename one.", "questions", index, "key"
+                )
+            if asked.size not in question.sizes:
+                cause = f"A {question.kind} cannot be asked of {asked.size} outputs on a screen."
+                raise Mistake(
+                    cause, f"Set outputs = {question.sizes[0]}, or leave it out.", "display", "outputs"
+                )
+        return self
+
     @property
     def questionnaire(self) -> Questionnaire:
-        return Questionnaire(questions=[self.question.preference], display=self.question.display, size=2)
+        """Return what a screen asks. [question] is the short form of one question and part of [display]."""
+        questions = self.questions or [self.question.preference]
+        display = self.question.display.model_copy(update=self.display.model_dump(exclude_defaults=True))
+        usual = max(question.usual_size(len(self.systems)) for question in questions)
+        size = display.outputs or min(usual, *(question.sizes[-1] for question in questions))
+        return Questionnaire(questions=questions, display=display, size=size)
 
     def lineups(self) -> list[tuple[str, ...]]:
         """Return the systems that share a screen, each lineup in the order in which they are listed."""
-        return list(self.system_pairs())
+        size = self.questionnaire.size
+        return list(self.system_pairs() if size == 2 else combinations(self.names, size))
 
     def require_complete(self) -> None:
         if len(self.systems) < 2:
@@ -274,7 +299,8 @@ class StudyConfig(Section):
 
     def to_dict(self) -> dict[str, Any]:
         """Spell out the configuration, so that a later version's defaults cannot change the study."""
-        return self.model_dump(mode="json", exclude_none=True)
+        unused = {"questions": not self.questions, "display": self.display == Display()}
+        return self.model_dump(mode="json", exclude_none=True, exclude={key for key in unused if unused[key]})
 
 
 def parse_config(data: Any, *, file: str | None = None, toml: str = "") -> StudyConfig:

@@ -8,7 +8,7 @@ from django.db.models import Max, QuerySet
 
 from evaluation.models import Assignment, Judgement, Lineup, Output, Study, System
 from regen_core.questions import Questionnaire, Values
-from regen_core.questions.observations import Observation, Preferred
+from regen_core.questions.observations import Observation, Preferred, Scored
 from regen_core.questions.orders import arrange
 
 if TYPE_CHECKING:
@@ -78,24 +78,23 @@ def observe(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[tuple[A
                 yield answer, question.key, observation
 
 
-def tabulate(asked: Questionnaire, answers: Iterable[Answer]) -> "stats.Judgements":
-    """Return the answers as the statistics take them."""
+def tabulate(asked: Questionnaire, answers: Iterable[Answer]) -> "tuple[stats.Judgements, stats.Scores]":
+    """Return the choices and the scores among the answers, as the statistics take them."""
     from regen_core import stats  # SciPy is slow to import, and judging seldom needs it.
 
-    return stats.Judgements.from_rows(
-        stats.Judgement(
-            *(
-                answer.judge,
-                answer.item,
-                answer.systems[seen.first],
-                answer.systems[seen.second],
-                seen.choice,
-            ),
-            *(answer.texts[seen.first], answer.texts[seen.second]),
-            *(answer.purpose, answer.counted, answer.excluded_reason, answer.seconds),
-            question=key,
-            grade=seen.grade,
-        )
-        for answer, key, seen in observe(asked, answers)
-        if isinstance(seen, Preferred)
-    )
+    scores: list[stats.Score] = []
+
+    def choices() -> Iterator[stats.Judgement]:
+        for answer, key, seen in observe(asked, answers):
+            who, systems, texts = (answer.judge, answer.item), answer.systems, answer.texts
+            standing = answer.purpose, answer.counted, answer.excluded_reason, answer.seconds
+            if isinstance(seen, Scored):
+                scores.append(
+                    stats.Score(*who, systems[seen.place], seen.score, key, "", *standing, "\t".join(systems))
+                )
+            elif isinstance(seen, Preferred):
+                first, second = seen.first, seen.second
+                shown = systems[first], systems[second], seen.choice, texts[first], texts[second]
+                yield stats.Judgement(*who, *shown, *standing, question=key, grade=seen.grade)
+
+    return stats.Judgements.from_rows(choices()), stats.Scores.from_rows(scores)

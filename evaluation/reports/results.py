@@ -10,7 +10,7 @@ from evaluation.judging.tasks.stopping import finished_judges
 from evaluation.models import Study
 from evaluation.reports.answers import disclosed_answers
 from evaluation.reports.bleu import score_study
-from regen_core.stats import Design, Stopping, analyse
+from regen_core.stats import Criterion, Design, Stopping, analyse
 from regen_core.text.scripts import count_words
 
 #: The results do not depend on whether a study that has its judgements has also been closed.
@@ -39,6 +39,9 @@ def study_design(study: Study) -> Design:
         systems=systems,
         pairs=[(a, b) for a, b, _ in pairs],
         identical=pairs,
+        questions=[
+            Criterion(**each) for question in asked_in(study).questions if (each := question.criterion())
+        ],
         sampled_items=len(items),
         identical_items=len(items) - shown.distinct().count() if pairs else 0,
         expected_order=[name for name in study.config.get("expected_order", []) if name in compared],

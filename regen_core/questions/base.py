@@ -6,6 +6,7 @@ of each output, and a single entry if it is asked of the screen. An *expected* v
 gold question are right, and has the same shape.
 """
 
+import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from random import Random
@@ -20,8 +21,11 @@ Form = Mapping[str, Sequence[str]]
 Wording = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 MOST_OUTPUTS = 7
+EULER = 0.5772
 # The other fields of a judge's form.
 RESERVED_KEYS = ("turn", "seconds", "step", "undo", "visit")
+#: An expected entry for the output that must come out below all the others.
+WORST = "worst"
 MISSING = "Please answer this question."
 UNKNOWN = "That is not one of the answers. Please choose again."
 
@@ -136,7 +140,15 @@ class Question(Section):
 
     def describe(self, value: Any) -> str:
         """Put a value, or an expected one, into words for a judge."""
-        return str(value)
+        entries = value if self.per_output else [value]
+        return ", ".join(
+            f"{place + 1}: " * (len(entries) > 1) + (WORST if entry == WORST else self.describe_entry(entry))
+            for place, entry in enumerate(entries)
+            if entry is not None
+        )
+
+    def describe_entry(self, entry: Any) -> str:
+        return str(entry)
 
     # Simulation and analysis
 
@@ -161,6 +173,11 @@ class Question(Section):
     def criterion(self) -> dict[str, Any] | None:
         """Return the arguments of its `stats.Criterion`, or None if its answers are not analysed."""
         return {"key": self.key, "kind": self.kind, "text": self.text}
+
+
+def perceive(qualities: Sequence[float], random: Random) -> list[float]:
+    """Add Gumbel noise of mean 0, under which an output beats another at the odds of their qualities."""
+    return [quality - math.log(random.expovariate(1) or 1) - EULER for quality in qualities]
 
 
 def choose_one(sent: Sequence[str], options: Sequence[str] | Mapping[str, Any]) -> str:

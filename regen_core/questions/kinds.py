@@ -4,6 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
+from regen_core.questions.label import Label
 from regen_core.questions.preference import Preference
+from regen_core.questions.ranking import Ranking
+from regen_core.questions.rating import Rating
+from regen_core.questions.text import Text
 
-AnyQuestion = Annotated[Preference, Field(discriminator="kind")]
+AnyQuestion = Annotated[Preference | Rating | Ranking | Label | Text, Field(discriminator="kind")]

@@ -29,7 +29,7 @@ def settle_lineups(study: Study) -> None:
     lineups = list(study.lineups.with_systems())
     systems = list(study.systems.values_list("name", flat=True))
     finished = Judgement.objects.of(study).counted().filter(assignment__judge__ended_at__isnull=False)
-    table = tabulate(Rules.of(study).questionnaire, iter_answers(study, finished)).with_systems(systems)
+    table = tabulate(Rules.of(study).questionnaire, iter_answers(study, finished))[0].with_systems(systems)
     tests = sequential_test(
         table, finished_judges(study), table.pair_codes((each.names[0], each.names[1]) for each in lineups)
     )
