@@ -1,11 +1,17 @@
-import contextlib
+import fcntl
+import hashlib
 import os
 import shutil
+import sqlite3
 import subprocess
+from contextlib import chdir, closing
 from pathlib import Path
 
+import django
 import pytest
 from click.testing import CliRunner
+from django.conf import settings
+from django.db import connection
 
 from benchmarks.servers import PostgreSQL, Redis, find_program
 from benchmarks.sites import Site
@@ -40,11 +46,26 @@ def data():
 
 
 @pytest.fixture(scope="session")
-def migrated_home(tmp_path_factory):
-    """An empty site's folder. Copying it is much quicker than migrating."""
-    empty = Site(tmp_path_factory.mktemp("empty"))
-    empty.run("study", "list")
+def migrated_home(pytestconfig):
+    """An empty site's folder, kept between runs until a migration changes. Copying it beats migrating."""
+    root = pytestconfig.rootpath
+    sources = [path.read_bytes() for path in sorted(root.glob("evaluation/migrations/*.py"))]
+    digest = hashlib.sha256(b"".join([django.__version__.encode(), *sources])).hexdigest()
+    empty = Site(root / ".pytest_cache" / f"site-{digest[:16]}")
+    with (empty.folder / "made").open("a") as made:
+        fcntl.flock(made, fcntl.LOCK_EX)
+        if not made.seek(0, os.SEEK_END):
+            empty.run("study", "list")
+            made.write("yes")
     return Path(empty.env["REGEN_HOME"])
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(request, django_db_modify_db_settings):
+    """Starts SQLite's test database as a copy of the migrated one."""
+    if name := settings.DATABASES["default"]["TEST"].get("NAME") if connection.vendor == "sqlite" else None:
+        copy_database(request.getfixturevalue("migrated_home"), Path(name))
+    return bool(name)
 
 
 @pytest.fixture
@@ -54,21 +75,21 @@ def regen(tmp_path, request):
     def run(*args, **options):
         args = [str(each) for each in args]
         if args and args[0] in LIBRARY_COMMANDS and set(options) <= {"cwd", "input"}:
-            with contextlib.chdir(options.get("cwd", ".")):
+            with chdir(options.get("cwd", ".")):
                 done = CliRunner().invoke(main, args, options.get("input"), catch_exceptions=False)
             return subprocess.CompletedProcess(args, done.exit_code, done.stdout, done.stderr)
         site = Site(tmp_path, **options.pop("env", {}))
         if not (tmp_path / "home").exists():
-            copy_database(request.getfixturevalue("migrated_home"), tmp_path / "home")
+            copy_database(request.getfixturevalue("migrated_home"), tmp_path / "home/regen.sqlite3")
         return site.attempt(*args, **options)
 
     return run
 
 
 def copy_database(home, to):
-    to.mkdir(mode=0o700)
-    for file in home.glob("regen.sqlite3*"):
-        shutil.copy(file, to)
+    to.parent.mkdir(mode=0o700, exist_ok=True)
+    with closing(sqlite3.connect(home / "regen.sqlite3")) as source, closing(sqlite3.connect(to)) as copy:
+        source.backup(copy)
 
 
 @pytest.fixture
