@@ -15,8 +15,8 @@ from itertools import product
 from pathlib import Path
 from random import Random
 
-from regen_core.report.rows import COLUMNS, write_jsonl
-from regen_core.report.workbook import write_xlsx
+from regen_core.report.writers.rows import COLUMNS, write_jsonl
+from regen_core.report.writers.workbook import write_xlsx
 
 
 def write_choices(path: Path, rows: int, systems: int) -> None:

@@ -12,16 +12,16 @@ from itertools import combinations
 import numpy as np
 from scipy.special import expit
 
-from regen_core.report.finding import describe_finding
+from regen_core.report.prose.finding import describe_finding
 from regen_core.stats import Design, Judgement, Judgements, Stopping, analyse
-from regen_core.stats.columns import Ints
-from regen_core.stats.figures import Row
-from regen_core.stats.pairs import compare_pairs
+from regen_core.stats.common.columns import Ints
+from regen_core.stats.common.figures import Row
+from regen_core.stats.common.verdicts import decide
 from regen_core.stats.planning import PlanRequest, plan_study
-from regen_core.stats.ranking import rank_systems
-from regen_core.stats.sequential import settle, weigh_batches
+from regen_core.stats.preference.pairs import compare_pairs
+from regen_core.stats.preference.ranking import rank_systems
+from regen_core.stats.preference.sequential import settle, weigh_batches
 from regen_core.stats.simulation import Population, deal_judges, simulate_tests
-from regen_core.stats.verdicts import decide
 
 SENTENCES, EACH, ALPHA = 100, 5, 0.05
 SENTENCE_SPREAD, JUDGE_SPREAD, TIE_RATE = 1.5, 0.5, 0.3

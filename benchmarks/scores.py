@@ -13,8 +13,8 @@ import numpy as np
 from scipy.stats import ttest_ind, ttest_rel
 
 from benchmarks.error_rates import ALPHA, print_head, print_row
-from regen_core.stats import Design, Score, Scores, analyse
-from regen_core.stats.columns import Floats, Ints, Mask, means_by
+from regen_core.stats import Design, Score, ScoreTable, analyse
+from regen_core.stats.common.columns import Floats, Ints, Mask, means_by
 from regen_core.stats.scores.pairs import ScoreTests
 
 #: The judge, item and system of each score.
@@ -91,9 +91,9 @@ def draw(rng: Random, layout: Layout, world: World, gap: float) -> Floats:
     return np.clip(np.round(felt), 1, 5)
 
 
-def tabulate(layout: Layout) -> Scores:
+def tabulate(layout: Layout) -> ScoreTable:
     rows = zip(*(codes.tolist() for codes in layout), strict=True)
-    return Scores.from_rows(
+    return ScoreTable.from_rows(
         Score(f"j{judge}", f"i{item}", f"s{system:04}", 0) for judge, item, system in rows
     )
 

@@ -18,7 +18,7 @@ from regen_core.errors import InputError
 def results(slug: str, as_json: bool) -> None:
     """Print a study's finding, tables and tests, as they stand."""
     from evaluation.reports.results import study_results
-    from regen_core.report.text import render_text
+    from regen_core.report.writers.text import render_text
 
     migrate()
     study = find_study(slug)

@@ -313,7 +313,7 @@ def parse_config(data: Any, *, file: str | None = None, toml: str = "") -> Study
     if config.recruiting.mode == "invitation" and "pairs_per_judge" not in config.model_fields_set:
         return config.model_copy(update={"pairs_per_judge": "all"})
     if config.stopping.enabled and "pairs_per_judge" not in config.model_fields_set:
-        from regen_core.stats.sequential import session_length  # SciPy is slow to import.
+        from regen_core.stats.preference.sequential import session_length  # SciPy is slow to import.
 
         # A judge's batch is the unit of the sequential test, so short batches settle a pair sooner.
         return config.model_copy(update={"pairs_per_judge": session_length(len(config.system_pairs()))})

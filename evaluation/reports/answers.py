@@ -9,7 +9,7 @@ from evaluation.models import Assignment, Study
 from evaluation.reports.disclosure import PUBLIC, Disclosure
 from regen_core.questions import Questionnaire
 from regen_core.questions.observations import Preferred
-from regen_core.report.rows import COLUMNS, Cell
+from regen_core.report.writers.rows import COLUMNS, Cell
 
 #: The item of a gold or quiz answer whose question is secret.
 WITHHELD = "withheld"

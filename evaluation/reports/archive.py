@@ -17,10 +17,10 @@ from evaluation.reports.disclosure import Disclosure
 from evaluation.reports.methods import describe_methods
 from evaluation.reports.results import study_design
 from regen_core.report import FORMATS, render
-from regen_core.report.archive import DESIGN, JUDGEMENTS
-from regen_core.report.markdown import escape_markdown
-from regen_core.report.rows import write_csv, write_jsonl
-from regen_core.report.wording import Results, marks
+from regen_core.report.prose.wording import Results, marks
+from regen_core.report.writers.archive import DESIGN, JUDGEMENTS
+from regen_core.report.writers.markdown import escape_markdown
+from regen_core.report.writers.rows import write_csv, write_jsonl
 from regen_core.stats import analyse
 
 File = tuple[str, Iterable[bytes]]

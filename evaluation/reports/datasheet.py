@@ -18,9 +18,9 @@ from evaluation.reports.methods import (
     quoted_answers,
 )
 from regen_core.questions.preference import PRESETS
-from regen_core.report.markdown import escape_markdown
-from regen_core.report.methods import describe_agreement, describe_scores, describe_tests
-from regen_core.report.wording import Results, counted, listed, marks, whole
+from regen_core.report.prose.methods import describe_agreement, describe_scores, describe_tests
+from regen_core.report.prose.wording import Results, counted, listed, marks, whole
+from regen_core.report.writers.markdown import escape_markdown
 
 #: A question's number and heading, and its answer if the study knows it.
 Field = tuple[str, str, str | None]

@@ -54,17 +54,17 @@ def as_download(export: Export) -> StreamingHttpResponse:
 def _answers(study: Study, format: str, disclosure: Disclosure) -> Iterator[bytes]:
     if format == "archive":
         from evaluation.reports.archive import archive_files
-        from regen_core.report.archive import write_archive
+        from regen_core.report.writers.archive import write_archive
 
         return write_archive(archive_files(study, disclosure))
     from evaluation.reports.answers import disclosed_answers, judgement_table
-    from regen_core.report.rows import write_csv, write_jsonl
+    from regen_core.report.writers.rows import write_csv, write_jsonl
 
     header, rows = judgement_table(
         study, disclosed_answers(study, disclosure), identities=disclosure.identities
     )
     if format == "xlsx":
-        from regen_core.report.workbook import write_xlsx
+        from regen_core.report.writers.workbook import write_xlsx
 
         return write_xlsx(header, rows)
     return write_csv(header, rows) if format == "csv" else write_jsonl(header, rows)

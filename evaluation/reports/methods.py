@@ -10,8 +10,8 @@ from evaluation.judging.rules import Rules
 from evaluation.judging.status import was_cleaned
 from evaluation.models import Judge, Judgement, Output, Study, System
 from evaluation.reports.disclosure import BY_ADMIN
-from regen_core.report.methods import describe_analysis
-from regen_core.report.wording import Results, counted, listed, whole
+from regen_core.report.prose.methods import describe_analysis
+from regen_core.report.prose.wording import Results, counted, listed, whole
 
 RECRUITING = {
     "open": "through an open link",

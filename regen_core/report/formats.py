@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 
 from regen_core.errors import InputError
-from regen_core.report.methods import describe_analysis
-from regen_core.report.wording import Results
+from regen_core.report.prose.methods import describe_analysis
+from regen_core.report.prose.wording import Results
 
 __all__ = ["FORMATS", "Format", "render"]
 
@@ -47,25 +47,25 @@ def render(results: Results, format: str, *, title: str = "", methods: str = "")
         case "json":
             return (json.dumps(results, ensure_ascii=False, allow_nan=False, indent=1) + "\n").encode()
         case "text":
-            from regen_core.report.text import render_text
+            from regen_core.report.writers.text import render_text
 
             return (render_text(results, title=title, methods=methods) + "\n").encode()
         case "markdown":
-            from regen_core.report.markdown import render_markdown
+            from regen_core.report.writers.markdown import render_markdown
 
             return render_markdown(results, title=title, methods=methods).encode()
         case "latex":
-            from regen_core.report.latex import render_latex
+            from regen_core.report.writers.latex import render_latex
 
             return render_latex(results, title=title, methods=methods).encode()
         case "html":
-            from regen_core.report.page import render_report
+            from regen_core.report.writers.page import render_report
 
             return render_report(results, title=title, methods=methods).encode()
         case "workbook":
-            from regen_core.report.workbook import render_workbook
+            from regen_core.report.writers.workbook import render_workbook
 
             return render_workbook(results, title=title, methods=methods)
-    from regen_core.report.plots import render_plot
+    from regen_core.report.writers.plots import render_plot
 
     return render_plot(results, *format.split("-"))

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from regen_core.report.table import Table, figures, tabulate
-from regen_core.report.text import lay_out, wrap
-from regen_core.report.wording import Results, counted, decimal, percent, whole
+from regen_core.report.prose.wording import Results, counted, decimal, percent, whole
+from regen_core.report.tables.table import ReportTable, figures, tabulate
+from regen_core.report.writers.text import lay_out, wrap
 
 __all__ = ["SETTINGS", "Setting", "describe_plan", "plan_table", "render_plan"]
 
@@ -70,7 +70,7 @@ def describe_plan(plan: Results) -> list[str]:
     return sentences
 
 
-def plan_table(plan: Results) -> Table:
+def plan_table(plan: Results) -> ReportTable:
     columns = [
         figures("Judgements a pair", "judgements_per_pair", whole),
         figures("Sentences", "sentences", whole),

@@ -7,21 +7,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from regen_core.errors import InputError
-from regen_core.stats.columns import KINDS, REGULAR, Mask, Observations, crossed, first_rows, is_named
-from regen_core.stats.design import Criterion, Design
-from regen_core.stats.figures import Row, name_some
-from regen_core.stats.judgements import Judgements
+from regen_core.stats.common.columns import KINDS, REGULAR, Mask, Observations, crossed, first_rows, is_named
+from regen_core.stats.common.design import Criterion, Design
+from regen_core.stats.common.figures import Row, name_some
+from regen_core.stats.common.verdicts import PairTests, contenders, decide, lead_verdict
 from regen_core.stats.judges import describe_judges
 from regen_core.stats.notes import write_notes
-from regen_core.stats.pairs import sign_tests_disagree
+from regen_core.stats.preference.pairs import sign_tests_disagree
 from regen_core.stats.preference.results import analyse_preferences, counted_choices, diagnose
-from regen_core.stats.questions import Table, correlate_questions, split_by_question
+from regen_core.stats.preference.table import Judgements
+from regen_core.stats.questions import AnyTable, correlate_questions, split_by_question
 from regen_core.stats.scores.labels import analyse_labels, one_row_an_answer
 from regen_core.stats.scores.ranks import implied_pairs
 from regen_core.stats.scores.ratings import add_rank_ranges, analyse_ratings
-from regen_core.stats.scores.table import Scores
+from regen_core.stats.scores.table import ScoreTable
 from regen_core.stats.signature import sign_results
-from regen_core.stats.verdicts import PairTests, contenders, decide, lead_verdict
 
 __all__ = ["analyse"]
 
@@ -36,11 +36,11 @@ class _Analysed:
 
     row: Row
     tests: list[PairTests]
-    table: Table
-    stored: Table
+    table: AnyTable
+    stored: AnyTable
 
 
-def analyse(judgements: Table | Sequence[Table], design: Design | None = None) -> Row:
+def analyse(judgements: AnyTable | Sequence[AnyTable], design: Design | None = None) -> Row:
     """Return the results document of choices, scores or a list of both, as plain data ready for JSON.
 
     Pass every stored answer. The tests use the rows that are regular and counted; the rest feed the
@@ -77,9 +77,9 @@ def analyse(judgements: Table | Sequence[Table], design: Design | None = None) -
     return results | {"notes": write_notes(results, design)}
 
 
-def _analyse_question(criterion: Criterion, stored: Table, design: Design) -> _Analysed:
-    table: Table
-    if isinstance(stored, Scores) and criterion.kind == "ranking":
+def _analyse_question(criterion: Criterion, stored: AnyTable, design: Design) -> _Analysed:
+    table: AnyTable
+    if isinstance(stored, ScoreTable) and criterion.kind == "ranking":
         stored = implied_pairs(stored)
     if isinstance(stored, Judgements):
         table = counted_choices(stored, design)
@@ -129,7 +129,7 @@ def _describe_primary(primary: _Analysed | None, questions: list[_Analysed], des
     return {key: primary.row[key] for key in SHARED} | {"speaks_for": speaks_for} | diagnostics
 
 
-def _describe_sample(tables: Sequence[Table]) -> Row:
+def _describe_sample(tables: Sequence[AnyTable]) -> Row:
     """Count answers and what is behind them. A count is None where the rows name none."""
 
     def count(field: str) -> int | None:
@@ -148,18 +148,18 @@ def _describe_sample(tables: Sequence[Table]) -> Row:
     }
 
 
-def _has_labels(table: Table) -> bool:
-    return isinstance(table, Scores) and bool(np.isnan(table.score).any())
+def _has_labels(table: AnyTable) -> bool:
+    return isinstance(table, ScoreTable) and bool(np.isnan(table.score).any())
 
 
-def _item_names(table: Table) -> list[tuple[str, str]]:
+def _item_names(table: AnyTable) -> list[tuple[str, str]]:
     named = table.where(is_named(table.item, table.items))
     rows = first_rows(crossed(named.document, named.item))
     codes = zip(named.document[rows].tolist(), named.item[rows].tolist(), strict=True)
     return [(table.documents[document], table.items[item]) for document, item in codes]
 
 
-def _left_out(tables: Sequence[Table]) -> Row:
+def _left_out(tables: Sequence[AnyTable]) -> Row:
     def count(rows: Mask) -> int:
         return int(rows.sum())
 

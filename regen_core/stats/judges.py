@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from regen_core.stats.agreement import tally
-from regen_core.stats.columns import REGULAR, Floats, Ints, Mask, Observations, crossed
-from regen_core.stats.design import Design
-from regen_core.stats.figures import Row, figure
-from regen_core.stats.judgements import FIRST, TIE, Judgements
+from regen_core.stats.common.columns import REGULAR, Floats, Ints, Mask, Observations, crossed
+from regen_core.stats.common.design import Design
+from regen_core.stats.common.figures import Row, figure
+from regen_core.stats.preference.agreement import tally
+from regen_core.stats.preference.table import FIRST, TIE, Judgements
 
 __all__ = ["answered", "describe_judges", "set_aside"]
 

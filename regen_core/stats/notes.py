@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Iterator
 
 from regen_core.english import plural
-from regen_core.stats.breakdown import MAX_TAGS
-from regen_core.stats.design import Design
-from regen_core.stats.figures import Row, name_some
-from regen_core.stats.verdicts import FEW, lead_verdict, ranges_by_verdicts, ranked_systems
+from regen_core.stats.common.design import Design
+from regen_core.stats.common.figures import Row, name_some
+from regen_core.stats.common.verdicts import FEW, lead_verdict, ranges_by_verdicts, ranked_systems
+from regen_core.stats.preference.breakdown import MAX_TAGS
 
 Note = tuple[str, str]
 

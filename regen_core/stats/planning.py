@@ -12,9 +12,9 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from regen_core.errors import InputError
-from regen_core.stats.figures import Row
+from regen_core.stats.common.figures import Row
+from regen_core.stats.common.verdicts import FEW
 from regen_core.stats.simulation import Population, deal_judges, simulate_tests
-from regen_core.stats.verdicts import FEW
 
 __all__ = ["PlanRequest", "plan_study"]
 

@@ -8,25 +8,25 @@ from typing import Literal
 import numpy as np
 
 from regen_core.errors import InputError
-from regen_core.stats.columns import REGULAR, Floats, Ints, Observations, crossed, first_rows, means_by
-from regen_core.stats.design import Criterion, Design
-from regen_core.stats.figures import Row, correlation, figure
-from regen_core.stats.judgements import Judgements
+from regen_core.stats.common.columns import REGULAR, Floats, Ints, Observations, crossed, first_rows, means_by
+from regen_core.stats.common.design import Criterion, Design
+from regen_core.stats.common.figures import Row, correlation, figure
+from regen_core.stats.preference.table import Judgements
 from regen_core.stats.scores.ratings import standardise
-from regen_core.stats.scores.table import NO_LABEL, Scores
+from regen_core.stats.scores.table import NO_LABEL, ScoreTable
 
-__all__ = ["Table", "correlate_questions", "split_by_question"]
+__all__ = ["AnyTable", "correlate_questions", "split_by_question"]
 
-Table = Judgements | Scores
+AnyTable = Judgements | ScoreTable
 
 #: Two questions measure the same thing if they correlate this well over at least FEWEST_SHARED outputs.
 ALIKE, FEWEST_SHARED = 0.9, 20
 
 
-def split_by_question(tables: Sequence[Table], design: Design) -> list[tuple[Criterion, Table]]:
+def split_by_question(tables: Sequence[AnyTable], design: Design) -> list[tuple[Criterion, AnyTable]]:
     """Return each question with all its rows: those declared first, and then the others by key."""
     declared = {criterion.key: criterion for criterion in design.questions}
-    found: dict[str, Table] = {}
+    found: dict[str, AnyTable] = {}
     for table in tables:
         # Gold and quiz rows make no question of their own, unless nothing else has been answered.
         keys = table.where(table.kind == REGULAR).used("question") or table.used("question")
@@ -41,25 +41,25 @@ def split_by_question(tables: Sequence[Table], design: Design) -> list[tuple[Cri
     questions = []
     for key in dict.fromkeys([*declared, *sorted(found)]) or ["choice"]:
         criterion = declared.get(key) or Criterion(key=key, kind=_kind_of(found.get(key)))
-        empty = Judgements if criterion.kind == "preference" else Scores
+        empty = Judgements if criterion.kind == "preference" else ScoreTable
         questions.append((criterion, found[key] if key in found else empty.from_rows([])))
         _check_kind(*questions[-1])
     return questions
 
 
-def _unnamed_key(table: Table, design: Design, taken: set[str]) -> str:
+def _unnamed_key(table: AnyTable, design: Design, taken: set[str]) -> str:
     choices = isinstance(table, Judgements)
     free = [c.key for c in design.questions if c.key not in taken and (c.kind == "preference") == choices]
     return free[0] if len(free) == 1 else "choice" if choices else "score"
 
 
-def _kind_of(table: Table | None) -> Literal["preference", "rating", "label"]:
-    if not isinstance(table, Scores):
+def _kind_of(table: AnyTable | None) -> Literal["preference", "rating", "label"]:
+    if not isinstance(table, ScoreTable):
         return "preference"
     return "label" if np.all(table.label != NO_LABEL) else "rating"
 
 
-def _check_kind(criterion: Criterion, table: Table) -> None:
+def _check_kind(criterion: Criterion, table: AnyTable) -> None:
     if isinstance(table, Judgements):
         wrong = "choices between two outputs" * (criterion.kind not in ("preference", "ranking"))
     elif criterion.kind == "preference":
@@ -74,7 +74,7 @@ def _check_kind(criterion: Criterion, table: Table) -> None:
         )
 
 
-def correlate_questions(questions: Sequence[tuple[Row, Table]]) -> list[Row]:
+def correlate_questions(questions: Sequence[tuple[Row, AnyTable]]) -> list[Row]:
     """Correlate each two ratings over outputs, and each two preferences over comparisons.
 
     Ratings are taken as z-scores, or a lenient judge would make any two questions look alike. Noise hides a
@@ -101,15 +101,15 @@ def correlate_questions(questions: Sequence[tuple[Row, Table]]) -> list[Row]:
     return rows
 
 
-def _profiles(tables: list[Table]) -> list[Floats]:
+def _profiles(tables: list[AnyTable]) -> list[Floats]:
     """Average each table over outputs or comparisons, under codes that all the tables share."""
     tables = [table.with_systems(sorted({name for t in tables for name in t.systems})) for table in tables]
     tables = [table.where(table.item >= (table.items[0] == "")) for table in tables]
     item = crossed(_shared_codes(tables, "document"), _shared_codes(tables, "item"))
-    shown = [t.system if isinstance(t, Scores) else len(t.systems) + t.pair for t in tables]
+    shown = [t.system if isinstance(t, ScoreTable) else len(t.systems) + t.pair for t in tables]
     unit = crossed(item, np.concatenate(shown))
     parts, size = np.split(unit, np.cumsum([len(table) for table in tables])[:-1]), len(first_rows(unit))
-    values = [standardise(t) if isinstance(t, Scores) else t.outcome.astype(float) for t in tables]
+    values = [standardise(t) if isinstance(t, ScoreTable) else t.outcome.astype(float) for t in tables]
     return [means_by(part, each, size) for part, each in zip(parts, values, strict=True)]
 
 

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from regen_core import __version__
-from regen_core.stats.columns import renumber
-from regen_core.stats.design import Design
-from regen_core.stats.figures import Row
-from regen_core.stats.judgements import Judgements
-from regen_core.stats.questions import Table
+from regen_core.stats.common.columns import renumber
+from regen_core.stats.common.design import Design
+from regen_core.stats.common.figures import Row
+from regen_core.stats.preference.table import Judgements
+from regen_core.stats.questions import AnyTable
 
 __all__ = ["sign_results"]
 
 
-def sign_results(questions: Sequence[tuple[Row, Table]], design: Design) -> str:
+def sign_results(questions: Sequence[tuple[Row, AnyTable]], design: Design) -> str:
     """Sign each question's entry and counted answers."""
     tables = [table for _, table in questions]
     parts = {
@@ -35,7 +35,7 @@ def sign_results(questions: Sequence[tuple[Row, Table]], design: Design) -> str:
     return "|".join(["regen", *(f"{name}:{value}" for name, value in parts.items())])
 
 
-def _digest(questions: Sequence[tuple[Row, Table]]) -> str:
+def _digest(questions: Sequence[tuple[Row, AnyTable]]) -> str:
     """Hash the answers. One question of plain choices keeps the hash that published signatures hold."""
     table = questions[0][1]
     if len(questions) == 1 and isinstance(table, Judgements) and _is_plain(table):
@@ -48,7 +48,7 @@ def _is_plain(table: Judgements) -> bool:
     return not (table.used("document") - {""} or table.both_bad.any() or np.isfinite(table.grade).any())
 
 
-def _hash_rows(table: Table) -> str:
+def _hash_rows(table: AnyTable) -> str:
     table = table.with_systems(table.system_names())
     named = ["judge", "item", "document"]
     if isinstance(table, Judgements):

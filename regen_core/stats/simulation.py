@@ -10,9 +10,9 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from regen_core.stats.clustered import bound_weights, clustered_share
-from regen_core.stats.columns import Floats, Ints
-from regen_core.stats.sign import sign_test
+from regen_core.stats.common.clustered import bound_weights, clustered_share
+from regen_core.stats.common.columns import Floats, Ints
+from regen_core.stats.preference.sign import sign_test
 
 __all__ = ["Population", "SimulatedTests", "deal_judges", "simulate_tests"]
 

@@ -2,7 +2,7 @@ from itertools import combinations
 
 import pytest
 
-from regen_core.report.finding import describe_finding
+from regen_core.report.prose.finding import describe_finding
 
 CLEAR, LEVEL = (40, 20, 140), (90, 20, 90)
 

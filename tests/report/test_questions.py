@@ -9,9 +9,9 @@ import pytest
 from openpyxl import load_workbook
 
 from regen_core.report import render
-from regen_core.report.finding import describe_finding
-from regen_core.report.tables import build_tables
-from regen_core.stats import Criterion, Design, Judgement, Judgements, Score, Scores, analyse
+from regen_core.report.prose.finding import describe_finding
+from regen_core.report.tables.building import build_tables
+from regen_core.stats import Criterion, Design, Judgement, Judgements, Score, ScoreTable, analyse
 
 
 def scores(key, a, b, judges=6):
@@ -31,7 +31,7 @@ def mixed():
         for j, i in np.ndindex(6, 40)
     ]
     questions = [Criterion(key="errors\n<b>", lower_is_better=True), Criterion(key="safety", kind="label")]
-    tables = [Scores.from_rows(scores("errors\n<b>", 4, 2) + labels), Judgements.from_rows(choices)]
+    tables = [ScoreTable.from_rows(scores("errors\n<b>", 4, 2) + labels), Judgements.from_rows(choices)]
     return analyse(tables, Design(questions=questions, item_noun="summary"))
 
 

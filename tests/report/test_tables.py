@@ -1,9 +1,9 @@
 import pytest
 
 from regen_core.report.example import published_results
-from regen_core.report.tables import build_tables
-from regen_core.report.text import lay_out, render_text
-from regen_core.report.wording import p_value
+from regen_core.report.prose.wording import p_value
+from regen_core.report.tables.building import build_tables
+from regen_core.report.writers.text import lay_out, render_text
 
 
 def tables_of(results):

@@ -8,8 +8,8 @@ from random import Random
 
 import pytest
 
-from regen_core.report.latex import escape_latex, render_latex
-from regen_core.report.methods import describe_analysis
+from regen_core.report.prose.methods import describe_analysis
+from regen_core.report.writers.latex import escape_latex, render_latex
 from regen_core.stats import Design, Judgement, Judgements, Stopping, analyse
 
 LONG = [f"meta-llama/Meta-Llama-3.1-{size}B-Instruct_temperature=0.7_top-p=0.95" for size in range(12)]

@@ -16,10 +16,10 @@ from evaluation.reports.methods import describe_methods
 from evaluation.reports.results import study_results
 from evaluation.studies.extending import add_judgements
 from evaluation.studies.launch import launch_study
-from regen_core.report.finding import describe_finding
-from regen_core.report.methods import describe_analysis
-from regen_core.report.tables import build_tables
-from regen_core.report.text import render_text
+from regen_core.report.prose.finding import describe_finding
+from regen_core.report.prose.methods import describe_analysis
+from regen_core.report.tables.building import build_tables
+from regen_core.report.writers.text import render_text
 from regen_core.stats import Design, Judgements, analyse
 from regen_core.stats import Judgement as Row
 from regen_core.stats.importing import analyse_file

@@ -4,7 +4,7 @@ import pytest
 from statsmodels.stats.inter_rater import fleiss_kappa
 
 from regen_core.stats import Judgement, Judgements
-from regen_core.stats.agreement import measure_agreement
+from regen_core.stats.preference.agreement import measure_agreement
 
 CHOICES = ["1", "tie", "2"]
 

@@ -6,9 +6,9 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.sandwich_covariance import cov_cluster_2groups
 
-from regen_core.stats.clustered import clustered_share
+from regen_core.stats.common.clustered import clustered_share
+from regen_core.stats.common.verdicts import holm
 from regen_core.stats.simulation import Population, deal_judges, simulate_tests
-from regen_core.stats.verdicts import holm
 
 
 def answers(seed, judge, item):

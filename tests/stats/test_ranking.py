@@ -4,8 +4,8 @@ import pytest
 from statsmodels.api import GLM, families
 
 from regen_core.stats import Judgements
-from regen_core.stats.davidson import fit_davidson
-from regen_core.stats.ranking import rank_systems
+from regen_core.stats.preference.davidson import fit_davidson
+from regen_core.stats.preference.ranking import rank_systems
 
 
 def rank(rows):

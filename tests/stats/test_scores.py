@@ -12,12 +12,12 @@ from statsmodels.api import OLS
 
 from regen_core.errors import InputError
 from regen_core.report import FORMATS, render
-from regen_core.stats import Criterion, Design, Judgement, Judgements, Score, Scores, analyse
+from regen_core.stats import Criterion, Design, Judgement, Judgements, Score, ScoreTable, analyse
 from regen_core.stats.scores import model
 
 
 def results(rows, **design):
-    document = analyse(Scores.from_rows(rows), Design(**design))
+    document = analyse(ScoreTable.from_rows(rows), Design(**design))
     assert json.loads(json.dumps(document, allow_nan=False)) == document
     return document
 
@@ -228,7 +228,7 @@ def test_small_ragged_tables_of_every_kind_always_give_a_document_and_its_report
         ]
         criteria = [Criterion(key=key, kind=key) for key in rng.sample(list(answers), 3)]
         design = Design(questions=criteria, independent=rng.random() < 0.5)
-        document = analyse([Judgements.from_rows(choices), Scores.from_rows(scores)], design)
+        document = analyse([Judgements.from_rows(choices), ScoreTable.from_rows(scores)], design)
         assert all(render(document, name) for name in FORMATS if "-" not in name)
 
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit
 
 from regen_core.stats import Design, Judgement, Judgements, Stopping, analyse
-from regen_core.stats.sequential import SequentialTest, settle, weigh_batches
+from regen_core.stats.preference.sequential import SequentialTest, settle, weigh_batches
 
 
 def batches(judges, choices, *, same_sentences=False):

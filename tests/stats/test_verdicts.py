@@ -9,9 +9,9 @@ from statsmodels.api import OLS
 from statsmodels.stats.inter_rater import cohens_kappa
 from statsmodels.stats.multitest import multipletests
 
-from regen_core.report.finding import describe_finding
+from regen_core.report.prose.finding import describe_finding
 from regen_core.stats import Criterion, Design, Judgement, Judgements, Stopping, analyse
-from regen_core.stats.clustered import bound_weights, critical_t, t_test
+from regen_core.stats.common.clustered import bound_weights, critical_t, t_test
 from regen_core.stats.simulation import Population, deal_judges, simulate_tests
 
 

@@ -8,7 +8,7 @@ from evaluation.config import limits
 from evaluation.models import Item, Study, StudyFile
 from evaluation.studies.drafts.guessing import name_systems
 from evaluation.studies.jobs.waiting import wait_for_jobs
-from regen_core.stats.sequential import session_length
+from regen_core.stats.preference.sequential import session_length
 from tests.factories import Visitor
 from tests.studies.admin import Admin, attach
 from tests.studies.making import CORPUS, EXAMPLE, make, outputs_of

@@ -9,7 +9,7 @@ from evaluation.judging.rules import Rules
 from evaluation.models import Judgement, Lineup, Study
 
 if TYPE_CHECKING:
-    from regen_core.stats.sequential import SequentialTest
+    from regen_core.stats.preference.sequential import SequentialTest
 
 
 def finished_judges(study: Study) -> list[str]:
@@ -24,7 +24,7 @@ def settle_lineups(study: Study) -> None:
     The caller holds the study's lock. The results document runs the same test on the same answers.
     """
     # SciPy loads only in studies that stop early, and then not until a judge finishes.
-    from regen_core.stats.sequential import sequential_test, settle
+    from regen_core.stats.preference.sequential import sequential_test, settle
 
     lineups = list(study.lineups.with_systems())
     systems = list(study.systems.values_list("name", flat=True))

@@ -50,8 +50,8 @@ def upload_page(request: HttpRequest) -> HttpResponse:
 @never_cache
 @login_required
 def analysis_page(request: HttpRequest, token: str) -> HttpResponse:
-    from regen_core.report.methods import describe_analysis
-    from regen_core.report.page import render_body
+    from regen_core.report.prose.methods import describe_analysis
+    from regen_core.report.writers.page import render_body
 
     name = _name_of(request, token)
     context: dict[str, Any] = _analyse(request, token, name) | {"token": token, "name": name}

@@ -30,7 +30,7 @@ def warm_up() -> None:
 def study_page(request: HttpRequest, study: Study) -> HttpResponse:
     from evaluation.reports.methods import describe_methods
     from evaluation.reports.results import study_results
-    from regen_core.report.page import render_body
+    from regen_core.report.writers.page import render_body
 
     def link(system: str, opponent: str | None) -> str:
         query = {"system": system, "against": opponent} if opponent else {"system": system}
@@ -51,7 +51,7 @@ def example_page(request: HttpRequest) -> HttpResponse:
 @cache
 def _example_body() -> str:
     from regen_core.report.example import published_results
-    from regen_core.report.page import render_body
+    from regen_core.report.writers.page import render_body
 
     return mark_safe(render_body(published_results()))
 
@@ -60,6 +60,6 @@ def _example_body() -> str:
 @cache_control(public=True, max_age=600)
 def stylesheet(request: HttpRequest) -> HttpResponse:
     """It lives in the library, because the report that stands alone embeds it too."""
-    from regen_core.report.page import stylesheet
+    from regen_core.report.writers.page import stylesheet
 
     return HttpResponse(stylesheet(), content_type="text/css; charset=utf-8")

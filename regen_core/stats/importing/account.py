@@ -6,8 +6,8 @@ from pathlib import PurePath
 
 import numpy as np
 
-from regen_core.stats.columns import Mask
-from regen_core.stats.figures import Row
+from regen_core.stats.common.columns import Mask
+from regen_core.stats.common.figures import Row
 from regen_core.stats.importing.frame import Column, Frame
 
 NAMED_ROWS = 1000

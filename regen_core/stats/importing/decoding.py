@@ -8,8 +8,8 @@ from functools import partial
 import numpy as np
 
 from regen_core.errors import InputError
-from regen_core.stats.columns import Mask
-from regen_core.stats.figures import name_some
+from regen_core.stats.common.columns import Mask
+from regen_core.stats.common.figures import name_some
 from regen_core.stats.importing import answers as codes
 from regen_core.stats.importing.account import Account
 from regen_core.stats.importing.answers import Meaning, is_missing, is_number, plain, read_number

@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from regen_core.stats.columns import Codes, Floats, Ints, Mask, crossed
+from regen_core.stats.common.columns import Codes, Floats, Ints, Mask, crossed
 from regen_core.text.tables import Table, fold
 
 _SAMPLE = 5000

@@ -11,7 +11,7 @@ from typing import IO, Any
 import numpy as np
 
 from regen_core.errors import InputError
-from regen_core.stats.columns import Codes
+from regen_core.stats.common.columns import Codes
 from regen_core.stats.importing.frame import Column, Frame
 from regen_core.stats.importing.layout.tools import TOOLS, find_headerless
 from regen_core.stats.importing.options import ImportOptions

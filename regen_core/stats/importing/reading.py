@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regen_core.errors import InputError
-from regen_core.stats.agreement import measure_agreement
 from regen_core.stats.analysis import analyse
-from regen_core.stats.design import Criterion, Design
-from regen_core.stats.figures import Row
+from regen_core.stats.common.design import Criterion, Design
+from regen_core.stats.common.figures import Row
 from regen_core.stats.importing.account import ROWS_SHOWN, Account
 from regen_core.stats.importing.answers import read_truth
 from regen_core.stats.importing.archive import is_archive, read_archive
@@ -32,9 +31,10 @@ from regen_core.stats.importing.rows import (
 )
 from regen_core.stats.importing.tables import read_seconds, show_rows, split_systems, to_judgements, to_scores
 from regen_core.stats.importing.unused import check_unused
-from regen_core.stats.judgements import Judgements
+from regen_core.stats.preference.agreement import measure_agreement
+from regen_core.stats.preference.table import Judgements
 from regen_core.stats.scores.ranks import implied_pairs
-from regen_core.stats.scores.table import Scores
+from regen_core.stats.scores.table import ScoreTable
 from regen_core.text.files import Source, name_of
 from regen_core.text.limits import IN_MEMORY, Limits
 
@@ -54,7 +54,7 @@ class Imported:
     simulated: bool = False
     stopped: bool = False
     """The file is the export of a study with optional stopping."""
-    scores: Scores | None = None
+    scores: ScoreTable | None = None
     """The file's ratings, ranks or labels."""
     design: Design = Design()  # noqa: RUF009 - it is frozen
     """What the file and the options say of the questions and the rows."""

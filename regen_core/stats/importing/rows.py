@@ -12,8 +12,8 @@ from functools import reduce
 import numpy as np
 
 from regen_core.errors import InputError
-from regen_core.stats.columns import KINDS, Ints, Mask
-from regen_core.stats.figures import name_some
+from regen_core.stats.common.columns import KINDS, Ints, Mask
+from regen_core.stats.common.figures import name_some
 from regen_core.stats.importing.account import Account
 from regen_core.stats.importing.answers import read_number, read_truth
 from regen_core.stats.importing.frame import Column, Frame, are_equal, combine, count_groups, group

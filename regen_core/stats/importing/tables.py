@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from regen_core.stats.columns import KINDS, REGULAR, Ints
+from regen_core.stats.common.columns import KINDS, REGULAR, Ints
 from regen_core.stats.importing.account import ROWS_SHOWN, Account
 from regen_core.stats.importing.answers import plain, read_number
 from regen_core.stats.importing.frame import Column, Frame, are_equal, stack
 from regen_core.stats.importing.layout.reshaping import explode
 from regen_core.stats.importing.rows import is_regular, system_fields
-from regen_core.stats.judgements import CHOICES, INVALID, Judgements
-from regen_core.stats.scores.table import NO_LABEL, Scores
+from regen_core.stats.preference.table import CHOICES, INVALID, Judgements
+from regen_core.stats.scores.table import NO_LABEL, ScoreTable
 from regen_core.text.scripts import count_words
 
 _SHOWN = ("judge", "document", "item", "question", "system_1", "system_2", "system")
@@ -71,10 +71,10 @@ def to_judgements(rows: Frame) -> Judgements:
     )
 
 
-def to_scores(rows: Frame, *, labels: bool = False) -> Scores:
+def to_scores(rows: Frame, *, labels: bool = False) -> ScoreTable:
     systems, system = _sorted(rows["system"])
     names, label = _sorted(rows["answer"]) if labels else ((), np.full(len(rows), NO_LABEL))
-    return Scores(
+    return ScoreTable(
         **_shared(rows),
         systems=systems,
         system=system,

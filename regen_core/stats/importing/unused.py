@@ -2,7 +2,7 @@
 
 import re
 
-from regen_core.stats.figures import name_some
+from regen_core.stats.common.figures import name_some
 from regen_core.stats.importing.account import Account
 from regen_core.stats.importing.answers import is_number, read_number, read_truth, usual_meaning
 from regen_core.stats.importing.frame import Column, Frame, are_equal, combine, is_determined, key_of

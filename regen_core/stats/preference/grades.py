@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from regen_core.stats.clustered import clustered_mean
-from regen_core.stats.design import Criterion, Design
-from regen_core.stats.figures import Row, figure, interval
-from regen_core.stats.judgements import TIE, Judgements
-from regen_core.stats.pairs import count_pairs
+from regen_core.stats.common.clustered import clustered_mean
+from regen_core.stats.common.design import Criterion, Design
+from regen_core.stats.common.figures import Row, figure, interval
+from regen_core.stats.preference.pairs import count_pairs
+from regen_core.stats.preference.table import TIE, Judgements
 
 __all__ = ["describe_grades"]
 

@@ -5,20 +5,20 @@ from itertools import chain
 
 import numpy as np
 
-from regen_core.stats.agreement import measure_agreement
-from regen_core.stats.bias import length_bias, side_bias
-from regen_core.stats.breakdown import by_length, by_tag
-from regen_core.stats.columns import REGULAR
-from regen_core.stats.design import Criterion, Design
-from regen_core.stats.figures import Row
-from regen_core.stats.judgements import INVALID, Judgements
-from regen_core.stats.metric import compare_with_bleu
-from regen_core.stats.pairs import compare_pairs, count_pairs
+from regen_core.stats.common.columns import REGULAR
+from regen_core.stats.common.design import Criterion, Design
+from regen_core.stats.common.figures import Row
+from regen_core.stats.common.verdicts import PairTests, is_panel
+from regen_core.stats.preference.agreement import measure_agreement
+from regen_core.stats.preference.bias import length_bias, side_bias
+from regen_core.stats.preference.breakdown import by_length, by_tag
 from regen_core.stats.preference.grades import describe_grades
+from regen_core.stats.preference.metric import compare_with_bleu
+from regen_core.stats.preference.pairs import compare_pairs, count_pairs
+from regen_core.stats.preference.ranking import rank_systems
 from regen_core.stats.preference.subsets import describe_panel, with_excluded
+from regen_core.stats.preference.table import INVALID, Judgements
 from regen_core.stats.preference.totals import score_systems
-from regen_core.stats.ranking import rank_systems
-from regen_core.stats.verdicts import PairTests, is_panel
 
 __all__ = ["analyse_preferences", "counted_choices", "diagnose"]
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from regen_core.stats.columns import Floats, Ints
-from regen_core.stats.figures import Row, ratio
-from regen_core.stats.judgements import Judgements
-from regen_core.stats.pairs import PairCounts
+from regen_core.stats.common.columns import Floats, Ints
+from regen_core.stats.common.figures import Row, ratio
+from regen_core.stats.preference.pairs import PairCounts
+from regen_core.stats.preference.table import Judgements
 
 __all__ = ["score_systems"]
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from regen_core.stats.clustered import clustered_share
-from regen_core.stats.columns import Ints, crossed, first_rows
-from regen_core.stats.design import Criterion, Design
-from regen_core.stats.figures import Row, figure, interval
+from regen_core.stats.common.clustered import clustered_share
+from regen_core.stats.common.columns import Ints, crossed, first_rows
+from regen_core.stats.common.design import Criterion, Design
+from regen_core.stats.common.figures import Row, figure, interval
+from regen_core.stats.common.verdicts import PairTests, is_panel
 from regen_core.stats.scores.pairs import ScoreTests
 from regen_core.stats.scores.reliability import nominal_alpha
-from regen_core.stats.scores.table import Scores
-from regen_core.stats.verdicts import PairTests, is_panel
+from regen_core.stats.scores.table import ScoreTable
 
 __all__ = ["analyse_labels", "one_row_an_answer"]
 
@@ -17,7 +17,7 @@ __all__ = ["analyse_labels", "one_row_an_answer"]
 MOST_LABELS = 20
 
 
-def analyse_labels(table: Scores, criterion: Criterion, design: Design) -> tuple[Row, list[PairTests]]:
+def analyse_labels(table: ScoreTable, criterion: Criterion, design: Design) -> tuple[Row, list[PairTests]]:
     """Give each system's share of each label, and test each label as a score of 0 or 1."""
     answers, answer = one_row_an_answer(table)
     chosen = {
@@ -58,13 +58,13 @@ def analyse_labels(table: Scores, criterion: Criterion, design: Design) -> tuple
     }, pairs
 
 
-def one_row_an_answer(table: Scores) -> tuple[Scores, Ints]:
+def one_row_an_answer(table: ScoreTable) -> tuple[ScoreTable, Ints]:
     """Return the first row of each judge's answer about an output, and the answer that each row is in."""
     answer = crossed(crossed(table.output, table.rater), table.screen)
     return table.where(first_rows(answer)), answer
 
 
-def _commonest(table: Scores, criterion: Criterion) -> list[int]:
+def _commonest(table: ScoreTable, criterion: Criterion) -> list[int]:
     counts = np.bincount(table.label)
     used = [code for code in np.argsort(-counts, kind="stable") if counts[code] and table.labels[code]]
     others = [code for code in used if table.labels[code] not in criterion.labels]

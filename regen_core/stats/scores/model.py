@@ -16,9 +16,9 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array, diags_array, hstack
 from scipy.sparse.csgraph import connected_components
 
-from regen_core.stats.clustered import Clusters, bound_weights, inflation, spreads
-from regen_core.stats.columns import Floats, Ints, Mask, crossed, renumber
-from regen_core.stats.scores.table import Scores
+from regen_core.stats.common.clustered import Clusters, bound_weights, inflation, spreads
+from regen_core.stats.common.columns import Floats, Ints, Mask, crossed, renumber
+from regen_core.stats.scores.table import ScoreTable
 
 __all__ = ["AdditiveModel", "Differences"]
 
@@ -47,7 +47,7 @@ class Differences:
 class AdditiveModel:
     """What follows from who scored what. Every system of `table` must have a score."""
 
-    def __init__(self, table: Scores) -> None:
+    def __init__(self, table: ScoreTable) -> None:
         self.system, self.judge, self.item = table.system, renumber(table.judge_cluster), renumber(table.unit)
         self.cluster, self.weights = renumber(table.item_cluster), bound_weights(self.judge)
         self.of_system, self.of_judge, self.of_item = map(_indicators, (self.system, self.judge, self.item))

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from regen_core.stats.clustered import Clusters, critical_t, t_test
-from regen_core.stats.columns import Floats, Ints
-from regen_core.stats.design import Design
-from regen_core.stats.figures import figure, interval
+from regen_core.stats.common.clustered import Clusters, critical_t, t_test
+from regen_core.stats.common.columns import Floats, Ints
+from regen_core.stats.common.design import Design
+from regen_core.stats.common.figures import figure, interval
+from regen_core.stats.common.verdicts import Claim, PairTests, explain_no_verdict
 from regen_core.stats.scores.model import AdditiveModel
-from regen_core.stats.scores.table import Scores
-from regen_core.stats.verdicts import Claim, PairTests, explain_no_verdict
+from regen_core.stats.scores.table import ScoreTable
 
 __all__ = ["ScoreTests"]
 
@@ -23,7 +23,7 @@ MAX_SYSTEMS = 2000
 class ScoreTests:
     """The pairs to compare in a table, all of whose systems have a score."""
 
-    def __init__(self, table: Scores, design: Design) -> None:
+    def __init__(self, table: ScoreTable, design: Design) -> None:
         self.table, self.design, size = table, design, len(table.systems)
         self.model = AdditiveModel(table) if 1 < size <= MAX_SYSTEMS else None
         self.a, self.b, self.shared = _list_pairs(self.model)

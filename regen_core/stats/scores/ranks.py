@@ -5,14 +5,14 @@ from functools import reduce
 
 import numpy as np
 
-from regen_core.stats.columns import Ints, Observations, crossed
-from regen_core.stats.judgements import TIE, Judgements
-from regen_core.stats.scores.table import Scores
+from regen_core.stats.common.columns import Ints, Observations, crossed
+from regen_core.stats.preference.table import TIE, Judgements
+from regen_core.stats.scores.table import ScoreTable
 
 __all__ = ["implied_pairs"]
 
 
-def implied_pairs(ranks: Scores) -> Judgements:
+def implied_pairs(ranks: ScoreTable) -> Judgements:
     """Pair every two outputs of each ranking. The lower rank wins, and equal ranks are a tie."""
     ranking = _number_rankings(ranks)
     order = np.lexsort((ranks.system, ranking))
@@ -35,7 +35,7 @@ def implied_pairs(ranks: Scores) -> Judgements:
     )
 
 
-def _number_rankings(ranks: Scores) -> Ints:
+def _number_rankings(ranks: ScoreTable) -> Ints:
     """Group rows into rankings. Where nothing else parts two, a system's second row is in the second."""
     shared = (ranks.judge, ranks.item, ranks.document, ranks.question, ranks.screen, ranks.kind, ranks.reason)
     screen = reduce(crossed, shared, ranks.counted.astype(np.int64))

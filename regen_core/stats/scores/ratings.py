@@ -3,14 +3,14 @@
 import numpy as np
 
 from regen_core.errors import InputError
-from regen_core.stats.clustered import clustered_mean
-from regen_core.stats.columns import Floats, Ints, first_rows, means_by
-from regen_core.stats.design import Criterion, Design
-from regen_core.stats.figures import Row, figure, interval
+from regen_core.stats.common.clustered import clustered_mean
+from regen_core.stats.common.columns import Floats, Ints, first_rows, means_by
+from regen_core.stats.common.design import Criterion, Design
+from regen_core.stats.common.figures import Row, figure, interval
+from regen_core.stats.common.verdicts import PairTests, is_panel, panel_members, ranges_by_verdicts
 from regen_core.stats.scores.pairs import ScoreTests
 from regen_core.stats.scores.reliability import agreement_two_by_two, measure_reliability
-from regen_core.stats.scores.table import Scores
-from regen_core.stats.verdicts import PairTests, is_panel, panel_members, ranges_by_verdicts
+from regen_core.stats.scores.table import ScoreTable
 
 __all__ = ["add_rank_ranges", "analyse_ratings", "average", "standardise"]
 
@@ -18,7 +18,7 @@ __all__ = ["add_rank_ranges", "analyse_ratings", "average", "standardise"]
 MOST_POINTS, BINS = 11, 10
 
 
-def analyse_ratings(table: Scores, criterion: Criterion, design: Design) -> tuple[Row, list[PairTests]]:
+def analyse_ratings(table: ScoreTable, criterion: Criterion, design: Design) -> tuple[Row, list[PairTests]]:
     """Describe counted ratings and test their pairs. Every system of `table` must have one."""
     _check_scale(table, criterion)
     panel, z, size = is_panel(table, table.system), standardise(table), len(table.systems)
@@ -66,7 +66,7 @@ def add_rank_ranges(question: Row) -> None:
         system["rank_range"] = ranges[system["name"]]
 
 
-def standardise(table: Scores) -> Floats:
+def standardise(table: ScoreTable) -> Floats:
     """Return each score's z among its judge's, by the population SD; 0 for a judge who never varies."""
     deviation = table.score - means_by(table.judge, table.score)[table.judge]
     spread = np.sqrt(means_by(table.judge, deviation**2))[table.judge]
@@ -74,7 +74,9 @@ def standardise(table: Scores) -> Floats:
     return np.divide(deviation, spread, out=np.zeros(len(table)), where=varies)
 
 
-def average(table: Scores, values: Floats, design: Design, *, panel: bool) -> tuple[Floats, Floats, Floats]:
+def average(
+    table: ScoreTable, values: Floats, design: Design, *, panel: bool
+) -> tuple[Floats, Floats, Floats]:
     """Average each output and then each system's outputs, and return that with its interval's ends."""
     output = table.output
     found = clustered_mean(
@@ -88,7 +90,7 @@ def average(table: Scores, values: Floats, design: Design, *, panel: bool) -> tu
     return found.mean, *found.interval(design.alpha, bool(design.stopping))
 
 
-def _check_scale(table: Scores, criterion: Criterion) -> None:
+def _check_scale(table: ScoreTable, criterion: Criterion) -> None:
     low, high = criterion.scale or (-np.inf, np.inf)
     if len(outside := table.score[(table.score < low) | (table.score > high)]):
         raise InputError(
@@ -97,7 +99,7 @@ def _check_scale(table: Scores, criterion: Criterion) -> None:
         )
 
 
-def _distribution(table: Scores, criterion: Criterion) -> tuple[list[list[float | None]], Ints]:
+def _distribution(table: ScoreTable, criterion: Criterion) -> tuple[list[list[float | None]], Ints]:
     """Return the ends of each bin, and each system's counts. Only the last bin holds its upper end."""
     if not len(table):
         return [], np.zeros((0, 0), dtype=np.int64)
@@ -112,7 +114,7 @@ def _distribution(table: Scores, criterion: Criterion) -> tuple[list[list[float 
     return [[figure(start), figure(end)] for start, end in zip(starts, ends, strict=True)], counts
 
 
-def _describe_panel(table: Scores) -> Row | None:
+def _describe_panel(table: ScoreTable) -> Row | None:
     if not len(judges := panel_members(table)):
         return None
     own = []

@@ -4,14 +4,14 @@ from itertools import combinations
 
 import numpy as np
 
-from regen_core.stats.columns import Floats, Ints, crossed, first_rows, means_by, renumber
-from regen_core.stats.figures import Row, correlation, figure, ratio
-from regen_core.stats.scores.table import Scores
+from regen_core.stats.common.columns import Floats, Ints, crossed, first_rows, means_by, renumber
+from regen_core.stats.common.figures import Row, correlation, figure, ratio
+from regen_core.stats.scores.table import ScoreTable
 
 __all__ = ["agreement_two_by_two", "measure_reliability", "nominal_alpha"]
 
 
-def measure_reliability(table: Scores, z: Floats) -> Row:
+def measure_reliability(table: ScoreTable, z: Floats) -> Row:
     """Return Krippendorff's alphas, and the one-way ICCs of scores and of z-scores."""
     output, (scores, z) = _repeated(table, table.score, z)
     _, value, counts = np.unique(scores, return_inverse=True, return_counts=True)
@@ -30,7 +30,7 @@ def measure_reliability(table: Scores, z: Floats) -> Row:
     }
 
 
-def nominal_alpha(table: Scores, chosen: list[Floats]) -> Row:
+def nominal_alpha(table: ScoreTable, chosen: list[Floats]) -> Row:
     """Return Krippendorff's nominal alpha from each label's column of 0 and 1.
 
     Where several labels may be chosen, the distance between two answers is the number on which they differ.
@@ -40,7 +40,7 @@ def nominal_alpha(table: Scores, chosen: list[Floats]) -> Row:
     return {"nominal_alpha": ratio(expected - observed, expected), "units": int(output.max(initial=-1)) + 1}
 
 
-def agreement_two_by_two(table: Scores, judges: Ints) -> list[Row]:
+def agreement_two_by_two(table: ScoreTable, judges: Ints) -> list[Row]:
     """Correlate the scores of each two of `judges`, over the outputs that both scored."""
     output, rows = table.output, []
     own = {
@@ -56,7 +56,7 @@ def agreement_two_by_two(table: Scores, judges: Ints) -> list[Row]:
     return rows
 
 
-def _repeated(table: Scores, *columns: Floats) -> tuple[Ints, list[Floats]]:
+def _repeated(table: ScoreTable, *columns: Floats) -> tuple[Ints, list[Floats]]:
     """Keep one value for each judge of each output that has two judges or more."""
     output = table.output
     answer = crossed(output, table.rater)

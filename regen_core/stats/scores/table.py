@@ -9,9 +9,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from regen_core.errors import InputError
-from regen_core.stats.columns import KINDS, Codes, Floats, Ints, Observations, crossed
+from regen_core.stats.common.columns import KINDS, Codes, Floats, Ints, Observations, crossed
 
-__all__ = ["Score", "Scores"]
+__all__ = ["Score", "ScoreTable"]
 
 NO_LABEL = -1
 
@@ -38,7 +38,7 @@ class Score(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Scores(Observations):
+class ScoreTable(Observations):
     """Ratings, ranks and labels as columns."""
 
     labels: tuple[str, ...]

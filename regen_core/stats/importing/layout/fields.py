@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
-from regen_core.stats.columns import KINDS
+from regen_core.stats.common.columns import KINDS
 from regen_core.stats.importing.answers import is_missing, read_truth, usual_meaning, usual_score
 from regen_core.stats.importing.frame import Column, Frame, are_equal, count_groups, is_determined, key_of
 from regen_core.stats.importing.layout.reshaping import COLUMN, list_columns

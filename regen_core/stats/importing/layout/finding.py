@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from regen_core.errors import InputError
-from regen_core.stats.figures import name_some
+from regen_core.stats.common.figures import name_some
 from regen_core.stats.importing.account import Account
 from regen_core.stats.importing.frame import Column, Frame
 from regen_core.stats.importing.layout.fields import (

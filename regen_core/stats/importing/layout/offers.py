@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from regen_core.stats.figures import name_some
+from regen_core.stats.common.figures import name_some
 from regen_core.stats.importing.answers import usual_meaning
 from regen_core.stats.importing.frame import Column, Frame
 from regen_core.stats.importing.layout.fields import (

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from regen_core.errors import InputError
-from regen_core.stats.figures import name_some
+from regen_core.stats.common.figures import name_some
 from regen_core.stats.importing.answers import read_truth
 from regen_core.stats.importing.frame import Column, Frame, combine, count_groups, group, stack
 from regen_core.stats.importing.options import WIDE_FIELDS

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from regen_core.stats.columns import crossed
+from regen_core.stats.common.columns import crossed
 from regen_core.stats.importing.answers import read_number, read_truth, usual_meaning
 from regen_core.stats.importing.frame import Column, Frame, combine, group, is_determined
 from regen_core.stats.importing.layout.reshaping import expand_json, find_blocks, gather, merge_flags

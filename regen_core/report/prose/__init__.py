@@ -1,0 +1,1 @@
+"""A results document in words: the finding, the methods, and how figures are written."""

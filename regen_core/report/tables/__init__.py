@@ -1,0 +1,1 @@
+"""A results document as tables of finished text, which each format only has to lay out."""

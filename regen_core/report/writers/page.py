@@ -1,0 +1,129 @@
+"""Results as HTML: the body of the site's results pages, and a report in one file."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from regen_core.english import plural
+from regen_core.report.prose import wording
+from regen_core.report.prose.finding import describe_finding, describe_verdict
+from regen_core.report.prose.views import is_choice, question_views, winner_and_loser
+from regen_core.report.prose.wording import Results
+from regen_core.report.tables.building import build_tables
+from regen_core.report.tables.scores import answer_shares
+from regen_core.report.tables.table import SCIENTIFIC
+from regen_core.report.writers import charts
+
+__all__ = ["render_body", "render_report", "stylesheet"]
+
+#: Gives the address of a system's sentences, against one opponent or (None) against all.
+Link = Callable[[str, str | None], str]
+
+#: Notes that say what the results are; the others say how to read them.
+STANDING = (
+    "simulated",
+    "published",
+    "stopping_ignored",
+    "running",
+    "paused",
+    "draft",
+    "closed_early",
+    "extended",
+)
+#: Longer tables start folded, and very long ones are cut on the site, where a download has the rest.
+LONGEST_OPEN_TABLE = 16
+MOST_ROWS_ON_SITE = 2000
+_BREAK = "\u2029"
+_NAME = re.compile("\u2068(.*?)\u2069", re.DOTALL)
+
+
+def render_body(
+    results: Results,
+    *,
+    link: Link | None = None,
+    methods: str = "",
+    most_rows: int | None = MOST_ROWS_ON_SITE,
+) -> str:
+    """Write everything below a page's heading. It needs `stylesheet()`, and no script or inline style."""
+    views = [view for view in question_views(results) if view["judgements"]]
+    return _template("body.html")(
+        results=results,
+        finding=_finding(results),
+        standing=[note for note in results["notes"] if note["code"] in STANDING],
+        notes=[note for note in results["notes"] if note["code"] not in (*STANDING, "no_data")],
+        marks=wording.marks(results),
+        views=views,
+        tables=build_tables(results),
+        cut=any(len(view["systems"]) > charts.MOST_SYSTEMS for view in views),
+        link=link,
+        methods=methods,
+        most_rows=most_rows,
+    )
+
+
+def render_report(results: Results, *, title: str = "", methods: str = "") -> str:
+    """Write one file that asks the network for nothing."""
+    return _template("report.html")(
+        title=title or "Results",
+        marks=wording.marks(results),
+        style=Markup(_asset("report.css") + stylesheet()),
+        body=Markup(render_body(results, methods=methods, most_rows=None)),
+    )
+
+
+def stylesheet() -> str:
+    return _asset("results.css")
+
+
+def _asset(name: str) -> str:
+    return files(__package__).joinpath("assets", name).read_text("utf-8")
+
+
+def _finding(results: Results) -> Markup:
+    def isolate(name: str) -> str:
+        return "\u2068" + re.sub("[\u2068\u2069\u2029]", "", name) + "\u2069"
+
+    sentence = describe_finding(results, mark=isolate, between=_BREAK)
+    return Markup(
+        _NAME.sub(r"<strong><bdi>\1</bdi></strong>", str(escape(sentence))).replace(_BREAK, " <br>")
+    )
+
+
+def _typeset(cell: str) -> Markup:
+    raised = SCIENTIFIC.sub(r"\1 × 10<sup>-\2</sup>", str(escape(cell)))
+    return Markup(raised.replace("-", "−"))
+
+
+@cache
+def _template(name: str) -> Callable[..., str]:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        typeset=_typeset,
+        decided=winner_and_loser,
+        whole=wording.whole,
+        percent=wording.percent,
+        decimal=wording.decimal,
+        interval=wording.interval,
+        p_clause=wording.p_clause,
+        confidence=wording.confidence,
+        sample=wording.describe_sample,
+        plural=plural,
+    )
+    environment.globals.update(
+        longest_open_table=LONGEST_OPEN_TABLE,
+        charts=charts,
+        answer_shares=answer_shares,
+        describe_verdict=describe_verdict,
+        is_choice=is_choice,
+    )
+    return environment.get_template(name).render

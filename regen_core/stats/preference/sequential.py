@@ -1,0 +1,78 @@
+"""A test that stays valid however often it is looked at, so that a settled pair can stop early.
+
+The unit is a judge's whole batch on a pair, and a sentence is used once, so neither a judge's taste nor a
+lopsided sentence is counted twice. If two systems are equal, a batch's margin (b's wins less a's) is as
+likely to be -m as +m. Then 1 + tanh(c * m) has mean 1 for any c that does not depend on the sign, and the
+product over judges is a martingale; so is its mean over several c. By Ville's inequality that evidence
+ever reaches 1 / alpha with chance at most alpha. Ties are left out; logs are natural.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logsumexp
+
+from regen_core.stats.common.columns import Floats, Ints, crossed
+from regen_core.stats.common.verdicts import holm
+from regen_core.stats.preference.table import Judgements
+
+__all__ = ["SequentialTest", "sequential_test", "session_length", "settle", "weigh_batches"]
+
+# These two set the size of the bets. Poor values would cost power, never validity.
+PREFERENCES = np.array([0.55, 0.6, 0.65, 0.7, 0.75, 0.85])
+TASTE_CORRELATION = 0.06
+
+EARLY_SHARE = 0.5
+"""The share of alpha spent on stopping early. The rest is kept for pairs that run to their quota."""
+
+
+@dataclass(frozen=True)
+class SequentialTest:
+    p: float
+    """Two-sided, and valid at any time: 1 / the most evidence yet seen."""
+    direction: int
+    """+1 if that evidence favoured b, -1 if a, and 0 if there has been none."""
+    judges: int
+    answers: int
+
+
+def session_length(system_pairs: int) -> int:
+    """Return the regular pairs for each judge: six a pair of systems, as short batches settle soonest."""
+    return min(50, max(12, 6 * system_pairs))
+
+
+def weigh_batches(a_wins: Ints, b_wins: Ints) -> SequentialTest:
+    """Test one pair, from each judge's wins on it in the order in which the judges finished."""
+    decisive = a_wins + b_wins
+    margin = (b_wins - a_wins) / (1 + TASTE_CORRELATION * np.maximum(decisive - 1, 0))
+    stakes = np.outer(margin, np.log(PREFERENCES / (1 - PREFERENCES)) / 2)
+    stakes = np.hstack([stakes, -stakes])
+    paths = np.cumsum(np.log(2) - np.logaddexp(0, -2 * stakes), axis=0)
+    evidence = np.append(0.0, logsumexp(paths, axis=1) - np.log(stakes.shape[1]) if len(paths) else [])
+    peak = int(np.argmax(evidence))
+    direction = int(np.sign(margin[:peak].sum()))
+    return SequentialTest(float(np.exp(-evidence[peak])), direction, len(margin), int(decisive.sum()))
+
+
+def sequential_test(table: Judgements, finished: Sequence[str], pairs: Ints) -> list[SequentialTest]:
+    """Test each of `pairs`, from the counted answers of the judges who have finished."""
+    turns = {name: turn for turn, name in enumerate(finished)}
+    turn = np.array([turns.get(name, -1) for name in table.judges], dtype=np.int64)[table.judge]
+    rows = np.flatnonzero(turn >= 0)
+    rows = rows[np.argsort(turn[rows], kind="stable")]
+    fresh = np.unique(crossed(table.pair, table.item_cluster)[rows], return_index=True)[1]
+    rows = rows[fresh]  # Now sorted by pair.
+    pair, outcome, turn = table.pair[rows], table.outcome[rows], turn[rows]
+    tests = []
+    for own in map(slice, np.searchsorted(pair, pairs), np.searchsorted(pair, pairs, side="right")):
+        judges, batch = np.unique(turn[own], return_inverse=True)
+        wins = (np.bincount(batch[outcome[own] == side], minlength=len(judges)) for side in (-1, 1))
+        tests.append(weigh_batches(*wins))
+    return tests
+
+
+def settle(tests: Sequence[SequentialTest], alpha: float = 0.05) -> list[bool]:
+    """Tell which of a study's pairs may stop, after Holm's correction across all of them."""
+    p: Floats = holm([min(1, test.p / EARLY_SHARE) for test in tests])
+    return (p <= alpha).tolist()

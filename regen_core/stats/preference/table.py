@@ -1,0 +1,179 @@
+"""Choices between two outputs, as rows and as the table that the methods read."""
+
+import hashlib
+import json
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from regen_core.errors import InputError
+from regen_core.stats.common.columns import KINDS, Codes, Floats, Ints, Mask, Observations
+from regen_core.text.scripts import count_words
+
+__all__ = ["Judgement", "Judgements"]
+
+FIRST, TIE, SECOND, INVALID = -1, 0, 1, 2
+CHOICES = {"1": FIRST, "tie": TIE, "both_bad": TIE, "2": SECOND, "invalid": INVALID}
+
+
+class Judgement(NamedTuple):
+    """One answer. Systems 1 and 2 are in screen order.
+
+    `choice` is "1", "2", "tie" or "both_bad", which is a tie that is also counted apart; "invalid" marks a
+    pair that was shown and got an unreadable answer. An empty `judge` or `item` means unknown.
+    """
+
+    judge: str
+    item: str
+    system_1: str
+    system_2: str
+    choice: str
+    text_1: str | None = None
+    text_2: str | None = None
+    kind: str = "regular"
+    counted: bool = True
+    excluded_reason: str = ""
+    seconds: float | None = None
+    tag: str = ""
+    question: str = ""
+    """The key of the question answered, where there are several."""
+    document: str = ""
+    """What the item is a part of, such as an article or a conversation. Tests are clustered on it."""
+    grade: float | None = None
+    """By how much the chosen output won, such as 1 for "slightly" and 2 for "much"."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Judgements(Observations):
+    """Choices as columns. Texts are kept only as their lengths, so a million rows take about 120 MB."""
+
+    tags: tuple[str, ...]
+    first: Ints
+    second: Ints
+    choice: Ints
+    both_bad: Mask
+    grade: Floats
+    """NaN where none was given."""
+    tag: Ints
+    longer: Ints
+    """FIRST or SECOND for the text with more characters; TIE where they are equal or unknown."""
+    words: Floats
+    """The mean number of words in the two texts; NaN where they are unknown."""
+    implied: bool = False
+    """The pairs come from rankings, so `first` and `second` say nothing about the screen."""
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Judgement]) -> Self:
+        """Collect rows, counted or not, in one pass."""
+        judges, items, documents, questions, systems, reasons, tags = (Codes() for _ in range(7))
+        codes, measures = array("i"), array("d")
+        for row in rows:
+            _check(row)
+            longer, words = _measure_texts(row.text_1, row.text_2)
+            codes.extend(
+                (judges[row.judge], items[row.item], documents[row.document], questions[row.question])
+            )
+            codes.extend(
+                (systems[row.system_1], systems[row.system_2], reasons[row.excluded_reason], tags[row.tag])
+            )
+            codes.extend(
+                (CHOICES[row.choice], KINDS[row.kind], row.counted, row.choice == "both_bad", longer)
+            )
+            seconds, grade = row.seconds, row.grade
+            measures.extend(
+                (np.nan if seconds is None else seconds, words, np.nan if grade is None else grade)
+            )
+        ints = np.asarray(codes).reshape(-1, 13).T
+        floats = np.asarray(measures).reshape(-1, 3).T
+        return cls(
+            judges=judges.names(),
+            items=items.names(),
+            documents=documents.names(),
+            questions=questions.names(),
+            systems=systems.names(),
+            reasons=reasons.names(),
+            tags=tags.names(),
+            judge=judges.in_name_order(ints[0]),
+            item=items.in_name_order(ints[1]),
+            document=documents.in_name_order(ints[2]),
+            question=questions.in_name_order(ints[3]),
+            first=systems.in_name_order(ints[4]),
+            second=systems.in_name_order(ints[5]),
+            reason=reasons.in_name_order(ints[6]),
+            tag=tags.in_name_order(ints[7]),
+            choice=ints[8].astype(np.int64),
+            kind=ints[9].astype(np.int64),
+            counted=ints[10].astype(bool) & (ints[8] != INVALID),
+            both_bad=ints[11].astype(bool),
+            longer=ints[12].astype(np.int64),
+            seconds=floats[0].copy(),
+            words=floats[1].copy(),
+            grade=floats[2].copy(),
+        )
+
+    def with_systems(self, names: Sequence[str]) -> Self:
+        """Return the same rows with `systems` in the given order, which must hold every system in use."""
+        position = {name: code for code, name in enumerate(names)}
+        recode = np.array([position.get(name, -1) for name in self.systems], dtype=np.int64)
+        return replace(self, systems=tuple(names), first=recode[self.first], second=recode[self.second])
+
+    def system_names(self) -> list[str]:
+        """List the systems that some row uses, by name."""
+        shown = np.bincount(np.concatenate([self.first, self.second]))
+        return sorted(self.systems[code] for code in np.flatnonzero(shown))
+
+    @property
+    def valid(self) -> Mask:
+        return self.choice != INVALID
+
+    @property
+    def pair(self) -> Ints:
+        """Number each row's two systems, whatever their screen order: a * systems + b, with a < b."""
+        return np.minimum(self.first, self.second) * len(self.systems) + np.maximum(self.first, self.second)
+
+    def pair_codes(self, pairs: Iterable[tuple[str, str]]) -> Ints:
+        """Return what `pair` holds for each of these pairs of names."""
+        position = {name: code for code, name in enumerate(self.systems)}
+        ends = np.array([sorted((position[a], position[b])) for a, b in pairs], dtype=np.int64).reshape(-1, 2)
+        return ends[:, 0] * len(self.systems) + ends[:, 1]
+
+    @property
+    def outcome(self) -> Ints:
+        """Return +1 where b won, -1 where a won and 0 for a tie; a comes first in `systems`."""
+        return np.where(self.first < self.second, self.choice, -self.choice)
+
+    def digest(self) -> str:
+        """Return the SHA-256 of who chose what. The order of rows and of systems does not change it."""
+        table = self.with_systems(self.system_names())
+        judges, judge = np.unique(table.judge, return_inverse=True)
+        items, item = np.unique(table.item, return_inverse=True)
+        names = [
+            [table.judges[code] for code in judges],
+            [table.items[code] for code in items],
+            table.systems,
+        ]
+        answer = (table.first * len(table.systems) + table.second) * 4 + table.choice + 1
+        columns = np.stack([judge * len(items) + item, answer]).astype("<i8")
+        rows = columns[:, np.lexsort(columns)]
+        return hashlib.sha256(json.dumps(names).encode() + rows.tobytes()).hexdigest()
+
+
+def _measure_texts(one: str | None, two: str | None) -> tuple[int, float]:
+    if not (one or two):
+        return TIE, np.nan
+    one, two = (one or "").strip(), (two or "").strip()
+    return (len(two) > len(one)) - (len(two) < len(one)), (count_words(one) + count_words(two)) / 2
+
+
+def _check(row: Judgement) -> None:
+    if row.choice not in CHOICES:
+        raise InputError(f"{row.choice!r} is not a choice.", 'Use "1", "2", "tie" or "both_bad".')
+    if row.kind not in KINDS:
+        raise InputError(f"{row.kind!r} is not a kind of pair.", 'Use "regular", "gold" or "quiz".')
+    if row.system_1 == row.system_2 and row.kind == "regular":
+        raise InputError(f"{row.system_1!r} is compared with itself.", "Give two different systems.")
+    if row.grade is not None and not 0 <= row.grade < np.inf:
+        raise InputError(f"{row.grade!r} is not a grade.", "Give the size of the win, from 0 up.")
