@@ -141,15 +141,17 @@ def _describe_sample(tables: Sequence[AnyTable]) -> Row:
         # Files often number items afresh in each document.
         items = items and len({name for table in tables for name in _item_names(table)})
     return {
-        "judgements": sum(len(one_row_an_answer(t)[0] if _has_labels(t) else t) for t in tables),
+        "judgements": sum(map(_count_answers, tables)),
         "judge_count": count("judge"),
         "item_count": items,
         "document_count": documents or None,
     }
 
 
-def _has_labels(table: AnyTable) -> bool:
-    return isinstance(table, ScoreTable) and bool(np.isnan(table.score).any())
+def _count_answers(table: AnyTable) -> int:
+    if isinstance(table, ScoreTable) and np.isnan(table.score).any():
+        return len(one_row_an_answer(table)[0])
+    return len(table)
 
 
 def _item_names(table: AnyTable) -> list[tuple[str, str]]:

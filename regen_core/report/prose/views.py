@@ -11,7 +11,8 @@ def question_views(results: Results) -> list[Results]:
     Each pair's `verdict`, `verdict_p` and interval are those that the question leads with, and
     `other_verdict` is the second verdict. `name` is empty if there is only one question.
     """
-    questions, views = results["questions"], []
+    questions: list[Results] = results["questions"]
+    views: list[Results] = []
     primary = next(filter(is_choice, questions), None)
     for number, question in enumerate(questions, 1):
         view = {**question, **results} if question is primary else {**results, **question}

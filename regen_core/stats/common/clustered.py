@@ -77,7 +77,7 @@ class ClusteredShare(ClusteredMean):
 
 
 def clustered_mean(
-    values: ArrayLike,
+    values: Floats | Mask,
     judge: Ints | None,
     item: Ints,
     *,
@@ -116,7 +116,7 @@ def clustered_share(
     """Estimate a proportion as `clustered_mean` does a mean. The caller leaves ties out."""
     found = clustered_mean(success, judge, item, group=group, groups=groups, weights=weights)
     # Judges who always agree make each item one toss, and nothing else would limit a test of a few items.
-    smallest_p = 2.0 ** (1 - found.items) if judge is None else np.zeros(groups)
+    smallest_p = np.exp2(1.0 - found.items) if judge is None else np.zeros(groups)
     return ClusteredShare(**vars(found), smallest_p=smallest_p)
 
 

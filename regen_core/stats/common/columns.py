@@ -109,6 +109,12 @@ class Codes(dict[str, int]):
         return rank[codes]
 
 
+def named_columns(**columns: tuple[Codes, NDArray[np.int32]]) -> dict[str, Any]:
+    """Return the fields of a table for each column, such as `judge`: its codes, and its names in `judges`."""
+    names = {f"{field}s": codes.names() for field, (codes, _) in columns.items()}
+    return names | {field: codes.in_name_order(column) for field, (codes, column) in columns.items()}
+
+
 def crossed(left: Ints, right: Ints) -> Ints:
     """Return codes from 0 up for the combinations that occur, in sorted order."""
     keys = left * (right.max(initial=0) + 1) + right

@@ -50,7 +50,7 @@ def agreement_two_by_two(table: Judgements, judges: Ints) -> list[Row]:
         row["agreement"] = figure(observed)
         for name, upright in zip(("kappa_by_side", "kappa_by_system"), namings, strict=True):
             chance = _totals(left, upright[shared]) @ _totals(right, upright[shared]) / len(left) ** 2
-            row[name] = ratio(observed - chance, round(1 - chance, 12))
+            row[name] = ratio(observed - chance, np.round(1 - chance, 12))
         rows.append(row)
     return rows
 

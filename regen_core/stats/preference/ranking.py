@@ -65,11 +65,12 @@ def _add_group(ranking: Row, table: Judgements, design: Design, panel: bool) -> 
         strengths, gaps, anytime = np.round(model.fit.strengths, 9) + 0.0, model.gaps(), bool(design.stopping)
         margins = critical_t(np.diag(gaps.df), design.alpha, anytime) * np.diag(gaps.error)
         ranges = gaps.rank_ranges(design.alpha, anytime)
+        first, second = np.argsort(-strengths, kind="stable")[:2]
         group |= {
             "tie_parameter": figure(model.fit.tie_parameter),
             "smoothed": bool(model.extra.any()),
             "weighted": bool(model.weights.min() < 1),
-            "times_as_many": gaps.growth_to_part(*np.argsort(-strengths, kind="stable")[:2], design.alpha),
+            "times_as_many": gaps.growth_to_part(first, second, design.alpha),
         }
         if model.extra.any():
             ranking["notes"].append(_explain_smoothing(table, model.counts))

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from regen_core.errors import InputError
-from regen_core.stats.common.columns import KINDS, Codes, Floats, Ints, Mask, Observations
+from regen_core.stats.common.columns import KINDS, Codes, Floats, Ints, Mask, Observations, named_columns
 from regen_core.text.scripts import count_words
 
 __all__ = ["Judgement", "Judgements"]
@@ -89,21 +89,11 @@ class Judgements(Observations):
         ints = np.asarray(codes).reshape(-1, 13).T
         floats = np.asarray(measures).reshape(-1, 3).T
         return cls(
-            judges=judges.names(),
-            items=items.names(),
-            documents=documents.names(),
-            questions=questions.names(),
+            **named_columns(judge=(judges, ints[0]), item=(items, ints[1]), document=(documents, ints[2])),
+            **named_columns(question=(questions, ints[3]), reason=(reasons, ints[6]), tag=(tags, ints[7])),
             systems=systems.names(),
-            reasons=reasons.names(),
-            tags=tags.names(),
-            judge=judges.in_name_order(ints[0]),
-            item=items.in_name_order(ints[1]),
-            document=documents.in_name_order(ints[2]),
-            question=questions.in_name_order(ints[3]),
             first=systems.in_name_order(ints[4]),
             second=systems.in_name_order(ints[5]),
-            reason=reasons.in_name_order(ints[6]),
-            tag=tags.in_name_order(ints[7]),
             choice=ints[8].astype(np.int64),
             kind=ints[9].astype(np.int64),
             counted=ints[10].astype(bool) & (ints[8] != INVALID),

@@ -117,8 +117,9 @@ class AdditiveModel:
         by_cell = self._sandwich(cell, residual - own_item - own_judge) * inflation(cell_df)
         variance, df = by_item + np.maximum(by_judge - by_cell, 0), np.minimum(item_df, judge_df)
         # Where different judges scored the two systems, even a panel's difference may be only leniency.
-        panel = (np.where(self.leniency_cancels, *both) for both in ((by_item, variance), (item_df, df)))
-        return Differences(effects - effects.mean(), variance, df, *panel)
+        panel_variance = np.where(self.leniency_cancels, by_item, variance)
+        panel_df = np.where(self.leniency_cancels, item_df, df)
+        return Differences(effects - effects.mean(), variance, df, panel_variance, panel_df)
 
     def _fit(self, scores: Floats) -> tuple[Floats, Floats, Floats]:
         """Return each system's effect, and for each row its judge's and its item's."""

@@ -66,7 +66,7 @@ def _repeated(table: ScoreTable, *columns: Floats) -> tuple[Ints, list[Floats]]:
 
 
 def _squares_within(output: Ints, values: Floats) -> Floats:
-    return np.bincount(output, (values - means_by(output, values)[output]) ** 2)
+    return np.bincount(output, (values - means_by(output, values)[output]) ** 2).astype(float)
 
 
 def _disagreements(output: Ints, values: Floats) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from regen_core.errors import InputError
-from regen_core.stats.common.columns import KINDS, Codes, Floats, Ints, Observations, crossed
+from regen_core.stats.common.columns import KINDS, Codes, Floats, Ints, Observations, crossed, named_columns
 
 __all__ = ["Score", "ScoreTable"]
 
@@ -59,7 +59,8 @@ class ScoreTable(Observations):
             if row.kind not in KINDS:
                 raise InputError(f"{row.kind!r} is not a kind of answer.", 'Use "regular", "gold" or "quiz".')
             if isinstance(score, str):
-                score, label = math.nan, labels[score]
+                label = labels[score]
+                score = math.nan
             elif score is None or not math.isfinite(score):
                 raise InputError(f"{score!r} is not a score.", "Give a number, or leave the row out.")
             codes.extend(
@@ -73,19 +74,11 @@ class ScoreTable(Observations):
         label_codes = ints[7].astype(np.int64)
         label_codes[ints[7] != NO_LABEL] = labels.in_name_order(ints[7][ints[7] != NO_LABEL])
         return cls(
-            judges=judges.names(),
-            items=items.names(),
-            documents=documents.names(),
-            questions=questions.names(),
-            systems=systems.names(),
-            reasons=reasons.names(),
+            **named_columns(judge=(judges, ints[0]), item=(items, ints[1]), document=(documents, ints[2])),
+            **named_columns(
+                question=(questions, ints[3]), system=(systems, ints[4]), reason=(reasons, ints[5])
+            ),
             labels=labels.names(),
-            judge=judges.in_name_order(ints[0]),
-            item=items.in_name_order(ints[1]),
-            document=documents.in_name_order(ints[2]),
-            question=questions.in_name_order(ints[3]),
-            system=systems.in_name_order(ints[4]),
-            reason=reasons.in_name_order(ints[5]),
             screen=screens.in_name_order(ints[6]),
             label=label_codes,
             kind=ints[8].astype(np.int64),
