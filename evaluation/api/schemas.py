@@ -38,6 +38,7 @@ class StudyOut(Schema):
     launched_at: datetime | None
     judge_path: str | None = Field(description="For admins only")
     judge_url: str | None = Field(description="The link to hand out. For admins only")
+    panel: dict[str, str] | None = Field(description="The path of each member's link. For admins only")
 
 
 class CheckedStudy(StudyOut):

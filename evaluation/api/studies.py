@@ -10,6 +10,7 @@ from ninja import File, Form, Router, Status, UploadedFile
 from evaluation.api.schemas import CheckedStudy, Extension, NewStudy, Problem, StudyOut
 from evaluation.config.study import StudyConfig, parse_config
 from evaluation.generation.queue import cancel_generation, retry_generation
+from evaluation.judging.capacity import panel_links
 from evaluation.judging.launch import set_state
 from evaluation.judging.status import study_status
 from evaluation.models import Study
@@ -216,4 +217,5 @@ def _describe(request: HttpRequest, study: Study) -> StudyOut:
         launched_at=study.launched_at,
         judge_path=study.judge_path if admin else None,
         judge_url=recruiting_link(study, request) if admin else None,
+        panel=panel_links(study) if admin else None,
     )

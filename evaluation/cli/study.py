@@ -15,6 +15,7 @@ from evaluation.config.mistakes import ConfigError
 from evaluation.config.study import StudyConfig, parse_config
 from evaluation.generation import queue
 from evaluation.generation.status import GenerationStatus
+from evaluation.judging.capacity import panel_links
 from evaluation.judging.launch import set_state
 from evaluation.judging.status import study_status
 from evaluation.models import Job, Study
@@ -176,6 +177,8 @@ def status(slug: str, as_json: bool) -> None:
         )
         click.echo(f"{judging.counted:,} of {judging.wanted:,} judgements count{left}.")
         click.echo(f"Judges: {judging.judges}, of whom {judging.excluded_judges} excluded.")
+    for name, path in panel_links(study).items():
+        click.echo(f"  {name}\t{path}")
     if overview.shortfall:
         command_hint = f" `regen study cap {slug} all` lifts the cap." * overview.shortfall.cap_helps
         click.echo(overview.shortfall.message + command_hint)
@@ -367,13 +370,14 @@ def _warn(study: Study) -> None:
 
 def _announce(study: Study, as_json: bool) -> None:
     study.refresh_from_db()
+    panel = panel_links(study)
     if as_json:
         facts = {"slug": study.slug, "judge_path": study.judge_path, "state": study.state}
-        click.echo(json.dumps(facts | {"status": study_status(study)}))
+        click.echo(json.dumps(facts | {"status": study_status(study)} | ({"panel": panel} if panel else {})))
     elif study.state == Study.State.DRAFT:
         click.echo(f"{study.slug} is a draft. Open it to judges with `regen study launch {study.slug}`.")
     else:
-        click.echo(
-            f"{study.slug} is {_status_word(study)}. With `regen serve` up, judges go to {study.judge_path}"
-        )
+        links = "".join(f"\n  {name}\t{path}" for name, path in panel.items())
+        where = f"their own links:{links}" if panel else study.judge_path
+        click.echo(f"{study.slug} is {_status_word(study)}. With `regen serve` up, judges go to {where}")
         _tell_unfinished(study)

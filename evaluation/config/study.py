@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import ConfigDict, Field, StringConstraints, ValidationError, field_validator, model_validator
 
 from evaluation.config import limits
-from evaluation.config.mistakes import Mistake, check_values, describe_error, suggest
+from evaluation.config.mistakes import ConfigError, Mistake, check_values, describe_error, suggest
 from evaluation.config.options import Recruiting, Screening, ShortQuestion, Stopping
 from regen_core.errors import InputError
 from regen_core.questions import AnyQuestion, Display, Questionnaire, Section
@@ -164,6 +164,7 @@ class StudyConfig(Section):
     expected_order: list[Name] = Field([], description="Worst first; makes the one-sided tests planned ones")
     baseline: Name | None = Field(None, description="Compares each other system with this one only")
     pairs: list[tuple[Name, Name]] = Field([], description="Compares these pairs only")
+    panel: list[Name] = Field([], max_length=limits.PANEL, description="Each gets a link, and judges all")
     sentences: Sentences = Sentences()
     systems: list[SystemConfig] = Field([], max_length=limits.SYSTEMS)
     question: ShortQuestion = ShortQuestion()
@@ -203,6 +204,41 @@ class StudyConfig(Section):
         if slug in RESERVED_SLUGS:
             raise Mistake(f"The slug “{slug}” is the name of a page.", "Choose another.")
         return slug
+
+    @model_validator(mode="before")
+    @classmethod
+    def suits_a_panel(cls, given: Any) -> Any:
+        """Give a panel its own defaults: everyone is invited, judges everything, and is trusted."""
+        if not (isinstance(given, dict) and given.get("panel") and isinstance(given["panel"], list)):
+            return given
+        given = {"judgements_per_pair": len(given["panel"]), "pairs_per_judge": "all"} | given
+        if isinstance(recruiting := given.get("recruiting", {}), dict):
+            given["recruiting"] = {"mode": "invitation"} | recruiting
+        screening = given.get("screening", {})
+        if isinstance(screening, dict) and not (
+            screening.get("gold_file") or screening.get("automatic_gold")
+        ):
+            given["screening"] = {"quiz": 0, "gold_rate": 0} | screening
+        return given
+
+    @model_validator(mode="after")
+    def panel_judges_everything(self) -> Self:
+        if not self.panel:
+            return self
+        if len({" ".join(name.casefold().split()) for name in self.panel}) < len(self.panel):
+            raise Mistake("The panel names someone twice.", "Give each person their own name.", "panel")
+        conflicts = {
+            ("recruiting", "mode"): self.recruiting.mode != "invitation",
+            ("pairs_per_judge",): self.pairs_per_judge != "all",
+            ("judgements_per_pair",): self.judgements_per_pair < len(self.panel),
+            ("stopping", "enabled"): self.stopping.enabled,
+        }
+        if place := next((place for place in conflicts if conflicts[place]), None):
+            cause = (
+                f"Each member of a panel is invited and judges everything, but {'.'.join(place)} says not."
+            )
+            raise Mistake(cause, "Remove it, or the panel.", *place)
+        return self
 
     @model_validator(mode="after")
     def names_agree(self) -> Self:
@@ -263,8 +299,13 @@ class StudyConfig(Section):
         return list(self.system_pairs() if size == 2 else combinations(self.names, size))
 
     def require_complete(self) -> None:
-        if len(self.systems) < 2:
+        if not self.systems and self.questionnaire.size == 1:
+            raise InputError("A study needs at least one system.", "Add one.")
+        if len(self.systems) < min(self.questionnaire.size, 2):
             raise InputError("A study compares at least two systems.", "Add another.")
+        if len(self.systems) < (size := self.questionnaire.size):
+            cause = f"A screen is to show {size} outputs, but there are {len(self.systems)} systems."
+            raise ConfigError.at("outputs", cause, "Lower outputs under [display], or add a system.")
 
     def system(self, name: str) -> SystemConfig:
         return self.systems[self.names.index(name)]
@@ -299,7 +340,12 @@ class StudyConfig(Section):
 
     def to_dict(self) -> dict[str, Any]:
         """Spell out the configuration, so that a later version's defaults cannot change the study."""
-        unused = {"questions": not self.questions, "display": self.display == Display()}
+        unused = {
+            "panel": not self.panel,
+            "question": self.questions and self.question == ShortQuestion(),
+            "questions": not self.questions,
+            "display": self.display == Display(),
+        }
         return self.model_dump(mode="json", exclude_none=True, exclude={key for key in unused if unused[key]})
 
 

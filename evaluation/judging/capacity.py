@@ -107,3 +107,9 @@ def _describe(missing: int, people: int, cap: Cap | None, too_few: bool) -> str:
     if too_few:
         text += f" Nobody judges a pair twice, so invite more people{' as well' if cap else ''}."
     return text
+
+
+def panel_links(study: Study) -> dict[str, str]:
+    """Return the path of each personal link of a study with a panel, by the person's name."""
+    invited = study.judges.exclude(external_id="").order_by("id") if study.rules.get("panel") else []
+    return {judge.external_id: judge.path for judge in invited}

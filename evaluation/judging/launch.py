@@ -14,6 +14,7 @@ from evaluation.judging.screening.automatic_gold import SpareOutputs
 from evaluation.judging.screening.gold import make_gold
 from evaluation.judging.screening.grading import screen_unfinished
 from evaluation.judging.screening.standing import review_stopping
+from evaluation.judging.session.entry import invite_judges
 from evaluation.judging.tasks.layout import build_tasks
 from evaluation.judging.tasks.seats import retake_seat, surplus
 from evaluation.models import Assignment, Gold, Study, Task
@@ -46,6 +47,8 @@ def open_study(
             current.state, current.launched_at = Study.State.RUNNING, timezone.now()
             current.save(update_fields=["rules", "state", "launched_at"])
             current.log("launched", actor=actor)
+            if config.panel and not current.simulated:
+                invite_judges(current, config.panel, actor)
     study.refresh_from_db()
 
 

@@ -63,6 +63,8 @@ class Rules(Section):
     gold_to_count: int
     #: The most gold that is added for a judge in doubt. None, as in release 1, means no sequential test.
     gold_extra: int | None = None
+    #: How many people are on the panel, if the study has one.
+    panel: int = 0
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -90,6 +92,7 @@ class Rules(Section):
             recruiting=with_completion_codes(config.recruiting),
             stopping=config.stopping,
             seed=config.seed,
+            panel=len(config.panel),
             pairs_per_judge=config.pairs_per_judge,
             expected_pairs=pairs,
             quiz=quiz,

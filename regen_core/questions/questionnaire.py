@@ -27,6 +27,11 @@ class Questionnaire(Section):
     def noun(self) -> str:
         return self.display.noun or self.primary.usual_noun
 
+    @property
+    def item_noun(self) -> str:
+        """Return what the study calls an item, in the singular, as it stands in mid-sentence."""
+        return self.display.item_noun or ("sentence" if self.primary.usual_noun == "Sentence" else "item")
+
     def parse(self, form: Form) -> Values:
         """Return the form's answers, or raise `Unanswered` with all that is wrong."""
         values, problems = {}, {}
