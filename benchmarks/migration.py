@@ -45,7 +45,7 @@ def copy_row(connection: Any, table: str, count: int, **changes: str) -> None:
             f"WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count}) "
             f"INSERT INTO evaluation_{table} ({', '.join(columns)}) "
             f"SELECT {', '.join(changes.get(column, column) for column in columns)} "
-            f"FROM numbers, (SELECT * FROM evaluation_{table} WHERE id = 1) seed ORDER BY n"
+            f"FROM numbers, (SELECT * FROM evaluation_{table} WHERE id = 1) seed ORDER BY numbers.n"
         )
 
 

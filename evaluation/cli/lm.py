@@ -18,14 +18,14 @@ tokenised_option = click.option("--tokenised", is_flag=True, help="Split on spac
 
 
 def source_of(name: str) -> "Source":
-    """A file named on the command line, where - is standard input."""
+    """Return a file named on the command line, where - is standard input."""
     from regen_core.text.files import Upload
 
     return Upload("standard input", sys.stdin.buffer) if name == "-" else name
 
 
 def open_model(path: str) -> "LanguageModel":
-    """Loads a model, and passes on its warnings."""
+    """Load a model, and pass on its warnings."""
     from regen_core.lm import load_model
 
     clear_up_on_terminate()
@@ -36,7 +36,7 @@ def open_model(path: str) -> "LanguageModel":
 
 
 def clear_up_on_terminate() -> None:
-    """Lets a polite kill unwind the stack, which removes half-written and temporary files."""
+    """Let a polite kill unwind the stack, which removes half-written and temporary files."""
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
 
 

@@ -30,5 +30,5 @@ class Transport(filesystem.Transport):
 
     @property
     def default_connection_params(self) -> dict[str, Any]:
-        """A folder has no host, so there is no default one to warn about."""
+        """Give no default host: a folder has none to warn about."""
         return {"port": self.default_port, "hostname": None}

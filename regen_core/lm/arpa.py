@@ -44,12 +44,12 @@ def format_header(counts: Sequence[int], tokeniser: str | None) -> str:
 
 
 def read_header(source: Source, *, max_ngrams: int = MAX_NGRAMS) -> ArpaHeader:
-    """Checks that a file starts as a usable ARPA model. It is quick, and does not load KenLM."""
+    """Check that a file starts as a usable ARPA model. It is quick, and does not load KenLM."""
     return open_arpa(source, max_ngrams)[0]
 
 
 def open_arpa(source: Source, max_ngrams: int) -> tuple[ArpaHeader, Lines]:
-    """The header, and the numbered lines that follow the title of the unigrams."""
+    """Return the header, and the numbered lines that follow the title of the unigrams."""
     name = name_of(source)
     with suppress(OSError):  # The reader explains a name that cannot be opened.
         if not isinstance(source, Upload) and Path(source).is_fifo():
@@ -68,7 +68,7 @@ def open_arpa(source: Source, max_ngrams: int) -> tuple[ArpaHeader, Lines]:
 
 
 def is_plain_text(path: Path) -> bool:
-    """Whether KenLM may be able to read the file as it is: unpacked, and with no byte-order mark."""
+    """Return whether KenLM may be able to read the file as it is: unpacked, and with no byte-order mark."""
     with suppress(OSError), path.open("rb") as file:
         return file.read(4096).lstrip().startswith((b"#", b"\\data\\"))
     return False

@@ -33,7 +33,7 @@ class Corpus:
 
 
 def read_corpus(sources: Sequence[Source], tokenised: bool, progress: Callable[[int], None]) -> Corpus:
-    """Reads one sentence a line, passing over blank lines. `progress` is told the sentences so far."""
+    """Read one sentence a line, passing over blank lines. `progress` is told the sentences so far."""
     numbers: defaultdict[str, int] = defaultdict(
         count(3).__next__, {UNKNOWN: 0, START: START_ID, END: END_ID}
     )

@@ -47,7 +47,7 @@ class Estimate:
 
 
 def count_ngrams(corpus: Corpus, order: int) -> Iterator[Ngrams]:
-    """The unigrams, the bigrams and so on up to `order`."""
+    """Yield the unigrams, the bigrams and so on up to `order`."""
     ids, size = corpus.ids, len(corpus.words)
     words, root = np.arange(size, dtype=np.int32), np.zeros(size, dtype=np.int32)
     lower = Ngrams(words, root, root, np.bincount(ids, minlength=size).astype(np.int32), words == START_ID)
@@ -72,7 +72,7 @@ def count_ngrams(corpus: Corpus, order: int) -> Iterator[Ngrams]:
 
 
 def estimate(tables: Sequence[Ngrams]) -> list[Estimate]:
-    """The model whose highest order is the last of `tables`."""
+    """Return the model whose highest order is the last of `tables`."""
     # The unigrams are interpolated with a uniform distribution over every word but <s>.
     lower = np.array([1 / (len(tables[0]) - 1)])
     probabilities, backoffs, discounts = [], [], []

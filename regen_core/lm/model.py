@@ -43,7 +43,7 @@ class LanguageModel:
         return word in self.kenlm
 
     def key(self, word: str, *, tokenised: bool = False) -> str:
-        """The model's form of a user's word: itself if known, or else in the case that the model knows.
+        """Return the model's form of a word: itself if known, or else in the case that the model knows.
 
         A `tokenised` word is looked up just as it is. A word that would be read as a sentence's end, or as
         several words, is an unknown one.
@@ -56,7 +56,7 @@ class LanguageModel:
         return next((form for form in (folded, folded.upper(), folded.title()) if form in self.kenlm), word)
 
     def score(self, words: Iterable[str], *, tokenised: bool = False) -> float:
-        """The log10 probability of the words as a sentence, with `<s>` and `</s>`."""
+        """Return the log10 probability of the words as a sentence, with `<s>` and `</s>`."""
         return score_keys(self, [self.key(word, tokenised=tokenised) for word in words])
 
     def tokenise(self, text: str) -> list[str]:
@@ -86,7 +86,7 @@ class LanguageModel:
         return tokens
 
     def _split_contraction(self, host: str, clitic: str) -> list[str]:
-        """Toolkits write don 't, do n't or don't."""
+        """Split a contraction as the model's toolkit did: don 't, do n't or don't."""
         negation = _NEGATION.fullmatch(host + clitic)
         if negation and self.key(negation[2]) in self.kenlm:
             return [negation[1], negation[2]]
@@ -102,7 +102,7 @@ def score_keys(model: LanguageModel, keys: Iterable[str]) -> float:
 
 
 def load_model(path: Source, *, max_ngrams: int = MAX_NGRAMS) -> LanguageModel:
-    """Loads an ARPA file, plain or compressed, from any toolkit.
+    """Load an ARPA file, plain or compressed, from any toolkit.
 
     KenLM reads a strict form only, and allocates whatever the header claims. So the header is checked
     first, and a file in any other form is checked line by line and loaded from a temporary copy.
@@ -129,7 +129,7 @@ class _Refused(Exception):
 
 
 def _load_as_it_is(name: str, path: Path, header: ArpaHeader) -> LanguageModel | None:
-    """None if the file needs the slow check, which mends it or names the line that is wrong."""
+    """Load the file, or return None if it needs the slow check, which mends it or names the bad line."""
     least_size = sum(count * (2 * order + 2) for order, count in enumerate(header.counts, 1))
     if least_size <= path.stat().st_size:
         with suppress(_Refused):

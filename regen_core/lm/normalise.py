@@ -22,7 +22,7 @@ _HEADER_ROOM = 256
 
 
 def has_reserved_words(lines: Lines) -> bool:
-    """Whether the unigrams, which `lines` start at, hold all three words that KenLM expects."""
+    """Return whether the unigrams, which `lines` start at, hold all three words that KenLM expects."""
     missing = {START, END, UNKNOWN}
     for _, line in lines:
         if not missing or line.startswith("\\"):
@@ -32,7 +32,7 @@ def has_reserved_words(lines: Lines) -> bool:
 
 
 def normalise_arpa(source: Source, target: Path, *, max_ngrams: int, fill_gaps: bool = False) -> list[str]:
-    """Checks every line of `source`, writes the same model to `target`, and returns any warnings.
+    """Check every line of `source`, write the same model to `target`, and return any warnings.
 
     `fill_gaps` adds the shorter n-grams that a pruned model left out, at the probabilities that backing off
     gave them, so that no score changes.

@@ -47,7 +47,7 @@ def train_model(
     tokenised: bool = False,
     progress: Progress | None = None,
 ) -> TrainingReport:
-    """Trains an unpruned, interpolated modified Kneser-Ney model on one sentence a line.
+    """Train an unpruned, interpolated modified Kneser-Ney model on one sentence a line.
 
     Raw text is tokenised and lower-cased; `tokenised` text is split on spaces and not changed. The output,
     gzipped if its name ends in .gz, appears only once it is whole.
@@ -62,7 +62,7 @@ def train_models(
     tokenised: bool = False,
     progress: Progress | None = None,
 ) -> dict[int, TrainingReport]:
-    """As `train_model` for each order and path in `outputs`, reading and counting the corpora once."""
+    """Train as `train_model` does for each order and path in `outputs`, counting the corpora once."""
     sources = [corpora] if isinstance(corpora, str | Path | Upload) else list(corpora)
     paths = {order: Path(outputs[order]) for order in sorted(outputs)}
     _check_request(sources, paths)

@@ -23,7 +23,7 @@ def write_arpa(
     tokeniser: str,
     progress: Callable[[float], None],
 ) -> None:
-    """Formatting tens of millions of lines one by one is slow, so they are joined from ready-made pieces."""
+    """Write the model, joining its lines from ready-made pieces: formatting millions is slow."""
     counts = [len(table) for table in tables]
     file.write(format_header(counts, tokeniser).encode())
     first = np.array([f"\t{word}".encode() for word in words], dtype=object)
@@ -47,7 +47,7 @@ def write_arpa(
 
 
 def _spell(tables: Sequence[Ngrams], rows: NDArray[np.integer]) -> list[NDArray[np.int32]]:
-    """The words of some n-grams of the last table, as a column for each position."""
+    """Return the words of some n-grams of the last table, as a column for each position."""
     columns = []
     for table in reversed(tables):
         columns.append(table.word[rows])
@@ -56,7 +56,7 @@ def _spell(tables: Sequence[Ngrams], rows: NDArray[np.integer]) -> list[NDArray[
 
 
 def _digits(values: NDArray[np.float32], separator: str) -> list[Pieces]:
-    """Numbers from -99 to 0, to six decimals, in two pieces each."""
+    """Number from -99 to 0, to six decimals, in two pieces each."""
     millionths = np.rint(np.clip(-values.astype(np.float64), 0, 99) * 1e6).astype(np.int64)
     high, low = np.divmod(millionths, 10_000)
     return [_high_pieces(separator)[high], _low_pieces()[low]]

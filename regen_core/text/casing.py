@@ -61,11 +61,11 @@ class Casing:
         return cls(capitals > 0, inside, frozenset(names))
 
     def bag(self, text: str, tokenised: bool = False) -> list[str]:
-        """The text's tokens, without the capital that only marks its start."""
+        """Return the text's tokens, without the capital that only marks its start."""
         return self.uncapitalise(split_spaces(text) if tokenised else tokenise(text))
 
     def uncapitalise(self, tokens: Sequence[str]) -> list[str]:
-        """As `bag`, for tokens from another tokeniser, such as a model's."""
+        """Treat tokens from another tokeniser, such as a model's, as `bag` does."""
         words = list(tokens)
         start = _first_word(words)
         if self.capitalises and start is not None:
@@ -75,7 +75,7 @@ class Casing:
         return words
 
     def show(self, tokens: Sequence[str]) -> str:
-        """The tokens as running text, starting with a capital if the sentences do."""
+        """Return the tokens as running text, starting with a capital if the sentences do."""
         words = list(tokens)
         start = _first_word(words)
         # A word such as iPhone keeps its own case.
@@ -99,7 +99,7 @@ class Casing:
         return self._looks_common(lower, following)
 
     def _looks_common(self, lower: str, following: str) -> bool:
-        """A guess for a word seen only at the start, from its relatives and its ending."""
+        """Return a guess for a word seen only at the start, from its relatives and its ending."""
         if following[:1].isupper() and following != "I":
             return False
         stems = [lower.removesuffix(end) for end in ("s", "es", "ed", "d", "ing", "ly")]

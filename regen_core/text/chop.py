@@ -34,7 +34,7 @@ _LEANS_RIGHT = frozenset(["(", "[", "“", "（", "$", "£", "-", "a", "an", "th
 
 
 def chop(tokens: Sequence[str], limit: int = MAX_PIECE) -> list[list[str]]:
-    """Pieces of at most `limit` tokens that join up to the sentence. One that fits is left whole.
+    """Cut the sentence into pieces of at most `limit` tokens. One that fits is left whole.
 
     The cuts are the cheapest set: at punctuation if possible, then before a conjunction or preposition.
     Short pieces are avoided, and ties go to the more even split.

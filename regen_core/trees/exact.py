@@ -17,7 +17,7 @@ _CHUNK = 1 << 10
 
 
 def search_exact(graph: Graph) -> list[int] | None:
-    """The order with the highest score, or None if that needs more than `MAX_STATES` states."""
+    """Return the order with the highest score, or None if that needs more than `MAX_STATES` states."""
     groups = graph.twins()
     if math.prod(len(group) + 1 for group in groups) * (len(groups) + 1) > MAX_STATES:
         return None
@@ -59,7 +59,7 @@ class _Table:
         return order[1:]
 
     def _gains(self, codes: NDArray[np.int64]) -> Floats:
-        """The most that can be earned from here, by code, next kind and last kind."""
+        """Return the most that can be earned from here, by code, next kind and last kind."""
         left = self.counts - codes[:, None] // self.strides % (self.counts + 1)
         side = 1 - left[:, self.head]
         precedes = self.precedes[side]

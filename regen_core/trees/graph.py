@@ -41,7 +41,7 @@ class Graph:
         return float(total)
 
     def twins(self) -> list[list[int]]:
-        """The units in groups that no score tells apart. A search need try only one order of each group."""
+        """Group the units that no score tells apart. A search need try only one order of each group."""
         follows, precedes, size = self.follows, self.precedes, self.size
         sides = [
             follows[:, :size],

@@ -17,7 +17,7 @@ class _Path(NamedTuple):
 
 
 def search_nearest(graph: Graph, beam: int) -> tuple[list[int], bool]:
-    """The best order found by keeping `beam` paths at each step, and whether none had to be dropped.
+    """Return the best order found by keeping `beam` paths at each step, and whether none had to be dropped.
 
     It takes K x N^2 steps. Of two paths over the same units that end alike only the better can win, so
     only that one takes a place in the beam. Ties go to the path found first.
@@ -40,7 +40,7 @@ def search_nearest(graph: Graph, beam: int) -> tuple[list[int], bool]:
 
 
 def _list_moves(graph: Graph) -> list[tuple[int, int, int]]:
-    """For each unit, the bits of `placed` to look at and what they must be: itself free, its twin taken."""
+    """List each unit's bits of `placed` and what they must be: itself free, its twin taken."""
     waits_for = {later: 1 << earlier for group in graph.twins() for earlier, later in pairwise(group)}
     return [(unit, 1 << unit | waits_for.get(unit, 0), waits_for.get(unit, 0)) for unit in range(graph.size)]
 

@@ -45,7 +45,7 @@ class PaperModel:
         return cls(name, counts)
 
     def graph(self, node: Node) -> Graph:
-        """The words inside a finished subtree score the same in any order, so only its ends count."""
+        """Return the words inside a finished subtree score the same in any order, so only its ends count."""
         bigrams = self._by_tag.get(node.word.tag, self._general)
         firsts, lasts = zip(*_ends(self.name, node), strict=True)
         # To a model of whole sentences, a phrase inside one has neighbours that are not yet known.
@@ -59,7 +59,7 @@ class PaperModel:
 
 
 def _ends(name: str, node: Node) -> list[tuple[str, str]]:
-    """The first and the last symbol of each unit."""
+    """Return the first and the last symbol of each unit."""
     if name in ("sentential", "subtree-type"):
         return [(unit.first.form, unit.last.form) for unit in node.units]
     symbols = [unit.head.form if name == "head-word" else unit.head.tag for unit in node.units]
@@ -83,7 +83,7 @@ def _sight(name: str, tree: Tree, tags: str) -> Iterator[Sighting]:
 
 
 def _tags_above(tree: Tree, tags: str) -> list[Counter[str]]:
-    """For each of `original_nodes`, the tags of its ancestors, whose word strings hold its bigrams too.
+    """Count the tags above each of `original_nodes`: its ancestors' word strings hold its bigrams too.
 
     Counting them so avoids spelling out every subtree, which is quadratic in a deep tree.
     """

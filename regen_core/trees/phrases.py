@@ -58,7 +58,7 @@ def _describe_word(token: Token, tags: str) -> Word:
 
 
 def order_tree(tree: Tree, tags: str, order_node: Callable[[Node], Sequence[int]]) -> list[int]:
-    """The indices of the tree's words, once `order_node` has put each node's units in order."""
+    """Return the indices of the tree's words, once `order_node` has put each node's units in order."""
     words = [_describe_word(token, tags) for token in tree.tokens]
     children = list_children(tree.tokens)
     upwards = top_down(children)[::-1]
@@ -81,7 +81,7 @@ def order_tree(tree: Tree, tags: str, order_node: Callable[[Node], Sequence[int]
 
 
 def original_nodes(tree: Tree, tags: str) -> list[Node]:
-    """The nodes that have dependents, bottom up, with their units as the sentence orders them.
+    """Return the nodes that have dependents, bottom up, with their units as the sentence orders them.
 
     A subtree counts as standing where its head stands, which makes a non-projective tree projective.
     """
@@ -107,7 +107,7 @@ def _join(units: Sequence[Phrase], place: int) -> Phrase:
 def _digest(
     tree: Tree, words: Sequence[Word], children: Sequence[Sequence[int]], upwards: Sequence[int]
 ) -> list[tuple[bytes, bytes]]:
-    """A sort key for each word's subtree.
+    """Return a sort key for each word's subtree.
 
     The second half of a key sees capitals. It parts only subtrees that are the same in lower case, so
     that which of “The” and “the” comes first does not fall to their ids.

@@ -53,7 +53,7 @@ class Realiser:
     _scorer: BestModel | PaperModel = field(repr=False, compare=False)
 
     def realise(self, tree: Tree, *, beam: int = DEFAULT_BEAM) -> Realisation:
-        """Orders each head and its finished subtrees, bottom up (Gali, Venkatapathy and Rama).
+        """Order each head and its finished subtrees, bottom up (Gali, Venkatapathy and Rama).
 
         A `beam` of 1 is nearest neighbour, K is K-best nearest neighbour, and 0 is the exact search. The
         result, ties included, depends on neither the tokens' ids nor their order.
@@ -74,7 +74,7 @@ class Realiser:
         return Realisation(order, words, score, all(proved for _, proved in outcomes))
 
     def missing_columns(self, trees: Sequence[Tree]) -> list[str]:
-        """The CoNLL-U columns that the model learnt from and these trees leave empty, which costs quality."""
+        """List the CoNLL-U columns that the model learnt from and these trees leave empty."""
         return [COLUMN_NAMES[column] for column in self.columns if not _has_column(trees, column)]
 
 

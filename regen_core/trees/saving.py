@@ -27,7 +27,7 @@ _HALF = np.dtype("<f2")
 
 
 def save_realiser(realiser: Realiser, path: str | Path) -> None:
-    """The file appears only once it is whole. The same model always gives the same bytes."""
+    """Save the model, whole or not at all. The same model always gives the same bytes."""
     scorer = realiser._scorer
     words, weights = (
         (scorer.words, scorer.weights) if isinstance(scorer, BestModel) else (scorer, np.empty(0))

@@ -30,7 +30,7 @@ class Scores:
 
 
 def score_realiser(realiser: Realiser, trees: Sequence[Tree], *, beam: int = DEFAULT_BEAM) -> Scores:
-    """Realises the trees and compares each with its own words, both joined by spaces."""
+    """Realise the trees and compare each with its own words, both joined by spaces."""
     from sacrebleu.metrics import CHRF  # Slow to import.
 
     started = time.perf_counter()

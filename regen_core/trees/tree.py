@@ -37,17 +37,17 @@ class Tree:
 
     @property
     def words(self) -> list[str]:
-        """The words in their original order and case. A multiword token is given as its parts."""
+        """Return the words in their original order and case. A multiword token is given as its parts."""
         return [token.form for token in self.tokens]
 
     @property
     def text(self) -> str:
-        """The words as running text, spaced by the same rules as a system's output."""
+        """Return the words as running text, spaced by the same rules as a system's output."""
         return detokenise(self.words)
 
 
 def list_children(tokens: Sequence[Token]) -> list[list[int]]:
-    """Each token's dependents. The extra last list, which `ROOT` indexes, holds the roots."""
+    """Return each token's dependents. The extra last list, which `ROOT` indexes, holds the roots."""
     children: list[list[int]] = [[] for _ in range(len(tokens) + 1)]
     for index, token in enumerate(tokens):
         children[token.head].append(index)
@@ -55,7 +55,7 @@ def list_children(tokens: Sequence[Token]) -> list[list[int]]:
 
 
 def top_down(children: Sequence[Sequence[int]]) -> list[int]:
-    """The tokens that can be reached from the root, each after its head."""
+    """Return the tokens that can be reached from the root, each after its head."""
     order = list(children[ROOT])
     for index in order:
         order.extend(children[index])

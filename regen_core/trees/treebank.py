@@ -22,22 +22,22 @@ _MOST_SHOWN = 8
 
 
 def is_treebank(name: str) -> bool:
-    """Whether a file's name is that of a CoNLL-U file, compressed or not."""
+    """Return whether a file's name is that of a CoNLL-U file, compressed or not."""
     return _NAME.search(name) is not None
 
 
 def read_treebank(source: Source, *, limits: Limits = IN_MEMORY) -> list[Tree]:
-    """The trees of a CoNLL-U file. Multiword tokens and empty nodes are not words, and are passed over."""
+    """Read the trees of a CoNLL-U file. Multiword tokens and empty nodes are passed over."""
     return list(iter_treebank(source, limits=limits))
 
 
 def iter_treebank(source: Source, *, limits: Limits = IN_MEMORY) -> Iterator[Tree]:
-    """As `read_treebank`, a tree at a time."""
+    """Read as `read_treebank` does, a tree at a time."""
     return _parse(iter_lines(source, limits=limits), name_of(source))
 
 
 def parse_tree(conllu: str) -> Tree:
-    """The tree of one sentence in CoNLL-U."""
+    """Return the tree of one sentence in CoNLL-U."""
     first, *others = _parse(conllu.split("\n"), None)
     if others:
         raise InputError("There is more than one sentence.", "Give one.", line=others[0].line)
@@ -82,7 +82,7 @@ class _Sentence:
         return Tree(tokens, self.sent_id or str(self.number), self.lines[0][0], conllu)
 
     def _parse_word(self, number: int, line: str) -> Token | None:
-        """The word, with its head still an id. None for a multiword token or an empty node."""
+        """Return the word, with its head still an id. None for a multiword token or an empty node."""
         # `conllu.parse_line` would also cut at two spaces inside a column, shifting the rest without a sign.
         cells = line.split("\t") if "\t" in line else _SPACED_COLUMNS.split(line)
         key = _parse_or_none(parse_id_value, cells[0])

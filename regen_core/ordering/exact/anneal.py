@@ -47,7 +47,7 @@ class _Guide(NamedTuple):
 def anneal(
     graph: Graph, relaxation: Relaxation, order: Order, moves: int, deadline: float
 ) -> tuple[Order, float]:
-    """The best order met in so many moves from `order`, and its score. `graph` is the automaton's."""
+    """Return the best order met in so many moves from `order`, and its score. `graph` is the automaton's."""
     steps, units = graph.steps, len(relaxation.prices)
     best = np.array(order, np.int64)
     node, places, scratch = np.empty((3, steps + 1), np.int64)
@@ -107,14 +107,14 @@ def _anneal(graph: Graph, guide: _Guide, walk: _Walk, best: np.ndarray, moves: i
 
 @subkernel
 def _pick_place(followers: np.ndarray, copies: np.ndarray, places: np.ndarray, node: int, bits: int) -> int:
-    """Where one of the node's followers stands, chosen by 16 random bits and favouring the best."""
+    """Return where one of the node's followers stands, chosen by 16 random bits and favouring the best."""
     unit = followers[node, (bits & 255) * (bits & 255) * followers.shape[1] >> 16]
     return places[copies[unit] + ((bits >> 8 & 255) * (copies[unit + 1] - copies[unit]) >> 8)]
 
 
 @subkernel
 def _score_swap(graph: Graph, walk: _Walk, a: int, b: int, c: int) -> float:
-    """The score with pieces a:b and b:c swapped. A piece scores as before once it reaches its old node."""
+    """Score the order with a:b and b:c swapped. A piece scores as before once it reaches its old node."""
     order, node, past, copies, _, _ = walk
     score, target, units = graph.arcs.score, graph.arcs.target, len(copies) - 1
     here, total = node[a], past[a]
@@ -137,7 +137,7 @@ def _swap(order: np.ndarray, scratch: np.ndarray, a: int, b: int, c: int) -> Non
 
 @subkernel
 def _retrace(graph: Graph, guide: _Guide, walk: _Walk) -> float:
-    """Brings the rest of `walk` up to date with its order, and returns the score."""
+    """Bring the rest of `walk` up to date with its order, and return the score."""
     order, node, past, copies, places, filled = walk
     steps, units = len(order), len(copies) - 1
     for unit in range(units):

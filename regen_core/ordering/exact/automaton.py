@@ -25,7 +25,7 @@ class Automaton(NamedTuple):
 
     @classmethod
     def of(cls, ngrams: Ngrams) -> "Automaton":
-        """Makes a state of each context that lists a word of the bag, and of each single word."""
+        """Make a state of each context that lists a word of the bag, and of each single word."""
         columns = int(ngrams.first[1])
         is_state = ngrams.first[1:] > ngrams.first[:-1]
         is_state[: columns + 1] = True
@@ -42,7 +42,7 @@ class Automaton(NamedTuple):
         return automaton
 
     def read(self, words: Unit) -> tuple[int, float]:
-        """The state and the score after these words at the start of a sentence."""
+        """Return the state and the score after these words at the start of a sentence."""
         state, total = self.score.shape[1], 0.0
         for word in words:
             total += self.score.item(state, word)
@@ -50,7 +50,7 @@ class Automaton(NamedTuple):
         return state, total
 
     def graph(self, puzzle: Puzzle) -> Graph:
-        """The graph whose arcs each read a whole unit, with the fixed ends scored in `final`."""
+        """Return the graph whose arcs each read a whole unit, with the fixed ends scored in `final`."""
         start, opening_score = self.read(puzzle.opening)
         # The closing is read as one more unit, which ends in </s>.
         units = (*puzzle.units, (*puzzle.closing, self.score.shape[1] - 1))
@@ -83,7 +83,7 @@ def _tabulate(
     toll: np.ndarray,
     leads_to: np.ndarray,
 ) -> None:
-    """Fills the tables. A context that lists nothing is sure to back off, so it pays on the way in."""
+    """Fill the tables. A context that lists nothing is sure to back off, so it pays on the way in."""
     parent, backoff, first, word, score, child = ngrams
     states = 0
     for context in range(len(parent)):
@@ -126,7 +126,7 @@ def _number_reachable(
     seen: np.ndarray,
     queue: np.ndarray,
 ) -> int:
-    """Finds the states that can stand between two units, and those that they back off to. Returns how many.
+    """Find the states that can stand between two units, and those that they back off to. Return how many.
 
     It leaves them at the front of `queue`, in order, and each one's place there in `seen`.
     """
@@ -164,7 +164,7 @@ def _compose(
     opening_score: float,
     graph: Graph,
 ) -> None:
-    """Fills `graph` by reading each unit from each state. A unit backs off when its first word does."""
+    """Fill `graph` by reading each unit from each state. A unit backs off when its first word does."""
     arcs, listed, units = graph.arcs, graph.listed, len(bounds) - 2
     own = 0
     for node in range(len(states)):

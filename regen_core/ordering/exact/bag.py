@@ -67,7 +67,7 @@ class Bag:
             yield [*self._head, *[next(queues[unit]) for unit in order], *self._tail]
 
     def _arrangements(self, members: list[int]) -> Iterator[tuple[int, ...]]:
-        """The permutations of some sorted units that are spelled differently, in alphabetical order."""
+        """Yield the permutations of some sorted units that are spelled differently, in alphabetical order."""
         row = list(members)
         while True:
             yield tuple(row)

@@ -44,7 +44,7 @@ class _Flow(NamedTuple):
 
 
 def estimate_prices(graph: Graph, counts: np.ndarray, sweeps: int, deadline: float) -> np.ndarray:
-    """Prices for the automaton's graph. Any prices give a valid bound, so rounding here does no harm."""
+    """Estimate prices for the automaton's graph. Any give a valid bound, so rounding does no harm."""
     nodes, arcs, units = graph.stride, int(graph.listed.first[-1]), len(counts)
     source, hidden_target = np.empty(arcs, np.uint32), np.zeros(arcs, np.uint32)
     weights = _Weights(
@@ -91,7 +91,7 @@ def _balance(
 
 @subkernel
 def _halve_temperature(graph: Graph, weights: _Weights, flow: _Flow) -> None:
-    """Moves the units' scales into the weights, and squares everything."""
+    """Move the units' scales into the weights, and square everything."""
     for arc in range(len(weights.arc)):
         scale = flow.scale[graph.listed.unit[arc]]
         own, hidden = weights.arc[arc] * scale, weights.hidden[arc] * scale
@@ -123,7 +123,7 @@ def _weigh(graph: Graph, prices: np.ndarray, sharpness: float, weights: _Weights
 
 @subkernel
 def _sweep_back(graph: Graph, weights: _Weights, flow: _Flow, ending: float) -> None:
-    """Lengthens the walks out of each node by a step. `ending` scales the weight of stopping."""
+    """Lengthen the walks out of each node by a step. `ending` scales the weight of stopping."""
     source, hidden_target, weight, hidden, backoff, final = weights
     _, unit, _, target = graph.listed
     _, outward, sums, scale, _ = flow
@@ -140,7 +140,7 @@ def _sweep_back(graph: Graph, weights: _Weights, flow: _Flow, ending: float) -> 
 
 @subkernel
 def _sweep_on(graph: Graph, weights: _Weights, flow: _Flow) -> float:
-    """Lengthens the walks into each node by a step. Returns the scale at which exactly one walk stops."""
+    """Lengthen the walks into each node by a step. Return the scale at which exactly one walk stops."""
     source, hidden_target, weight, hidden, backoff, final = weights
     _, unit, _, target = graph.listed
     inward, outward, sums, scale, _ = flow
@@ -162,7 +162,7 @@ def _sweep_on(graph: Graph, weights: _Weights, flow: _Flow) -> float:
 
 @subkernel
 def _rescale(graph: Graph, weights: _Weights, flow: _Flow, counts: np.ndarray) -> None:
-    """Scales each unit so that its flow equals its count."""
+    """Scale each unit so that its flow equals its count."""
     source, hidden_target, weight, hidden, _, _ = weights
     _, unit, _, target = graph.listed
     inward, outward, _, scale, uses = flow

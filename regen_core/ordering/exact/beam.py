@@ -100,7 +100,7 @@ class Pass(NamedTuple):
     missed: float
 
     def orders(self) -> Iterator[tuple[list[int], float]]:
-        """The orders found, best first: each is an earlier one with a move swapped for a rival."""
+        """Yield the orders found, best first: each is an earlier one with a move swapped for a rival."""
         if self.winner == _NONE:
             return
         unit, previous, rival, value = (column.item for column in self.trail)
@@ -124,7 +124,7 @@ class Pass(NamedTuple):
 def search(
     graph: Graph, tally: Tally, relaxation: Relaxation, floor: float, width: int, deadline: float
 ) -> Pass:
-    """Looks for orders that beat `floor`, keeping the `width` most promising moves at each step."""
+    """Look for orders that beat `floor`, keeping the `width` most promising moves at each step."""
     width = min(width, MAX_MOVES // graph.steps)
     size = graph.steps * width + 1
     trail = Trail(
@@ -195,7 +195,7 @@ def _expand(
     size: int,
     moves: _Moves,
 ) -> tuple[int, float]:
-    """Collects the best moves out of a layer. Returns their number and the promise at which it cut off."""
+    """Collect the best moves out of a layer. Return their number and the promise at which it cut off."""
     first, unit, score, target = graph.arcs
     limb, field, left = tally.limb, tally.field, layer.left
     sources, arcs, promises, _ = moves
@@ -228,7 +228,7 @@ def _expand(
 
 @subkernel
 def _keep_best(moves: _Moves, count: int, width: int) -> float:
-    """Shrinks the list to its `width` best moves, in their order. Returns the best promise dropped."""
+    """Shrink the list to its `width` best moves, in their order. Return the best promise dropped."""
     sources, arcs, promises, scratch = moves
     for move in range(uint64(count)):
         scratch[move] = promises[move]
@@ -248,7 +248,7 @@ def _keep_best(moves: _Moves, count: int, width: int) -> float:
 
 @subkernel
 def _select(values: np.ndarray, count: int, rank: int) -> float:
-    """The value at `rank` in falling order, by a quickselect with few branches to mispredict."""
+    """Return the value at `rank` in falling order, by a quickselect with few branches to mispredict."""
     size, wanted = uint64(count), uint64(rank)
     while True:
         pivot, above, below, kept = values[size >> uint64(1)], uint64(0), uint64(0), uint64(0)
@@ -280,7 +280,7 @@ def _merge(
     new: _Layer,
     slots: np.ndarray,
 ) -> int:
-    """Records the moves and makes the next layer of them, one hypothesis per key. Returns its size."""
+    """Record the moves and make the next layer of them, one hypothesis per key. Return its size."""
     mask = 1
     while mask + 1 < 4 * count:
         mask += mask + 1

@@ -55,5 +55,5 @@ class Graph(NamedTuple):
 
     @property
     def size(self) -> int:
-        """The number of arcs, counting those of each layer."""
+        """Return the number of arcs, counting those of each layer."""
         return len(self.arcs.unit) * (self.steps if self.stride else 1)

@@ -29,7 +29,7 @@ MIX = uint64(0x9E3779B97F4A7C15)
 
 @functools.cache
 def cache_folder() -> Path | None:
-    """The first folder that can hold compiled code, or None if each run has to compile afresh.
+    """Return the first folder that can hold compiled code, or None if each run has to compile afresh.
 
     numba's default is beside the source, which fails in a read-only installation. The folder
     is outside REGEN_HOME, so that a new home does not compile again.
@@ -76,7 +76,7 @@ OPTIONS: Any = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
-    """Compiles `function` on its first call, releasing the GIL and caching the result. It cannot allocate."""
+    """Compile `function` on its first call, releasing the GIL and caching the result. It cannot allocate."""
     folder = cache_folder()
     config: Any = numba.config
     # numba reads this setting when it decorates. Putting it back leaves other users of numba alone.
@@ -88,7 +88,7 @@ def kernel(function: Function) -> Function:
 
 
 def subkernel(function: Function) -> Function:
-    """Like `kernel`, for a function that only kernels call."""
+    """Compile as `kernel` does a function that only kernels call."""
     return cast(Function, _njit(no_cpython_wrapper=True, **OPTIONS)(function))
 
 
@@ -99,7 +99,7 @@ _clock_gettime: Any = numba.types.ExternalFunction(
 
 
 def now() -> float:
-    """Seconds on the clock that deadlines are set by."""
+    """Return seconds on the clock that deadlines are set by."""
     return time.clock_gettime(_MONOTONIC)
 
 

@@ -31,7 +31,7 @@ class _Scratch(NamedTuple):
 def refine(
     graph: Graph, relaxation: Relaxation, floor: float, deadline: float, unit: int = -1, count: int = 0
 ) -> Graph | None:
-    """The lattice of the arcs that might beat `floor`, whose walks all use `unit` exactly `count` times.
+    """Build the lattice of arcs that might beat `floor`, whose walks use `unit` exactly `count` times.
 
     None if it would be too large, or if the deadline passes.
     """
@@ -74,7 +74,7 @@ def _refine(
     final: np.ndarray,
     scratch: _Scratch,
 ) -> int:
-    """Fills `arcs`, `layers` and `final` going forwards. Returns the number of arcs, or -1 on giving up.
+    """Fill `arcs`, `layers` and `final` going forwards. Return the number of arcs, or -1 on giving up.
 
     A new node is a key, `old node * (count + 1) + uses`, with the old node numbered within its layer.
     """

@@ -59,7 +59,7 @@ class Direct(NamedTuple):
 
     @classmethod
     def of(cls, scorer: kenlm.Model, words: Sequence[str], contexts: int) -> "Direct":
-        """Only for a scorer that `is_direct`. It must outlive the result."""
+        """Point into a scorer that `is_direct`. It must outlive the result."""
         states, empty, state = np.empty((contexts, _STATE_WORDS), np.uint32), kenlm.State(), kenlm.State()
         contents = (ctypes.c_uint32 * _STATE_WORDS).from_address(id(state) + _HEAD)
         row = np.frombuffer(contents, np.uint32)
@@ -78,7 +78,7 @@ class Direct(NamedTuple):
 
 
 def is_direct(scorer: kenlm.Model) -> bool:
-    """Whether the object holds just what KenLM 0.3's does: the C++ model, `path` and the vocabulary."""
+    """Say whether the object holds just what KenLM 0.3's does: the model, `path` and the vocabulary."""
     if not _TESTED_PLATFORM or type(scorer) is not kenlm.Model:
         return False
     if kenlm.Model.__basicsize__ != _HEAD + 3 * _POINTER:
@@ -95,7 +95,7 @@ def _follow(address: int) -> int:
 
 
 def ask(lookup: Any, context: int, word: int, out: int) -> tuple[float, int]:
-    """The word's score after a context, and the length of the n-gram found. Its state goes to `out`.
+    """Return the word's score after a context, and the length of the n-gram found. Its state goes to `out`.
 
     `lookup` is a `Binding` in Python and a `Direct` in a kernel.
     """
@@ -117,7 +117,7 @@ def _ask_directly(lookup: Any, context: Any, word: Any, out: Any) -> Any:
 def _type_full_score(
     typing: Any, method: Any, reply: Any, model: Any, before: Any, word: Any, after: Any
 ) -> Any:
-    """Calls BaseFullScore, which writes a float and then a byte, the n-gram's length, to `reply`."""
+    """Call BaseFullScore, which writes a float and then a byte, the n-gram's length, to `reply`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address, *passed = arguments

@@ -53,7 +53,7 @@ class _Histories(NamedTuple):
 def find_ngrams(
     vocabulary: Sequence[str], counts: Sequence[int], scorer: kenlm.Model, deadline: float
 ) -> tuple[Ngrams, bool]:
-    """The bag's n-grams, and whether that is all of them.
+    """Return the bag's n-grams, and whether that is all of them.
 
     If time or memory runs out, the longer contexts list nothing, and scores only approximate the model's.
     """
@@ -88,7 +88,7 @@ def _walk(
     room: int,
     deadline: float,
 ) -> tuple[int, int]:
-    """Fills `ngrams`. Returns the number of contexts, or `_OVERFLOW`, and how many of them were looked up.
+    """Fill `ngrams`. Return the number of contexts, or `_OVERFLOW`, and how many of them were looked up.
 
     KenLM finds "a b c" only by way of "b c", even in pruned models, so a context need only try
     the words that its parent lists. That leaves a few per cent of all pairs of context and word.
@@ -108,7 +108,7 @@ def _walk(
 
 @register_jitable(**OPTIONS)
 def _list_unigrams(lookup: Any, ngrams: Ngrams, histories: _Histories, end: int) -> int:
-    """Lists every word after the root, and makes a context of each. Returns the number of contexts."""
+    """List every word after the root, and make a context of each. Return the number of contexts."""
     parent, backoff, first, listed, score, child = ngrams
     length, prefix, newest = histories
     parent[ROOT], backoff[ROOT], length[ROOT], first[ROOT], first[1] = -1, 0.0, 0, 0, end + 1
@@ -131,7 +131,7 @@ def _list_followers(
     context: int,
     contexts: int,
 ) -> int:
-    """Lists the words after one context, and finds its backoff. Returns the new number of contexts."""
+    """List the words after one context, and find its backoff. Return the new number of contexts."""
     parent, backoff, first, listed, score, child = ngrams
     length, prefix, newest = histories
     shorter, made, end, weight = parent[context], int(first[context]), len(supply) - 1, inf
@@ -165,7 +165,7 @@ def _list_followers(
 
 
 def compile_walk() -> Ngrams:
-    """Compiles the walk, with no model to ask. Returns two equally likely words to compile the rest on."""
+    """Compile the walk, with no model to ask. Return two equally likely words to compile the rest on."""
     ngrams, histories = _make_room(0)
     lookup = Direct(0, 0, np.empty(0, np.uint32), np.empty((0, 0), np.uint32), np.empty(0, np.float32))
     arguments = lookup, ngrams, histories, np.ones(1, np.int64), 2, 1, inf

@@ -42,7 +42,7 @@ class _Scratch(NamedTuple):
 def relax(
     graph: Graph, counts: np.ndarray, prices: np.ndarray, target: float, rounds: int, deadline: float
 ) -> Relaxation:
-    """Tunes `prices` for some rounds, or until the bound falls to `target`, the best order's score."""
+    """Tune `prices` for some rounds, or until the bound falls to `target`, the best order's score."""
     prices, future, misuse = prices.copy(), np.empty(graph.table_size), np.zeros(len(counts))
     scratch = _Scratch(
         np.empty(len(future), np.uint16), prices.copy(), np.empty(len(counts)), np.zeros(len(counts))
@@ -101,7 +101,7 @@ def _tune(
 def _look_ahead(
     graph: Graph, prices: np.ndarray, future: np.ndarray, choice: np.ndarray, deadline: float
 ) -> float:
-    """Fills in each node's best score to the end and the unit that it starts with.
+    """Fill in each node's best score to the end and the unit that it starts with.
 
     Returns the start's score. A large graph gives up at the deadline, and returns inf.
     """
@@ -141,7 +141,7 @@ def _look_ahead(
 
 @subkernel
 def _count_uses(graph: Graph, choice: np.ndarray, uses: np.ndarray) -> None:
-    """Counts the units along the best walk."""
+    """Count the units along the best walk."""
     for unit in range(len(uses)):
         uses[unit] = 0.0
     node = graph.start

@@ -53,7 +53,7 @@ class Proof:
         return self.bound <= self.shortlist.floor + TOLERANCE
 
     def run(self) -> None:
-        """Widens the beam, which settles most bags. Then takes turns at the order and at the bound."""
+        """Widen the beam, which settles most bags. Then takes turns at the order and at the bound."""
         if self._is_open():
             self._search(self.graph, self.relaxation, WIDER + self.shortlist.size + 1, self.deadline)
         if self._is_open() and self._is_worth_annealing():
@@ -68,7 +68,7 @@ class Proof:
             self._take_turns()
 
     def _take_turns(self) -> None:
-        """Anneals in proportion to the work of the last lattices, and lowers the bound by a stride."""
+        """Anneal in proportion to the work of the last lattices, and lower the bound by a stride."""
         stride, moves = STRIDE, self._moves()
         while self._is_open():
             if self._is_worth_annealing():
@@ -85,7 +85,7 @@ class Proof:
         self.shortlist.offer([anneal(self.graph, self.relaxation, self.shortlist.best, moves, self.deadline)])
 
     def tighten(self, aim: float) -> int:
-        """Lowers the bound to `aim` if time and memory allow, by ever finer lattices of the orders above it.
+        """Lower the bound to `aim` if time and memory allow, by ever finer lattices of the orders above it.
 
         Returns the number of arcs that they had in all, as a measure of the work done.
         """
@@ -115,7 +115,7 @@ class Proof:
         return self.graph.steps >= SHORTEST_ANNEALED and self._gap() > _WORTH_ANNEALING
 
     def _room(self, width: int) -> int:
-        """A list needs a wider beam, since far more prefixes can beat its last sentence than its first."""
+        """Widen the beam for a list: far more prefixes can beat its last sentence than its first."""
         return width + 2 + width // 100 * (self.shortlist.size - 1)
 
     def _moves(self) -> int:

@@ -21,7 +21,7 @@ class Shortlist:
         self._entries: dict[tuple[str, ...], tuple[float, list[int]]] = {}
 
     def offer(self, orders: Iterable[tuple[Order, float]], deadline: float = inf) -> float:
-        """Takes what it needs from scored orders, which must come best first.
+        """Take what it needs from scored orders, which must come best first.
 
         Returns the most that an order could score which there was no time to read.
         """
@@ -47,5 +47,5 @@ class Shortlist:
         return unread
 
     def orders(self) -> list[list[int]]:
-        """Permutations of the problem's units, best first."""
+        """Return permutations of the problem's units, best first."""
         return [places for _, places in self._entries.values()]

@@ -22,7 +22,7 @@ _INCOMPLETE = (
 
 
 def solve(problem: Problem, model: "LanguageModel") -> Solution:
-    """The most probable orders. Scores within 1e-5 in log10 are tied, and the clock breaks no tie.
+    """Return the most probable orders. Scores within 1e-5 in log10 are tied, and the clock breaks no tie.
 
     Out of time or memory, these are the best orders found, and `optimal` is false.
     """
@@ -50,13 +50,13 @@ def solve(problem: Problem, model: "LanguageModel") -> Solution:
 
 
 def prepare(model: "LanguageModel") -> None:
-    """Compiles the kernels, which are the same for every model."""
+    """Compile the kernels, which are the same for every model."""
     warm_up()
 
 
 @functools.cache
 def warm_up() -> None:
-    """Compiles the kernels, or loads them from the cache, by ordering two words."""
+    """Compile the kernels, or load them from the cache, by ordering two words."""
     unigrams = compile_walk()
     bag = Bag(Problem(units=(("a",), ("b",)), time_limit=inf), {"a", "b"})
     proof = Proof(Automaton.of(unigrams).graph(bag.puzzle), bag.puzzle.counts, Shortlist(bag), inf)

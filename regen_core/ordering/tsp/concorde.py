@@ -20,7 +20,7 @@ def prepare(model: LanguageModel) -> None:
 
 
 def solve(problem: Problem, model: LanguageModel) -> Solution:
-    """Two units make 8 nodes, so Concorde never sees the fewer than 4 that it cannot take."""
+    """Return two units make 8 nodes, so Concorde never sees the fewer than 4 that it cannot take."""
     deadline = time.perf_counter() + problem.time_limit
     graph = build_graph(problem, model)
     instance = reduce_graph(graph, NOON_BEAN, symmetric=True)

@@ -9,7 +9,7 @@ from regen_core.ordering.tsp.tsplib import read_tour
 
 
 def out_of_time(graph: Graph, solver: str, least_cost: float = 0.0) -> Solution:
-    """The answer when a solver has no tour by the time limit."""
+    """Return the answer when a solver has no tour by the time limit."""
     note = f"{solver} had no tour by the time limit, so this order is the nearest-neighbour one."
     return Solution(orders=[graph.guess], optimal=False, bound=-graph.offset - least_cost, note=note)
 

@@ -52,7 +52,7 @@ class Graph:
         return len(self.problem.units) + 2
 
     def read_order(self, districts: Sequence[int]) -> list[int]:
-        """The units in the order in which a tour first enters their districts, starting from `<s>`.
+        """Return the units in the order in which a tour first enters their districts, starting from `<s>`.
 
         A heuristic's tour may break the graph's rules, so any fixed ends are put in their places.
         """
@@ -86,7 +86,7 @@ def build_graph(problem: Problem, model: LanguageModel) -> Graph:
 
 
 def _successors(problem: Problem, symbols: Symbols) -> Iterator[int]:
-    """The symbols that can come next in a sentence whose `</s>` leads back to its `<s>`."""
+    """Yield the symbols that can come next in a sentence whose `</s>` leads back to its `<s>`."""
     start, end, latest = len(problem.units), len(problem.units) + 1, symbols[-1]
     if latest == end:
         following = [start]

@@ -83,7 +83,7 @@ class _Program:
             )
 
     def add_cuts(self, flow: Flow) -> bool:
-        """Forbids the subtours in an answer, and says whether there were any."""
+        """Forbid the subtours in an answer, and say whether there were any."""
         used, size = flow > _TOLERANCE, self.graph.districts
         weights = np.rint(flow[used] * _WHOLE).astype(np.int32)
         between = sparse.csr_array((weights, (self.leaves[used], self.enters[used])), shape=(size, size))
@@ -109,7 +109,7 @@ def _incidence(rows: NDArray[np.int64], height: int) -> Any:
 
 
 def _weak_cuts(between: Any) -> list[Districts]:
-    """Sets of districts that hold the first, and are left by clearly less than one whole edge."""
+    """Set of districts that hold the first, and are left by clearly less than one whole edge."""
     size, cuts = between.shape[0], []
     separated = np.zeros(size, dtype=bool)
     for sink in range(1, size):

@@ -55,7 +55,7 @@ def solve(problem: Problem, model: LanguageModel) -> Solution:
 
 
 def _saved_tour(path: Path, nodes: int) -> list[int] | None:
-    """None if LKH had saved no tour, or was stopped half way through saving one."""
+    """Return LKH's saved tour, or None if it had saved none or was stopped while saving."""
     with suppress(InputError):
         if len(tour := read_tour(read_text(path), path.name)) == nodes:
             return tour

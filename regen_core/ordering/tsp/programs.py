@@ -25,7 +25,7 @@ _GUARD = 'read group; read _; [ -z "$group" ] || kill -s KILL -- "-$group"; slee
 
 
 def find_concorde() -> list[str]:
-    """The command that solves the problem file in its working folder."""
+    """Return the command that solves the problem file in its working folder."""
     named = os.environ.get("REGEN_CONCORDE")
     if program := shutil.which(named or "concorde"):
         return [str(Path(program).absolute()), "-s", "1", "-o", TOUR_FILE, PROBLEM_FILE]
@@ -72,7 +72,7 @@ class Workspace:
         self.folder, self._guard = folder, guard
 
     def write(self, name: str, lines: Iterable[str], deadline: float) -> bool:
-        """Writes a file, and says whether that was done in time: a large matrix takes seconds."""
+        """Write a file, and say whether that was done in time: a large matrix takes seconds."""
         with (self.folder / name).open("w", encoding="ascii") as file:
             for line in lines:
                 if time.perf_counter() > deadline:

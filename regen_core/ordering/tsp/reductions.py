@@ -47,7 +47,7 @@ class Instance:
 
     @cached_property
     def rows(self) -> list[dict[int, int]]:
-        """For each node, the weights of the edges that leave it."""
+        """Return, for each node, the weights of the edges that leave it."""
         rows: list[dict[int, int]] = [{} for _ in range(self.nodes)]
         for a, b, weight in zip(
             self.source.tolist(), self.target.tolist(), self.weight.tolist(), strict=True
@@ -61,14 +61,14 @@ class Instance:
         return sum(self.rows[a].get(b, self.forbidden) for a, b in pairwise([*tour, tour[0]]))
 
     def districts_of(self, tour: Sequence[int]) -> list[int]:
-        """The districts along a tour. A symmetric one may come backwards: each node must precede its twin."""
+        """List the districts along a tour. A symmetric one may come backwards: a node precedes its twin."""
         nodes = list(tour)
         if self.symmetric and nodes[nodes.index(0) - 1] == self.nodes // 2:
             nodes.reverse()
         return self.district[nodes].tolist()
 
     def spells_sentence(self, tour: Sequence[int]) -> bool:
-        """Whether the tour keeps to the edges, and enters each district once."""
+        """Return whether the tour keeps to the edges, and enters each district once."""
         steps = list(pairwise([*tour, tour[0]]))
         entries = sum(self.district[a] != self.district[b] for a, b in steps)
         twins = sum(abs(a - b) == self.nodes // 2 for a, b in steps)
@@ -77,7 +77,7 @@ class Instance:
 
 
 def reduce_graph(graph: Graph, reduction: str, *, symmetric: bool) -> Instance:
-    """The graph as a plain TSP. A bigram graph is asymmetric already, whichever `reduction` is named."""
+    """Turn the graph into a plain TSP. A bigram graph is asymmetric already, whatever `reduction` says."""
     if reduction not in REDUCTIONS:
         raise InputError(f"There is no reduction called {reduction!r}.", f"Choose {' or '.join(REDUCTIONS)}.")
     generalised = len(graph.vertices[0]) > 1
@@ -103,7 +103,7 @@ def _round_weights(graph: Graph, ceiling: int) -> Instance:
 
 
 def _rings(district: Indices) -> tuple[Indices, Indices]:
-    """Each district as a ring: every vertex's predecessor, and the vertices that are not alone in theirs."""
+    """Make each district a ring: give every vertex's predecessor, and the vertices that are not alone."""
     vertex = np.arange(len(district))
     first, last = np.searchsorted(district, district), np.searchsorted(district, district, "right") - 1
     return np.where(vertex == first, last, vertex - 1), vertex[first != last]
@@ -119,7 +119,7 @@ def _with_edges(instance: Instance, *groups: tuple[Indices, Indices, Indices | i
 
 
 def _with_tolls(instance: Instance) -> Instance:
-    """Puts the toll on the edges between districts, so that the shortest tour enters each only once."""
+    """Put the toll on the edges between districts, so that the shortest tour enters each only once."""
     between = instance.district[instance.source] != instance.district[instance.target]
     return replace(
         instance,

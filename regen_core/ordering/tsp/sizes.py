@@ -8,12 +8,12 @@ __all__ = ["count_paper_nodes", "count_vertices"]
 
 
 def context_width(words: int, order: int) -> int:
-    """How many symbols a vertex holds. A bag shorter than the model's history needs no more than its own."""
+    """Count a vertex's symbols. A bag shorter than the model's history needs no more than its own."""
     return min(order - 1, words + 1)
 
 
 def count_vertices(words: int, order: int) -> int:
-    """The vertices of our graph: the tuples of distinct symbols that can occur in some sentence.
+    """Return the vertices of our graph: the tuples of distinct symbols that can occur in some sentence.
 
     Those are tuples of words alone, those that start with `<s>` or end with `</s>`, and those that hold
     `</s> <s>` side by side.
@@ -24,7 +24,7 @@ def count_vertices(words: int, order: int) -> int:
 
 
 def count_paper_nodes(words: int, order: int) -> int:
-    """The paper's Table 2: every tuple of symbols, doubled by each of the reductions that it needs."""
+    """Return the paper's Table 2: every tuple of symbols, doubled by each of the reductions that it needs."""
     return (words + 2) ** (order - 1) * (2 if order == 2 else 4)
 
 

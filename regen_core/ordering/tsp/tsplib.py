@@ -10,7 +10,7 @@ _NODE = re.compile(r"[0-9]{1,9}")
 
 
 def format_problem(instance: Instance, *, shift: int = 0) -> Iterator[str]:
-    """A full matrix, a row at a time. `shift` is added to every weight, which changes no tour's rank."""
+    """Yield a full matrix, a row at a time. Adding `shift` to every weight changes no tour's rank."""
     yield (
         f"NAME: bag\nTYPE: {'TSP' if instance.symmetric else 'ATSP'}\nDIMENSION: {instance.nodes}\n"
         "EDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: FULL_MATRIX\nEDGE_WEIGHT_SECTION\n"
@@ -27,7 +27,7 @@ def format_problem(instance: Instance, *, shift: int = 0) -> Iterator[str]:
 
 
 def read_tour(text: str, name: str) -> list[int]:
-    """The nodes of a tour, from 0.
+    """Return the nodes of a tour, from 0.
 
     Concorde writes the number of nodes and then the nodes, from 0. TSPLIB's own form, which LKH writes,
     has them from 1 between TOUR_SECTION and -1.

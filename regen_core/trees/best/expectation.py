@@ -41,7 +41,7 @@ def _layers(size: int) -> list[_Layer]:
 
 
 def expect(follows: Floats, precedes: Floats) -> tuple[Floats, Floats]:
-    """Takes and gives arrays shaped as a `Graph`'s, with a first axis of nodes."""
+    """Compute expectations from, and as, arrays shaped like a `Graph`'s, with a first axis of nodes."""
     nodes, _, size, _ = precedes.shape
     units, apart, full = np.arange(size), 1 - np.eye(size), (1 << size) - 1
     edges, precedes = _exp(follows), (precedes * apart).transpose(0, 1, 3, 2)
@@ -66,7 +66,7 @@ def expect(follows: Floats, precedes: Floats) -> tuple[Floats, Floats]:
 
 
 def observe(places: NDArray[np.int64]) -> tuple[Floats, Floats]:
-    """As `expect`, when each node has one sure order: `places[node, unit]` is the unit's position."""
+    """Count as `expect` does when each node has one sure order: `places[node, unit]` is a position."""
     nodes, size = places.shape
     before, after = (np.column_stack([places, np.full(nodes, edge)]) for edge in (-1, size))
     head = places[:, :1]

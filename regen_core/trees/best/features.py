@@ -85,7 +85,7 @@ def _list_templates() -> list[tuple[str, ...]]:
 
 
 def _multipliers(owner: str, attributes: Iterable[str]) -> Codes:
-    """By attribute and template: an odd number of its own where the template uses it, and 0 elsewhere."""
+    """Give each attribute an odd number of its own in a template that uses it, and 0 elsewhere."""
     templates = _list_templates()
     names = [f"{owner}.{attribute}" for attribute in attributes]
     rows = [
@@ -100,13 +100,13 @@ _EDGE = ("\n",) * len(_OF_UNIT)
 
 
 def encode_node(node: Node) -> Codes:
-    """The node's attributes, then each unit's, then those of the phrase's edge, as one row of codes."""
+    """Encode the node's attributes, then each unit's, then those of the phrase's edge, as one row."""
     units = (_describe_unit(unit, index == node.head) for index, unit in enumerate(node.units))
     return np.fromiter(map(_code, chain(_describe_node(node), *units, _EDGE)), dtype=np.uint32)
 
 
 def hash_features(codes: Codes, bits: int) -> Codes:
-    """From rows of `encode_node`, a table row for each node, earlier unit, later unit and template."""
+    """Hash rows of `encode_node` to a table row for each node, earlier unit, later unit and template."""
     units = codes[:, len(_OF_NODE) :].reshape(len(codes), -1, len(_OF_UNIT))
     earlier = units @ _EARLIER + (codes[:, : len(_OF_NODE)] @ _SHARED)[:, None]
     return (earlier[:, :, None] + (units @ _LATER)[:, None]) >> np.uint32(32 - bits)
@@ -137,12 +137,12 @@ def _describe_unit(unit: Phrase, is_head: bool) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 16)
 def _shape(form: str) -> str:
-    """Tells an initial from a name, and a day from a year."""
+    """Tell an initial from a name, and a day from a year."""
     return _LONG_RUN.sub("aaa", _DIGIT.sub("0", _LETTER.sub("a", form)))
 
 
 def _outermost(words: Iterable[Word]) -> str:
-    """The first dependent that is not a mark: often a preposition, a postposition or a conjunction."""
+    """Return the first dependent that is not a mark: often a preposition, a postposition or a conjunction."""
     return next((f"{word.label}\t{word.form}" for word in words if word.form[0].isalnum()), "")
 
 
@@ -151,5 +151,5 @@ def _as_set(texts: Iterable[str]) -> str:
 
 
 def _bucket(count: int) -> str:
-    """Two steps to each doubling, up to 32."""
+    """Return two steps to each doubling, up to 32."""
     return str((min(count, 32) ** 2).bit_length())

@@ -97,7 +97,7 @@ class _Learner:
         self.weights.view(whole_row).put(rows, weights.view(whole_row))
 
     def _find_features(self, hashes: Codes) -> tuple[NDArray[np.intp], csr_array]:
-        """The table rows that a batch uses, and a matrix of which pair of units has which of them."""
+        """Return the table rows that a batch uses, and a matrix of which pair of units has which of them."""
         templates = hashes.shape[-1]
         kept = self.chance.permutation(templates)[: int(templates * _TEMPLATES_KEPT)]
         used = hashes[:, :, kept].ravel().astype(np.intp)
@@ -111,7 +111,7 @@ class _Learner:
 
 
 def _errors(scores: NDArray[np.float64], places: NDArray[np.int64]) -> NDArray[np.float32]:
-    """The gradient of the log likelihood for each score: how often it is earned, less how often expected."""
+    """Return each score's gradient of the log likelihood: how often it is earned, less expected."""
     followed, preceded = observe(places)
     likely_followed, likely_preceded = expect(scores[:, :2], scores[:, 2:, :-1, :-1])
     errors = np.zeros(scores.shape, dtype=np.float32)
