@@ -1,4 +1,4 @@
-// The judge's forms work without this file. It adds keys, one round trip a pair, and retries.
+// The judge's forms work without this file. It adds keys, one round trip a screen, and retries.
 "use strict";
 
 const UNSENT = "regen-unsent:" + location.pathname;
@@ -9,8 +9,10 @@ const DOUBLE_PRESS_MS = 550;
 const REACTION_MS = 350;
 const SLOW_MS = 3000, TIMEOUT_MS = 20000, TOLD_MS = 2500;
 const banner = document.getElementById("connection");
+const words = banner.dataset;
 let sending = false;
 let shownAt = 0;
+let turn, begunAt = 0; // A form that comes back for a missing answer keeps its clock.
 let readyAt = DOUBLE_PRESS_MS; // The press that loaded this page came at time 0.
 let pressedAt = 0;
 let trouble = "";
@@ -49,12 +51,14 @@ function holdButtons(milliseconds) {
 function isMeant(time) {
   if (!sending && time >= readyAt) return true;
   holdButtons(REACTION_MS); // Nor does drumming on a key ever get through.
-  tell("That press came too soon, and was not recorded.");
+  tell(words.soon);
   return false;
 }
 
 function prepare() {
   shownAt = performance.now();
+  const now = document.querySelector("[name=turn]")?.value;
+  if (now !== turn) [turn, begunAt] = [now, shownAt];
   holdButtons(REACTION_MS);
   const keys = document.getElementById("keys");
   if (keys) {
@@ -75,9 +79,13 @@ function show(page, polled) {
   if (!polled || withoutNotice(next) !== withoutNotice(current)) {
     current.replaceWith(next);
     document.title = page.title;
-    next.querySelector("[data-focus]")?.focus({ preventScroll: true });
+    for (const { outerHTML: tag } of page.head.querySelectorAll("script, [rel=stylesheet]")) {
+      if (!document.head.innerHTML.includes(tag)) document.head.append(new Range().createContextualFragment(tag));
+    }
     scrollTo(0, 0);
     prepare();
+    document.dispatchEvent(new Event("regen:screen"));
+    next.querySelector("[data-focus]")?.focus();
   }
   if (next.dataset.refresh) poll = setTimeout(() => sending || send(""), next.dataset.refresh * 1000);
 }
@@ -93,22 +101,22 @@ async function post(body) {
     });
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     if (page.querySelector("main.judge")) return { page };
-    return { fault: response.ok ? "Another page came in the way." : `The server gave error ${response.status}.` };
+    return { fault: response.ok ? words.foreign : words.error.replace("#", response.status) };
   } catch (error) {
-    return { fault: error.name === "TimeoutError" ? "The server is not answering." : "The connection dropped." };
+    return { fault: error.name === "TimeoutError" ? words.silent : words.dropped };
   }
 }
 
 // The server stores an answer once however often it arrives, so sending again is always safe.
 async function send(body) {
-  const kept = body ? "Your answer is kept. " : "";
-  const slow = setTimeout(() => trouble || setTrouble(`The server is slow. ${kept}Please wait…`), SLOW_MS);
+  const kept = body ? words.kept : "";
+  const slow = setTimeout(() => trouble || setTrouble(`${words.slow} ${kept} ${words.wait}`), SLOW_MS);
   sending = true;
   clearTimeout(poll);
   if (body) stored(UNSENT, body);
   let reply;
   for (let pause = 500; !(reply = await post(body)).page; pause = Math.min(2 * pause, 4000)) {
-    setTrouble(`${reply.fault} ${kept}Trying again…`);
+    setTrouble(`${reply.fault} ${kept} ${words.again}`);
     await new Promise((resolve) => setTimeout(resolve, pause));
   }
   if (stored(UNSENT) === body) stored(UNSENT, null);
@@ -124,7 +132,7 @@ document.addEventListener("submit", (event) => {
   if (sending) return;
   const fields = new URLSearchParams(new FormData(event.target)), button = event.submitter;
   if (button?.name) fields.set(button.name, button.value);
-  if (fields.has("turn")) fields.set("seconds", ((performance.now() - shownAt) / 1000).toFixed(3));
+  if (fields.has("turn")) fields.set("seconds", ((performance.now() - begunAt) / 1000).toFixed(3));
   button?.classList.add("chosen");
   holdButtons(DOUBLE_PRESS_MS);
   send(fields.toString());
@@ -133,25 +141,29 @@ document.addEventListener("submit", (event) => {
 // While the stylesheet holds the buttons back, a press on one lands on its form.
 document.addEventListener("pointerdown", (event) => {
   pressedAt = event.timeStamp;
-  if (event.target.matches("form.choices") && pressedAt < readyAt) isMeant(pressedAt);
+  if (event.target.matches("form.choices, form.choices > div") && pressedAt < readyAt) isMeant(pressedAt);
 });
 
 // Every way of pressing a button ends in a click, which counts from when the finger or key went down.
 document.addEventListener("click", (event) => {
-  if (!event.target.closest("button")) return;
+  if (!event.target.closest("button:not([type=button])")) return;
   if (!isMeant(event.detail ? pressedAt : event.timeStamp)) event.preventDefault();
 });
 
 document.addEventListener("keydown", (event) => {
   if (event.repeat && event.target.matches("button") && event.key === "Enter") event.preventDefault();
-  if (event.repeat || event.ctrlKey || event.altKey || event.metaKey) return;
-  const typing = event.target.matches("textarea, select, input:not([type=checkbox], [type=radio]), :read-write");
-  if (typing || event.isComposing || !document.getElementById("keys")?.checked) return;
-  // On some keyboards the digits need Shift, so the key's place counts as well as its character.
-  const digit = /^\d$/.test(event.key) ? event.key : /^Digit(\d)$/.exec(event.code)?.[1];
-  const button = digit && document.querySelector(`button[data-key="${digit}"]`);
+  const digit = digitOf(event), button = digit && document.querySelector(`button[data-key="${digit}"]`);
   if (button && isMeant(event.timeStamp)) button.click();
 });
+
+// Returns the digit of a key that is meant as an answer.
+function digitOf(event) {
+  if (event.repeat || event.ctrlKey || event.altKey || event.metaKey) return;
+  const typing = event.target.matches("textarea, select, input:not([type=checkbox], [type=radio], [type=range]), :read-write");
+  if (typing || event.isComposing || !document.getElementById("keys")?.checked) return;
+  // On some keyboards the digits need Shift, so the key's place counts as well as its character.
+  return /^\d$/.test(event.key) ? event.key : /^Digit(\d)$/.exec(event.code)?.[1];
+}
 
 document.addEventListener("change", (event) => {
   if (event.target.id !== "keys") return;

@@ -25,7 +25,7 @@ from evaluation.judging.session.pages import (
     turned_away_page,
 )
 from evaluation.judging.session.rendering import render_page
-from evaluation.judging.session.steps import next_screen, take_step
+from evaluation.judging.session.steps import Incomplete, next_screen, take_step
 from evaluation.models import Judge, Study
 from evaluation.site import throttle
 
@@ -60,13 +60,15 @@ def judge(request: HttpRequest, token: str) -> HttpResponse:
     def step(visitor: Judge) -> tuple[Page | str, Study]:
         rules = Rules.of(visitor.study)
         notice = take_step(visitor, rules, form) if is_post else request.GET.get("notice")
+        if isinstance(notice, Incomplete):
+            return page_for(visitor, rules, notice), visitor.study
         if is_post and IN_PLACE not in request.META:
             return request.path + (f"?notice={notice}" if notice else ""), visitor.study
         screen = next_screen(visitor, rules)
         if screen == NoTask.ENDED:
             ledger.record_code(visitor, visitor.ending)
         page = page_for(visitor, rules, screen)
-        page.context["notice"] = NOTICES.get(notice or "")
+        page.context |= {"notice": NOTICES.get(notice or ""), "in_place": IN_PLACE in request.META}
         if not is_post and "resumed" in request.GET and rules.recruiting.mode == "open":
             page.context["restart"] = visitor.study.judge_path
         return page, visitor.study

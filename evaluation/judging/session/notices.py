@@ -14,7 +14,8 @@ class Notice(models.TextChoices):
     ENDED = "ended", "Your visit had ended, so what you sent was not recorded."
     UNDO_PAUSED = "undo_paused", "Nothing can be undone while the study is paused, so your answer stands."
     UNDO_LATE = "undo_late", "That answer can no longer be undone, so it stands."
-    WORK_LEFT = "work_left", "There are pairs for you again, so your visit has not ended."
+    UNCHANGED = "unchanged", "Answers cannot be changed now, so your earlier one stands."
+    WORK_LEFT = "work_left", "There is work for you again, so your visit has not ended."
 
 
 class NotRecorded(Exception):

@@ -1,7 +1,7 @@
-"""What a judge's pages say. Nothing here writes, tells gold from a regular pair or names a system."""
+"""What a judge's pages say. Nothing here writes, tells gold from a regular task or names a system."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,17 +13,20 @@ from evaluation.judging.screening.standing import may_return
 from evaluation.judging.session.answers import can_undo, turn_of
 from evaluation.judging.session.assignment import NoTask
 from evaluation.judging.session.display import LONG_TEXT, show, show_all
-from evaluation.judging.session.steps import Screen
+from evaluation.judging.session.fields import fields_of, takes_one_press
+from evaluation.judging.session.steps import Incomplete, Screen
 from evaluation.models import Assignment, Judge, Study
-from regen_core.questions import Questionnaire
+from regen_core.questions import Form, Question, Questionnaire
+from regen_core.questions.base import WORST
 from regen_core.questions.orders import arrange
 
 Ending = Judge.Ending
 WAIT_SECONDS = 5
+WORST_OF_ALL = "Worse than all the others"
 THANKS = "Thank you for your time."
 ENDINGS = {
     Ending.COMPLETE: ("All done. Thank you!", "Your answers are saved."),
-    Ending.NO_WORK: ("There is nothing left to judge", f"Other judges have taken all of the pairs. {THANKS}"),
+    Ending.NO_WORK: ("There is nothing left to judge", f"Other judges have taken all of the work. {THANKS}"),
     Ending.CLOSED: ("This study has closed", f"Any answers that you gave are saved. {THANKS}"),
     Ending.NO_CONSENT: (
         "You have not taken part",
@@ -36,7 +39,7 @@ ENDINGS = {
     Ending.FAILED_QUIZ: ("The task ends here", f"Too many of the quiz answers were not right. {THANKS}"),
     Ending.FAILED_GOLD: (
         "The task ends here",
-        f"Too many of the pairs with a known answer were missed. {THANKS}",
+        f"Too many of the questions with a known answer were missed. {THANKS}",
     ),
     Ending.REMOVED: ("The task ends here", f"The researchers have ended your part in this study. {THANKS}"),
 }
@@ -67,22 +70,29 @@ def texts_context(asked: Questionnaire, texts: Sequence[str], source: str) -> di
     display = asked.display
     return {
         "asked": asked,
+        "contents": texts,
         "texts": show_all(texts, display.mark_differences, display.language),
         "source": show(source) if display.show_source and source else None,
         "long": any(len(text) > LONG_TEXT for text in texts),
     }
 
 
+def form_context(
+    asked: Questionnaire, sent: Form | None = None, problems: Mapping[str, str] | None = None
+) -> dict[str, Any]:
+    return {"fields": fields_of(asked, sent, problems or {}), "one_press": takes_one_press(asked)}
+
+
 def preview_page(asked: Questionnaire, texts: Sequence[str], source: str = "") -> Page:
     """Return the part of a page that shows an admin what judges will see."""
-    return Page("preview", texts_context(asked, texts, source))
+    return Page("preview", texts_context(asked, texts, source) | form_context(asked))
 
 
 def instructions_page(rules: Rules) -> Page:
-    pairs = rules.expected_pairs + rules.gold_planned
-    minutes = math.ceil((pairs + rules.quiz) * rules.recruiting.seconds_per_pair / 60)
-    context = {"rules": rules, "asked": rules.questionnaire, "pairs": pairs, "minutes": minutes}
-    return Page("instructions", context)
+    asked, screens = rules.questionnaire, rules.expected_pairs + rules.gold_planned
+    minutes = math.ceil((screens + rules.quiz) * rules.recruiting.seconds_per_pair / 60)
+    context = {"rules": rules, "asked": asked, "screens": screens, "minutes": minutes}
+    return Page("instructions", context | {"one_press": takes_one_press(asked)})
 
 
 def turned_away_page(study: Study, ending: str) -> Page:
@@ -99,16 +109,28 @@ def intake_page(judge: Judge, rules: Rules) -> Page:
     return Page("intake", {"questions": questions, "tried": bool(judge.intake)})
 
 
+def in_words(question: Question, value: Any) -> list[str]:
+    """Put a value, or an expected one, into words: for each output if the question is asked of each."""
+    if not question.per_output:
+        return [question.describe(value)]
+    worst = WORST_OF_ALL if len(value) > 1 else WORST
+    return [
+        "" if entry is None else worst if entry == WORST else question.describe_entry(entry)
+        for entry in value
+    ]
+
+
 def feedback_page(judge: Judge, rules: Rules) -> Page:
     assignment = judge.assignments.get(number=judge.quiz_answers)
     assert assignment.gold is not None
-    asked = rules.questionnaire
+    asked, given = rules.questionnaire, assignment.judgements.latest("revision").values
     expected = expected_on_screen(assignment, judge.study, asked)
-    verdict = {
-        "given": asked.describe(assignment.judgements.latest("revision").values, expected),
-        "right": asked.describe(expected),
-        "reason": assignment.gold.reason,
-    }
+    misses = [
+        (question, in_words(question, given[question.key]), in_words(question, expected[question.key]))
+        for question in asked.graded(expected)
+        if not question.is_right(given[question.key], expected[question.key])
+    ]
+    verdict = {"misses": misses, "reason": assignment.gold.reason}
     return Page("feedback", texts_context(asked, *contents_of(assignment, judge.study)) | verdict)
 
 
@@ -116,17 +138,28 @@ def undo_context(judge: Judge, rules: Rules) -> dict[str, Any]:
     return {"undo": can_undo(judge, rules) and judge.last_answered}
 
 
-def screen_page(judge: Judge, rules: Rules, assignment: Assignment) -> Page:
+def screen_page(
+    judge: Judge,
+    rules: Rules,
+    assignment: Assignment,
+    sent: Form | None = None,
+    problems: Mapping[str, str] | None = None,
+) -> Page:
+    """Return the task's page, filled in with what was `sent`, or else with any earlier answer to it."""
+    asked = rules.questionnaire
+    if sent is None and (assignment.revision or assignment.state == Assignment.State.ANSWERED):
+        sent = asked.fill(assignment.judgements.latest("revision").values)
     if quiz := assignment.purpose == Assignment.Purpose.QUIZ:
-        label, number, total = "Quiz" if rules.quiz_pass else "Practice", assignment.number, rules.quiz
+        number, total = assignment.number, rules.quiz
     else:
-        # Gold counts towards progress like any pair.
-        label, number = "Pair", judge.regular_answers + judge.gold_answers + 1
+        # Gold counts towards progress like any task.
+        number = judge.regular_answers + judge.gold_answers + 1
         total = max(rules.expected_pairs + rules.gold_planned, number)
-    place = {"label": label, "number": number, "done": number - 1, "total": total}
-    form = {"turn": turn_of(assignment), "retry": quiz and assignment.revision > 0}
-    texts = texts_context(rules.questionnaire, *contents_of(assignment, judge.study))
-    return Page("screen", texts | place | form | undo_context(judge, rules))
+    place = {"rules": rules, "quiz": quiz, "number": number, "total": total}
+    turn = {"turn": turn_of(assignment), "retry": quiz and assignment.revision > 0}
+    texts = texts_context(asked, *contents_of(assignment, judge.study))
+    form = form_context(asked, sent, problems)
+    return Page("screen", texts | place | turn | form | undo_context(judge, rules))
 
 
 def ending_page(judge: Judge, rules: Rules) -> Page:
@@ -150,6 +183,8 @@ def page_for(judge: Judge, rules: Rules, screen: Screen) -> Page:
     match screen:
         case Assignment():
             return screen_page(judge, rules, screen)
+        case Incomplete():
+            return screen_page(judge, rules, *screen)
         case NoTask.ENDED:
             return ending_page(judge, rules)
         case NoTask():

@@ -18,6 +18,15 @@ JINJA.globals["static"] = cache(static)
 JINJA.filters["pluralize"] = lambda count: "" if count == 1 else "s"
 
 
+class Assets(dict[str, None]):
+    """The static files that a page's templates ask for, as in `{{ needs("spans.css", "spans.js") }}`."""
+
+    def __call__(self, *names: str) -> str:
+        self.update(dict.fromkeys(names))
+        return ""
+
+
 def render_page(page: Page, *, simulated: bool = False) -> SafeString:
     template = JINJA.get_template(f"judge/{page.template}.html")
-    return SafeString(template.render(page.context, simulated=simulated, refresh=page.refresh))
+    html = template.render(page.context, simulated=simulated, refresh=page.refresh, needs=Assets())
+    return SafeString(html)

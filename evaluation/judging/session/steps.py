@@ -4,38 +4,62 @@ Callers hold the study's lock, through `locked_judge`.
 """
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from evaluation.judging.rules import Rules
 from evaluation.judging.screening.standing import may_return, reopen_visit
-from evaluation.judging.session.answers import record_judgement, undo_judgement
+from evaluation.judging.session.answers import find_turn, record_judgement, undo_judgement
 from evaluation.judging.session.assignment import NoTask, assign_task, cut_short, finish, is_full
 from evaluation.judging.session.entry import advance, intake_answers, record_consent, record_intake
+from evaluation.judging.session.fields import takes_one_press
 from evaluation.judging.session.notices import Notice, NotRecorded
 from evaluation.models import Assignment, Judge, Study
 from regen_core.questions import Form, Unanswered
 
 Stage = Judge.Stage
 
-#: What a judge is to see: a pair, a stage on the way to the pairs, or the reason that there is neither.
-Screen = Assignment | Stage | NoTask
+
+class Incomplete(NamedTuple):
+    """A form that goes back to its judge, with what is wrong in each field."""
+
+    assignment: Assignment
+    sent: Form
+    problems: dict[str, str]
 
 
-def take_step(judge: Judge, rules: Rules, sent: Form) -> Notice | None:
+#: What a judge is to see: a task, a stage on the way to the tasks, or the reason that there is neither.
+Screen = Assignment | Incomplete | Stage | NoTask
+
+
+def take_step(judge: Judge, rules: Rules, sent: Form) -> Notice | Incomplete | None:
     """Act on the form. Return what to tell the judge if it was not recorded, now or before."""
     form = {name: values[-1] for name, values in sent.items() if values}
     try:
         if "turn" in form:
-            record_judgement(judge, rules, form["turn"], rules.questionnaire.parse(sent), seconds_in(form))
-        elif "undo" in form:
+            return answer(judge, rules, sent, form)
+        if "undo" in form:
             undo_judgement(judge, rules, form["undo"])
         elif form.get("step") == "leave":
             leave(judge, rules)
         else:
             pass_stage(judge, rules, form)
-    except Unanswered:
-        return Notice.INVALID
     except NotRecorded as refusal:
         return refusal.notice
+    return None
+
+
+def answer(judge: Judge, rules: Rules, sent: Form, form: Mapping[str, str]) -> Incomplete | None:
+    """Record the answers, or hand the form back if its turn is not over, even during a pause."""
+    try:
+        values = rules.questionnaire.parse(sent)
+    except Unanswered as error:
+        if takes_one_press(rules.questionnaire):
+            raise NotRecorded(Notice.INVALID) from None
+        assignment, revision = find_turn(judge, form["turn"])
+        if revision != assignment.revision or assignment.state == Assignment.State.ANSWERED:
+            raise NotRecorded(Notice.STALE) from None
+        return Incomplete(assignment, sent, error.problems)
+    record_judgement(judge, rules, form["turn"], values, seconds_in(form))
     return None
 
 
