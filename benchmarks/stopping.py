@@ -113,19 +113,17 @@ def judge_to_the_end(study: "Study", crowd: Crowd) -> None:
 
 
 def replay(study: "Study", populations: dict[Pair, Population], times: int, random: Random) -> list[bool]:
-    """Whether any pair gets a verdict, at any look or at the end, for each fresh set of answers."""
-    from evaluation.reports.answers import iter_answers
+    """Tell whether any pair gets a verdict, at any look or at the end, for each fresh set of answers."""
+    from evaluation.judging.observations import iter_answers
     from evaluation.reports.results import study_design
 
     design = study_design(study)
-    rows = [
-        row for answer in iter_answers(study) if (row := answer.judgement()).kind == "regular" and row.counted
-    ]
+    rows = [answer for answer in iter_answers(study) if answer.purpose == "regular" and answer.counted]
     found = []
     for _ in range(times):
         crowd, fresh = Crowd(populations, random), []
         for row in rows:
-            a, b = sorted((row.system_1, row.system_2))
+            a, b = sorted(row.systems)
             fresh.append(
                 Judgement(row.judge, row.item, a, b, crowd.choose(row.judge, row.item, (a, b), False))
             )
