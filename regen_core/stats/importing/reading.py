@@ -22,13 +22,12 @@ from regen_core.stats.importing.options import ImportOptions
 from regen_core.stats.importing.rows import (
     TASK_COLUMNS,
     drop_invalid,
-    exclude,
     is_counted,
     name_fields,
     one_answer_a_row,
-    settle_repeats,
     system_fields,
 )
+from regen_core.stats.importing.selection import exclude, settle_repeats
 from regen_core.stats.importing.tables import read_seconds, show_rows, split_systems, to_judgements, to_scores
 from regen_core.stats.importing.unused import check_unused
 from regen_core.stats.preference.agreement import measure_agreement

@@ -6,19 +6,13 @@ from regen_core.stats.common.figures import name_some
 from regen_core.stats.importing.account import Account
 from regen_core.stats.importing.answers import is_number, read_number, read_truth, usual_meaning
 from regen_core.stats.importing.frame import Column, Frame, are_equal, combine, is_determined, key_of
-from regen_core.stats.importing.layout.fields import (
-    MOSTLY,
-    holds_choices,
-    holds_scores,
-    is_criterion,
-    is_named_as,
-    keys_of,
-    system_names,
-)
+from regen_core.stats.importing.layout.fields import MOSTLY, holds_choices, holds_scores, system_names
 from regen_core.stats.importing.layout.finding import Layout
+from regen_core.stats.importing.layout.names import is_criterion, is_named_as, keys_of
 from regen_core.stats.importing.layout.reshaping import VALUE
 from regen_core.stats.importing.options import ImportOptions, NeedsMapping, Offer
-from regen_core.stats.importing.rows import count_repeats, is_counted, is_regular
+from regen_core.stats.importing.rows import is_counted, is_regular
+from regen_core.stats.importing.selection import count_repeats
 
 _BOOKKEEPING = re.compile(
     r"time|date|second|duration|position|order|index|batch|page|trial|version|assignments|id$"

@@ -1,13 +1,27 @@
 """Finding the columns that hold each field: as the user maps them, or by their usual names."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from regen_core.stats.common.columns import KINDS
 from regen_core.stats.importing.answers import is_missing, read_truth, usual_meaning, usual_score
 from regen_core.stats.importing.frame import Column, Frame, are_equal, count_groups, is_determined, key_of
-from regen_core.stats.importing.layout.reshaping import COLUMN, list_columns
+from regen_core.stats.importing.layout.names import (
+    LANGUAGES,
+    LAST_ITEMS,
+    NAMES,
+    NOT_WINNERS,
+    QUESTIONS,
+    SOURCE_TEXTS,
+    SYSTEM_STEMS,
+    TEXT_STEMS,
+    is_criterion,
+    is_named_as,
+    keys_of,
+    paired_names,
+)
+from regen_core.stats.importing.layout.reshaping import list_columns
 from regen_core.stats.importing.layout.tools import Tool
 from regen_core.stats.importing.options import ImportOptions
 
@@ -17,77 +31,6 @@ Shape = Literal["choice", "rank_1", "rank", "score"]
 ANSWERS = ("choice", "score", "rank")
 #: A column holds answers if this share of its cells can be read as such.
 MOSTLY = 0.8
-
-
-def _suffixed(stems: str, endings: Sequence[str] = ("", "id", "name", "index", "idx")) -> list[str]:
-    return [f"{stem}_{ending}" for stem in stems.split() for ending in endings]
-
-
-_NUMBERS = ("id", "number", "no", "index", "idx")
-_SIDES = [("1", "2"), ("a", "b"), ("left", "right"), ("x", "y"), ("0", "1")]
-_SYSTEM_STEMS = "system model sys generator method systems models options"
-_TEXT_STEMS = "text output response sentence translation completion summary"
-NAMES = {
-    "judge": [
-        *_suffixed("judge worker annotator rater participant"),
-        "PROLIFIC_PID",
-        *_suffixed("user", ("id", "", "name")),
-        *_suffixed("evaluator assessor reviewer labeler labeller coder respondent turker"),
-        "subject_id",
-    ],
-    "item": [
-        *("item", "item_id", "question_id", "prompt_id", "sentence_id", "segment_id", "prompt"),
-        *_suffixed("item question prompt sentence sent segment seg instance example sample", _NUMBERS),
-        *_suffixed("source src input query mr context stimulus exp_item", _NUMBERS),
-        *("instruction", COLUMN),
-    ],
-    "document": _suffixed("document doc", ("", "id"))
-    + _suffixed("article conversation dialogue story", ["id"]),
-    "turn": _suffixed("turn", ("", *_NUMBERS)),
-    "system": _suffixed("system model sys generator method team policy engine algorithm", ("", "name", "id")),
-    "pair": ["pair", "systems", "models", "options", "comparison", "matchup"],
-    "choice": [
-        *("choice", "winner", "preference", "preferred", "answer", "vote", "label"),
-        *("best", "selected", "judgement", "judgment", "verdict", "overall_preference", "rating"),
-    ],
-    "score": ["score", "rating", "raw_score", "human_score", "grade", "value", "answer", "label"],
-    "rank": ["rank", "system_rank", "ranking"],
-    "ranking": ["ranking"],
-    "rank_1": ["system1rank", "rank_1", "rank_a"],
-    "rank_2": ["system2rank", "rank_2", "rank_b"],
-    "screen": ["screen", "ranking_id"],
-    **{name: [name] for name in ("seconds", "tag", "kind", "counted", "excluded_reason")},
-}
-_LAST_ITEMS = ["question", "sentence", "segment"]
-_SOURCE_TEXTS = ["input", "source", "src", "source_text", "mr", "query", "context"]
-_QUESTIONS = _suffixed("question criterion criteria aspect dimension attribute condition", ("", "name"))
-_LANGUAGES = ["srclang", "trglang", "source_language", "target_language", "lp", "language_pair"]
-_CRITERIA = re.compile(
-    r"(fluency|adequacy|coherence|consistency|relevance|grammar|grammaticality|meaning|simplicity|quality"
-    r"|naturalness|informativeness|accuracy|correctness|faithfulness|factuality|helpfulness|harmlessness"
-    r"|honesty|safety|clarity|readability|conciseness|completeness|coverage|engagingness|interestingness"
-    r"|creativity|complexity|verbosity|empathy|surprise|engagement|style|overall)"
-    r"(score|rating|winner|choice|preference)?"
-)
-#: A column with such a name may name a system without naming the winner.
-_NOT_WINNERS = re.compile(
-    r"wors|los|reject|less|least|first|second|left|right|order|shown|pos|gold|expect|correct|base|model|sys"
-)
-
-
-def keys_of(name: str) -> list[str]:
-    """Return the keys under which a column is known: `Input.system` is also `system`."""
-    parts = name.split(".")
-    nested = len(parts) > 1 and not any(map(str.isdigit, parts[:-1]))
-    return [key_of(name), *(key_of(".".join(parts[at:])) for at in range(1, len(parts)) if nested)]
-
-
-def is_named_as(name: str, *fields: str) -> bool:
-    return not set(keys_of(name)).isdisjoint(key_of(each) for field in fields for each in NAMES[field])
-
-
-def is_criterion(name: str) -> bool:
-    return any(map(_CRITERIA.fullmatch, keys_of(name)))
 
 
 def shape_of(fields: Fields, options: ImportOptions) -> Shape | None:
@@ -180,10 +123,12 @@ class _Search:
 
     def _find_systems(self) -> None:
         if not self.options.systems and not self.options.columns.get("system"):
-            self._take_sides("system", [("system1Id", "system2Id"), *_pairs("system")[:1], ("left", "right")])
-            self._take_sides("system", [*_pairs(_SYSTEM_STEMS), *self._listed_pairs()])
+            self._take_sides(
+                "system", [("system1Id", "system2Id"), *paired_names("system")[:1], ("left", "right")]
+            )
+            self._take_sides("system", [*paired_names(SYSTEM_STEMS), *self._listed_pairs()])
         if has_pair(self.fields, self.options):
-            self._take_sides("text", _pairs(_TEXT_STEMS))
+            self._take_sides("text", paired_names(TEXT_STEMS))
         else:
             self._take("system", self._named("system"))
         if not has_pair(self.fields, self.options) and "system" not in self.fields:
@@ -207,9 +152,9 @@ class _Search:
         """Try, in turn, the weaker signs of an item."""
         frame = self.frame
         self._take("judge", self._look_up(self.tool.last_columns.get("judge", ())))
-        texts = self._look_up(_LAST_ITEMS)
+        texts = self._look_up(LAST_ITEMS)
         self._take("item", filter(self._could_be_item, texts))
-        texts = self._look_up(_SOURCE_TEXTS)
+        texts = self._look_up(SOURCE_TEXTS)
         self._take("item", (name for name in texts if holds_prose(frame[name])))
         if self._is_open("item") and "document" in self.fields and "document" not in self.options.columns:
             self.fields["item"] = self.fields.pop("document")
@@ -230,8 +175,8 @@ class _Search:
         return "judge" in self.fields and not is_determined(self.frame[self.fields["judge"][0]], ids)
 
     def _find_questions(self) -> None:
-        names = self._look_up([*self.tool.columns.get("question", ()), *_QUESTIONS])
-        languages = [name for name in self._look_up(_LANGUAGES) if len(self.frame[name].counts) > 1]
+        names = self._look_up([*self.tool.columns.get("question", ()), *QUESTIONS])
+        languages = [name for name in self._look_up(LANGUAGES) if len(self.frame[name].counts) > 1]
         free = self._free(self.frame.columns)
         criteria = [
             name for name in free if 1 < len(self.frame[name].counts) < 30 and self._lists_criteria(name)
@@ -290,7 +235,7 @@ class _Search:
         return (
             column.share(systems.__contains__) >= 0.5
             and not is_a_side
-            and not _NOT_WINNERS.search(key_of(name))
+            and not NOT_WINNERS.search(key_of(name))
         )
 
     def _find_scores(self) -> None:
@@ -316,16 +261,6 @@ class _Search:
         if not self.tool.fixed:
             free = self._free(frame.columns)
             yield from (name for name in free if is_criterion(name) and holds_scores(frame[name]))
-
-
-def _pairs(stems: str) -> list[tuple[str, str]]:
-    forms = ("{stem}_{side}", "{side}_{stem}", "{stem}_{side}_name", "{stem}_{side}_id", "{stem}_name_{side}")
-    return [
-        (form.format(stem=stem, side=one), form.format(stem=stem, side=two))
-        for form in forms
-        for one, two in _SIDES
-        for stem in stems.split()
-    ]
 
 
 def _is_kind(cell: str) -> bool:

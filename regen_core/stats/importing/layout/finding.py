@@ -8,13 +8,7 @@ from regen_core.errors import InputError
 from regen_core.stats.common.figures import name_some
 from regen_core.stats.importing.account import Account
 from regen_core.stats.importing.frame import Column, Frame
-from regen_core.stats.importing.layout.fields import (
-    ANSWERS,
-    Fields,
-    Shape,
-    find_fields,
-    shape_of,
-)
+from regen_core.stats.importing.layout.fields import ANSWERS, Fields, Shape, find_fields, shape_of
 from regen_core.stats.importing.layout.numbered import gather_numbered, gather_wide, pair_off
 from regen_core.stats.importing.layout.offers import ask_for_columns
 from regen_core.stats.importing.layout.reshaping import (

@@ -13,12 +13,10 @@ from regen_core.stats.importing.layout.fields import (
     Fields,
     holds_choices,
     holds_scores,
-    is_criterion,
-    is_named_as,
-    keys_of,
     shape_of,
     system_names,
 )
+from regen_core.stats.importing.layout.names import is_criterion, is_named_as, keys_of
 from regen_core.stats.importing.layout.reshaping import Block, cut_out, find_blocks, gather, number_of
 from regen_core.stats.importing.options import ImportOptions, NeedsMapping, Offer
 

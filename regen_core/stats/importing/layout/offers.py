@@ -11,10 +11,9 @@ from regen_core.stats.importing.layout.fields import (
     has_pair,
     holds_choices,
     holds_scores,
-    is_criterion,
-    is_named_as,
     system_names,
 )
+from regen_core.stats.importing.layout.names import is_criterion, is_named_as
 from regen_core.stats.importing.layout.reshaping import (
     VALUE,
 )
