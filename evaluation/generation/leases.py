@@ -38,13 +38,13 @@ def claim_job(study: Study | None = None) -> Job | None:
 
 def _claimable(study: Study | None) -> QuerySet[Job]:
     """Return the jobs that can start. Sentences wait for their model, and an opening for everything else."""
-    unfinished = Job.objects.exclude(state=Job.State.DONE)
+    unfinished = Job.for_launch.exclude(state=Job.State.DONE)
     preparing = unfinished.filter(kind=Job.Kind.PREPARE).values("system")
     generating = unfinished.filter(study=OuterRef("study")).exclude(kind=Job.Kind.OPEN)
     # A worker that dies while opening a study leaves its hold on it, until that lapses.
     unheld = Q(study__busy_until=None) | Q(study__busy_until__lt=timezone.now())
     jobs = Job.objects.filter(state=Job.State.WAITING).filter(
-        Q(kind=Job.Kind.PREPARE)
+        Q(kind__in=[Job.Kind.PREPARE, Job.Kind.JUDGE])
         | (Q(kind=Job.Kind.GENERATE) & ~Q(system__in=preparing))
         | (Q(kind=Job.Kind.OPEN) & ~Exists(generating) & unheld)
     )

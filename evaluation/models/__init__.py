@@ -4,6 +4,7 @@ from evaluation.models.accounts import ApiToken, RateLimit
 from evaluation.models.answers import Assignment, Judgement
 from evaluation.models.jobs import Job, WorkerHeartbeat
 from evaluation.models.judges import Judge
+from evaluation.models.model_judges import ModelAnswer, ModelJudge
 from evaluation.models.outputs import Item, Output, System
 from evaluation.models.payments import Participant, Payment, PaymentBatch
 from evaluation.models.studies import Study, StudyEvent, StudyFile
@@ -19,6 +20,8 @@ __all__ = [
     "Judgement",
     "Lineup",
     "Member",
+    "ModelAnswer",
+    "ModelJudge",
     "Output",
     "Participant",
     "Payment",

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from evaluation.judging.pay.ledger import unpaid
 from evaluation.judging.tasks.layout import delete_lineups
-from evaluation.models import Judgement, Lineup, Study, System
+from evaluation.models import Job, Judgement, Lineup, ModelAnswer, ModelJudge, Study, System
 from evaluation.models.studies import new_token
 from evaluation.storage.batches import brief_transaction, delete_rows
 from evaluation.storage.files import remove_files, remove_stray_files
@@ -21,6 +21,8 @@ def delete_study(study: Study, confirmation: str = "") -> None:
             if confirmation.strip() != study.slug and (loss := describe_loss(study)):
                 raise InputError(loss, f"To delete it, confirm with its slug: {study.slug}")
             _shut(study)
+        for model in study.model_judges.all():
+            delete_model_judge(model)
         delete_rows(study, study.jobs.all())
         while judges := list(study.judges.values_list("pk", flat=True)[:JUDGES_A_BATCH]):
             with brief_transaction(study):
@@ -38,6 +40,8 @@ def describe_loss(study: Study) -> str:
     """Say what deleting the study would lose for good, if anything."""
     count, owed = Judgement.objects.of(study).count(), len(unpaid(study)) if study.launched_at else 0
     losses = [f"{count:,} judgement{'s' * (count > 1)}"] if count else []
+    if answers := ModelAnswer.objects.filter(judge__study=study).count():
+        losses.append(f"{answers:,} answer{'s' * (answers > 1)} by models")
     losses += [f"the record of {owed:,} participant{'s' * (owed > 1)} not yet paid"] if owed else []
     return f"The study has {' and '.join(losses)}, which would be lost for good." if losses else ""
 
@@ -49,6 +53,13 @@ def _shut(study: Study) -> None:
     study.researchers.clear()
     if study.launched_at:
         Study.objects.filter(pk=study.pk).update(state=Study.State.CLOSED, token=new_token())
+
+
+def delete_model_judge(judge: ModelJudge) -> None:
+    """Stop a model judge's job, and delete it with its answers."""
+    delete_rows(judge.study, Job.objects.filter(model_judge=judge))
+    delete_rows(judge.study, judge.answers.all())
+    judge.delete()
 
 
 def delete_system(system: System) -> None:
