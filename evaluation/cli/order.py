@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import compress
 from typing import TYPE_CHECKING, Any
 
@@ -16,15 +17,18 @@ from evaluation.cli.lm import open_model, source_of, tokenised_option
 from regen_core.errors import InputError
 from regen_core.ordering import (
     DEFAULT_BEAM,
+    DEFAULT_NEURAL_BUDGET,
+    DEFAULT_NEURAL_MODEL,
     DEFAULT_TIME_LIMIT,
     SOLVERS,
     Bag,
     Candidate,
     Ordering,
     Search,
+    check_neural,
+    load_neural_model,
     order_bags,
     read_bags,
-    rerank,
 )
 from regen_core.text.files import iter_bytes, name_of
 from regen_core.text.tokenise import split_spaces
@@ -50,6 +54,21 @@ jobs_option = click.option(
 time_limit_option = click.option(
     "--time-limit", type=float, default=DEFAULT_TIME_LIMIT, show_default=True, help="Seconds for each bag."
 )
+neural_option = click.option(
+    "--neural",
+    is_flag=False,
+    flag_value=DEFAULT_NEURAL_MODEL,
+    metavar="[MODEL]",
+    help=f"Add a causal language model, by hub name or folder; with no name, {DEFAULT_NEURAL_MODEL}.",
+)
+budget_option = click.option(
+    "--neural-budget",
+    type=int,
+    default=DEFAULT_NEURAL_BUDGET,
+    show_default=True,
+    metavar="N",
+    help="Tokens that the neural model reads for each word of a bag.",
+)
 
 
 @click.command("order")
@@ -58,6 +77,8 @@ time_limit_option = click.option(
 @click.option("--solver", type=click.Choice(list(SOLVERS)), default="exact", show_default=True)
 @tokenised_option
 @time_limit_option
+@neural_option
+@budget_option
 @click.option("--nbest", type=int, metavar="K", help="List the K most probable distinct sentences.")
 @click.option("--rerank", "second_path", metavar="MODEL", help=f"Rerank the K best ({RERANKED} by default).")
 @click.option("--rerank-weight", type=click.FloatRange(0, 1), default=1.0, help="The second model's share.")
@@ -77,7 +98,13 @@ def command(
         nbest=nbest if nbest is not None else RERANKED if second_path else 1,
         beam=options["beam"],
         tokenised=options["tokenised"],
+        neural_budget=options["neural_budget"],
+        rerank_weight=options["rerank_weight"],
     )
+    if options["neural"] is not None:
+        if second_path:
+            raise InputError("--neural and --rerank would each choose the order.", "Give one of them.")
+        check_neural()
     source = source_of(bags_path)
     if bags_path != "-" and not os.path.exists(bags_path):  # noqa: PTH110 - Path raises on a long name
         next(iter_bytes(source), None)  # A mistyped name should not wait for a large model to load.
@@ -88,22 +115,25 @@ def command(
         with at_line(name, number):
             search.pose(bag, model)
     _warn_of_unknown_words(bags, model, search)
+    neural = None if options["neural"] is None else load_neural_model(options["neural"])
+    search = replace(search, neural=neural, rerank=second)
     orderings, unproved = order_bags(bags, model, search, jobs=options["jobs"]), 0
     with tqdm(bags, unit="bag", leave=False, delay=0 if options["jobs"] != 1 else 1, mininterval=0.5) as bar:
         for number, bag in enumerate(bar, 1):
             with at_line(name, number):
                 ordering = next(orderings)
-            unproved += not ordering.optimal
-            if second:
-                ordering = rerank(
-                    ordering, second, weight=options["rerank_weight"], tokenised=search.tokenised
-                )
+            unproved += not ordering.optimal and not (second and _has_proved_best(ordering))
             _print(bar, number, bag, ordering, nbest is not None, options["as_json"])
     next(orderings, None)  # Lets the workers finish.
-    if unproved and SOLVERS[search.solver].proves:
+    if unproved and not neural and SOLVERS[search.solver].proves:
         click.echo(
             f"Warning: {unproved:,} of {len(bags):,} orders are not proved. Raise --time-limit.", err=True
         )
+
+
+def _has_proved_best(ordering: Ordering) -> bool:
+    """Say whether the first model's best order is proved, wherever reranking has put it."""
+    return ordering.bound == max(candidate.log10prob for candidate in ordering.nbest)
 
 
 @contextmanager
@@ -157,7 +187,7 @@ def _print(bar: Any, number: int, bag: Bag, ordering: Ordering, listed: bool, as
 
 
 def _is_safe(bag: Bag) -> bool:
-    """Whether the words can go unescaped without some reader of lines taking one for a line break."""
+    """Say whether the words can go unescaped without some reader of lines taking one for a line break."""
     return all(word.isprintable() for word in bag.words)
 
 
@@ -180,4 +210,6 @@ def _describe_candidate(bag: Bag, candidate: Candidate) -> dict[str, Any]:
     record = {"text": bag.show(candidate.words), "log10prob": candidate.log10prob}
     if candidate.rerank_log10prob is not None:
         record["rerank_log10prob"] = candidate.rerank_log10prob
+    if candidate.neural_log10prob is not None:
+        record["neural_log10prob"] = candidate.neural_log10prob
     return record

@@ -3,15 +3,19 @@
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from regen_core.errors import InputError
 from regen_core.lm import LanguageModel
 from regen_core.ordering.parallel import map_in_order
 from regen_core.ordering.solvers import load_solver
-from regen_core.ordering.solving import DEFAULT_TIME_LIMIT
+from regen_core.ordering.solving import DEFAULT_NEURAL_BUDGET, DEFAULT_TIME_LIMIT
 from regen_core.ordering.systems import LONG_WORDS, Regenerated, Step, System
 from regen_core.text.bleu import BleuScore, score_bleu
 from regen_core.text.chop import MAX_PIECE, SHORT_PIECE
+
+if TYPE_CHECKING:
+    from regen_core.ordering.neural.model import NeuralModel
 
 __all__ = ["ORDERS", "Outcome", "choose_examples", "paper_systems", "run_systems"]
 
@@ -43,11 +47,13 @@ def paper_systems(
     time_limit: float = DEFAULT_TIME_LIMIT,
     tokenised: bool = False,
     unchopped: bool = False,
+    neural: "NeuralModel | None" = None,
+    neural_budget: int = DEFAULT_NEURAL_BUDGET,
 ) -> dict[str, System]:
-    """The paper's four systems and ours, from models of orders 2, 3 and 4.
+    """Build the paper's four systems and ours, from models of orders 2, 3 and 4.
 
     `solver` finds the paper's optimal orders, and `heuristic` stands in past 18 words: "lkh" is the paper's.
-    `unchopped` adds a system that orders each sentence whole.
+    `unchopped` adds a system that orders each sentence whole, and `neural` one that joins the 4-gram.
     """
     if sorted(models) != list(ORDERS):
         raise InputError("The experiment needs three models.", "Give one each of orders 2, 3 and 4.")
@@ -59,6 +65,8 @@ def paper_systems(
         "4g+3g": replace(four, long_model=models[3]),
         "4g": replace(four, solver="exact"),
     }
+    if neural:
+        systems["neural"] = replace(systems["4g"], neural=neural, neural_budget=neural_budget)
     if unchopped:
         systems["4g-whole"] = replace(four, solver="exact", chop=None)
     return systems
@@ -71,7 +79,7 @@ def run_systems(
     jobs: int = 1,
     progress: Callable[[int, int], None] | None = None,
 ) -> dict[str, Outcome]:
-    """Regenerates tokenised sentences with each system, and scores them against themselves as they were.
+    """Regenerate tokenised sentences with each system, and score them against themselves as they were.
 
     A piece that several systems treat alike is solved once. `progress` is told the pieces done and in all.
     An `InputError` about a sentence has its position, from 1, as its `line`.
@@ -103,7 +111,7 @@ def run_systems(
 
 
 def _check_steps(plans: Sequence[Sequence[Sequence[Step | list[str]]]]) -> list[Step]:
-    """The distinct steps, each known to be within its solver's limits before any is run."""
+    """Return the distinct steps, each known to be within its solver's limits before any is run."""
     lines = {
         step: line
         for sentences in plans
@@ -123,7 +131,7 @@ def _check_steps(plans: Sequence[Sequence[Sequence[Step | list[str]]]]) -> list[
 def choose_examples(
     sentences: Sequence[Sequence[str]], outcomes: Mapping[str, Outcome], count: int = 3, *, seed: int = 0
 ) -> list[int]:
-    """The indices of a random few sentences, whatever their scores.
+    """Return the indices of a random few sentences, whatever their scores.
 
     Those that were not chopped and on which the systems differ are taken first.
     """

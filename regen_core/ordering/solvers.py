@@ -1,5 +1,6 @@
 """The solvers, by name. Each is imported only when it is used, so that listing them costs nothing."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -10,9 +11,7 @@ from regen_core.ordering.problem import Problem, Solver
 from regen_core.ordering.tsp.programs import find_concorde, find_lkh
 from regen_core.ordering.tsp.sizes import check_graph_size
 
-__all__ = ["MAX_WORDS", "SOLVERS", "SolverInfo", "check_solver"]
-
-MAX_WORDS = 400
+__all__ = ["SOLVERS", "SolverInfo", "check_solver"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +41,7 @@ SOLVERS = {
 
 
 def check_solver(name: str) -> None:
-    """Raises `InputError`, saying how to get it, if the solver is not installed. Loads no solver."""
+    """Raise `InputError`, saying how to get it, if the solver is not installed. Load no solver."""
     if name not in SOLVERS:
         raise InputError(f"There is no solver called {name!r}.", f"Choose one of {', '.join(SOLVERS)}.")
     if name == "concorde":
@@ -51,13 +50,17 @@ def check_solver(name: str) -> None:
         find_lkh()
 
 
+def list_installed_solvers() -> list[str]:
+    names = []
+    for name in SOLVERS:
+        with suppress(InputError):
+            check_solver(name)
+            names.append(name)
+    return names
+
+
 def check_size(name: str, problem: Problem, order: int) -> None:
-    """Raises `InputError`, before anything is built, if the problem is too large for the solver."""
-    words = sum(map(len, problem.units))
-    if words > MAX_WORDS:
-        raise InputError(
-            f"The bag has {words:,} words, and the limit is {MAX_WORDS}.", "Split it into sentences."
-        )
+    """Raise `InputError`, before anything is built, if the problem is too large for the solver."""
     if limit := SOLVERS[name].max_vertices:
         check_graph_size(len(problem.units), order, limit)
 

@@ -2,12 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING
 
 from regen_core.lm import LanguageModel
 from regen_core.ordering.bags import Bag
 from regen_core.ordering.solvers import check_solver
-from regen_core.ordering.solving import DEFAULT_BEAM, DEFAULT_TIME_LIMIT, Ordering, Search
+from regen_core.ordering.solving import (
+    DEFAULT_BEAM,
+    DEFAULT_NEURAL_BUDGET,
+    DEFAULT_TIME_LIMIT,
+    Ordering,
+    Search,
+)
 from regen_core.text.chop import SHORT_PIECE, chop
+
+if TYPE_CHECKING:
+    from regen_core.ordering.neural.model import NeuralModel
 
 __all__ = ["LONG_WORDS", "Regenerated", "System"]
 
@@ -51,7 +61,7 @@ class System:
     some of the original order through, so compare such a system only with others that chop alike.
 
     A piece of more than `long_words` goes to `long_model` (backing off) and `long_solver` (a heuristic),
-    where they are given. `time_limit` is for each piece.
+    where they are given. `time_limit` is for each piece. `neural` takes part in every piece.
     """
 
     model: LanguageModel
@@ -65,18 +75,20 @@ class System:
     short_words: int = SHORT_PIECE
     beam: int = DEFAULT_BEAM
     tokenised: bool = False
+    neural: "NeuralModel | None" = None
+    neural_budget: int = DEFAULT_NEURAL_BUDGET
 
     def __post_init__(self) -> None:
         check_solver(self.solver)
         check_solver(self.long_solver or self.solver)
 
     def regenerate(self, words: Sequence[str]) -> Regenerated:
-        """Regenerates a sentence from its tokens, which must be in their original order if it is chopped."""
+        """Regenerate a sentence from its tokens, which must be in their original order if it is chopped."""
         plan = self.plan(words)
         return self.join([step.run() if isinstance(step, Step) else step for step in plan])
 
     def plan(self, words: Sequence[str]) -> list[Step | list[str]]:
-        """The sentence's pieces: a step for each that is to be ordered, and the words of each that is not."""
+        """List the sentence's pieces: a step for each that is to be ordered, and the words of the others."""
         if self.chop is None:
             return [self._step(words)]
         return [
@@ -89,7 +101,7 @@ class System:
         return Regenerated(
             words=words,
             log10prob=self.model.score(words, tokenised=self.tokenised),
-            optimal=all(piece.optimal for piece in ordered),
+            optimal=not self.neural and all(piece.optimal for piece in ordered),
             seconds=sum(piece.seconds for piece in ordered),
             note=" ".join(dict.fromkeys(piece.note for piece in ordered if piece.note)),
         )
@@ -98,5 +110,12 @@ class System:
         model, solver = self.model, self.solver
         if len(words) > self.long_words:
             model, solver = self.long_model or model, self.long_solver or solver
-        search = Search(solver=solver, time_limit=self.time_limit, beam=self.beam, tokenised=self.tokenised)
+        search = Search(
+            solver=solver,
+            time_limit=self.time_limit,
+            beam=self.beam,
+            tokenised=self.tokenised,
+            neural=self.neural,
+            neural_budget=self.neural_budget,
+        )
         return Step(Bag(tuple(sorted(words))), model, search)

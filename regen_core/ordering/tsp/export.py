@@ -6,8 +6,8 @@ from pathlib import Path
 from regen_core.errors import InputError
 from regen_core.lm import LanguageModel
 from regen_core.ordering.bags import Bag
+from regen_core.ordering.posing import Candidate, own_words, pose
 from regen_core.ordering.problem import Problem, Words
-from regen_core.ordering.solving import Candidate, Search, own_words
 from regen_core.ordering.tsp.graph import build_graph
 from regen_core.ordering.tsp.reductions import PAPER, REDUCTIONS, reduce_graph
 from regen_core.ordering.tsp.sizes import check_graph_size
@@ -22,7 +22,7 @@ MAX_VERTICES = 4000  # up to 16,000 nodes after both reductions, and a matrix of
 
 def check_export(bag: Bag, model: LanguageModel, *, tokenised: bool = False) -> tuple[Problem, list[Words]]:
     """Raises `InputError` if the bag has no graph, or one too large to write."""
-    problem, own = Search(tokenised=tokenised).pose(bag, model)
+    problem, own = pose(bag, model, tokenised, time_limit=0.0)
     if len(own) < 2:
         raise InputError("The bag has only one order, so it has no graph.", "Give at least two words.")
     check_graph_size(len(own), model.order, MAX_VERTICES)
