@@ -23,7 +23,7 @@ def seed_rows(apps: Any) -> None:
     def make(model: str, **fields: Any) -> Any:
         return apps.get_model("evaluation", model).objects.create(**fields)
 
-    study = make("Study", slug="large")
+    study = make("Study", slug="large", config={"sentences": {}, "screening": {}, "systems": []})
     item = make("Item", study=study, position=0, key="0")
     a, b = (make("System", study=study, name=name, position=at) for at, name in enumerate("ab"))
     outputs = {f"output_{each.name}": make("Output", system=each, item=item) for each in (a, b)}
