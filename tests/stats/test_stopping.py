@@ -22,8 +22,8 @@ pytestmark = pytest.mark.django_db
 def prefer_charlie(assignment):
     """Charlie always wins; alpha and bravo always tie."""
     if assignment.task.lineup.names[1] != "charlie":
-        return "tie"
-    return "1" if (assignment.order == "10") else "2"
+        return {"choice": "tie"}
+    return {"choice": "1" if assignment.order == "10" else "2"}
 
 
 def settled(study):
