@@ -1,22 +1,73 @@
 """A configuration in plain words."""
 
 from evaluation.config.study import DEFAULT_ORDER, StudyConfig, SystemConfig, Texts
+from regen_core.english import plural
+from regen_core.questions import Question, Questionnaire
+from regen_core.questions.label import Label
+from regen_core.questions.preference import Preference
+from regen_core.questions.ranking import Ranking
+from regen_core.questions.rating import Rating
+from regen_core.questions.text import Text
 
 
-def describe_design(config: StudyConfig) -> dict[str, str]:
-    """Describe each choice that shapes the results, under its heading."""
-    question = config.question.preference
-    asked = [question.text, "Ties are allowed." if question.ties else "Judges must choose one."]
-    design = {
-        "Systems": "\n".join(f"{system.name}: {describe_system(system)}" for system in config.systems),
-        "Question": " ".join(filter(None, [*asked, "The source is shown." * config.question.show_source])),
-        "Pairs": _describe_pairs(config),
-        "Sentences": _describe_sample(config),
-        "Expected order": " < ".join(config.expected_order) or "None, so the tests are two-sided.",
+def words_of(asked: Questionnaire) -> dict[str, str]:
+    """Return the study's own words for an item, an original text and a screen, as in item, items, Items."""
+    nouns = {
+        "item": asked.item_noun,
+        "text": "sentence" if asked.item_noun == "sentence" else "text",
+        "screen": "pair" if asked.size == 2 else "screen",
     }
+    words = nouns | {f"{key}s": plural(noun) for key, noun in nouns.items()}
+    return words | {key.capitalize(): word[0].upper() + word[1:] for key, word in words.items()}
+
+
+def describe_design(config: StudyConfig) -> list[tuple[str, str]]:
+    """Describe each choice that shapes the results, under its heading."""
+    asked, words = config.questionnaire, words_of(config.questionnaire)
+    design = [
+        ("Systems", "\n".join(f"{system.name}: {describe_system(system)}" for system in config.systems)),
+        ("Questions" if asked.questions[1:] else "Question", _describe_questions(asked)),
+        (words["Screens"], _describe_screens(config)),
+        (words["Items"], _describe_sample(config)),
+    ]
+    if config.expected_order or isinstance(asked.primary, Preference):
+        design.append(("Expected order", " < ".join(config.expected_order) or "None, so the tests are two-sided."))
+    if config.panel:
+        design.append(("Panel", f"{len(config.panel)} named, who each judge everything."))
     if config.stopping.enabled:
-        design["Stopping"] = f"A pair stops once it is settled at the {config.stopping.alpha:g} level."
+        design.append(("Stopping", f"A pair stops once it is settled at the {config.stopping.alpha:g} level."))
     return design
+
+
+def _describe_questions(asked: Questionnaire) -> str:
+    lines = [f"{question.text} {_describe_answers(question)}" for question in asked.questions]
+    if lines[1:]:
+        lines = [f"{number}{' (primary)' * (number == 1)}. {each}" for number, each in enumerate(lines, 1)]
+    return "\n".join(lines)
+
+
+def _describe_answers(question: Question) -> str:
+    match question:
+        case Preference():
+            sides = len([value for value in question.options if value != "both_bad"])
+            graded = f"Graded on {sides} points. " if question.grades else ""
+            ties = "Ties are allowed." if question.ties else "No ties." if question.both_bad else "Judges must choose one."
+            return graded + ties + " “Both are bad” is offered." * question.both_bad
+        case Rating(scale=(low, high)):
+            ends = f" ({question.labels[0]} to {question.labels[-1]})" if question.labels else ""
+            lower = "; lower is better" * question.lower_is_better
+            return f"{'A slider' if question.is_slider else 'Rated'} from {low} to {high}{ends}{lower}."
+        case Ranking(best_worst=True):
+            return "Judges pick the best and the worst."
+        case Ranking():
+            return f"Ranked, {'with' if question.ties else 'without'} ties."
+        case Label():
+            return f"{'Any' if question.several else 'One'} of: {'; '.join(question.options)}."
+        case Text(post_edit=True):
+            return "Judges edit each output."
+        case Text():
+            return f"In the judge's own words; {'required' if question.required else 'optional'}."
+    return f"Answered as {question.kind.replace('_', ' ')}."
 
 
 def describe_texts(where: Texts) -> str:
@@ -40,14 +91,25 @@ def describe_system(system: SystemConfig) -> str:
     return "; ".join(parts + [f"{each} for long pieces" for each in long if each])
 
 
-def _describe_pairs(config: StudyConfig) -> str:
+def _describe_screens(config: StudyConfig) -> str:
+    asked, count = config.questionnaire, config.judgements_per_pair
+    parts = [f"{_describe_lineups(config)}, judged {'once' if count == 1 else f'{count} times'}."]
+    if asked.size > 1:
+        parts.append(f"Identical outputs are {'skipped' if config.identical == 'skip' else 'shown'}.")
+    return " ".join(parts + ["The source is shown."] * asked.display.show_source)
+
+
+def _describe_lineups(config: StudyConfig) -> str:
+    size, systems = config.questionnaire.size, len(config.systems)
+    if size < 2:
+        return "Each output by itself" if size else "Each item by itself"
+    if size > 2 and size >= systems:
+        return f"All {size} outputs side by side"
+    if size > 2:
+        return f"{size} of the {systems} systems at a time, in {len(config.lineups())} groups"
     if config.pairs:
-        pairs = "; ".join(f"{a} against {b}" for a, b in config.system_pairs())
-    else:
-        pairs = f"Each system against {config.baseline}" if config.baseline else "Every pair of systems"
-    count = config.judgements_per_pair
-    identical = "skipped" if config.identical == "skip" else "shown"
-    return f"{pairs}, judged {'once' if count == 1 else f'{count} times'}. Identical outputs are {identical}."
+        return "; ".join(f"{a} against {b}" for a, b in config.system_pairs())
+    return f"Each system against {config.baseline}" if config.baseline else "Every pair of systems"
 
 
 def _describe_sample(config: StudyConfig) -> str:

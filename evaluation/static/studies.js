@@ -117,7 +117,7 @@ function saveOnLeaving(form) {
 }
 
 // A form with data-keeps holds work that would be tedious to type again. A refused one is still unsaved.
-const unsaved = new Set(all("form[data-keeps]:has(#refusal)"));
+const unsaved = new Set(all("form[data-keeps]:has(#refusal), form[data-unsaved]"));
 const cleared = new Set();
 
 async function fetchPage(url, options) {
@@ -160,7 +160,10 @@ function signIn(login) {
 }
 
 async function sendIfTaken(form, submitter) {
-  const why = await obstacle(form).catch(() => "The server cannot be reached. Try again in a moment.");
+  const edits = submitter?.name === "edit";
+  const why = await obstacle(form)
+    .then((why) => why || (edits ? editInPlace(form, submitter) : ""))
+    .catch(() => "The server cannot be reached. Try again in a moment.");
   form.ariaBusy = null;
   all(".busy, .unsent", form).forEach((note) => note.remove());
   if (why) {
@@ -169,16 +172,59 @@ async function sendIfTaken(form, submitter) {
     form.prepend(note);
     return note.focus();
   }
+  if (edits) return;
   cleared.add(form);
   form.requestSubmit(submitter);
   cleared.delete(form);
+}
+
+// The server edits the questionnaire and draws its preview, as it does without scripts. This only swaps the parts.
+let latestEdit = 0;
+
+async function fetchEdit(form, edit) {
+  const [body, turn] = [new FormData(form), ++latestEdit];
+  body.set("edit", edit);
+  const [, page] = await fetchPage(form.action, { method: "POST", body });
+  if (!page.querySelector("#live")) throw new Error("The server did not send the editor.");
+  if (turn !== latestEdit) return page;
+  for (const part of all("#fault, #preview:not(:empty)", page)) document.getElementById(part.id).replaceChildren(...part.childNodes);
+  for (const part of all("[data-fits]", page)) document.getElementById(part.id).hidden = part.hidden;
+  return page;
+}
+
+async function editInPlace(form, button) {
+  const page = await fetchEdit(form, button.value);
+  const [focused, opened] = [document.activeElement.id, all("details[id][open]", form).map((each) => each.id)];
+  form.replaceChildren(...page.querySelector("#step").childNodes);
+  unsaved.add(form);
+  all("details[id]", form).forEach((each) => (each.open ||= opened.includes(each.id)));
+  adaptFields(form);
+  (form.querySelector("[data-added] textarea") ?? document.getElementById(focused) ?? form.elements.preset).focus();
+  pointAtRefusal();
+  return "";
+}
+
+function previewAsTyped(form) {
+  let timer;
+  const stale = () => (document.querySelector("#fault").textContent = "The preview cannot be updated just now. What you typed is still here.");
+  form.addEventListener("input", (event) => {
+    clearTimeout(timer);
+    if (event.target.name === "preset") form.requestSubmit(form.querySelector("#edit-show"));
+    else if (event.target.closest("#questions")) timer = setTimeout(() => fetchEdit(form, "show").catch(stale), 300);
+  });
+  form.addEventListener("submit", () => clearTimeout(timer));
+}
+
+function adaptFields(root) {
+  all("[data-when]", root).forEach(showWhen);
+  all("[data-needless]", root).forEach((each) => (each.hidden = true));
 }
 
 // Opens whatever folds or hides a field.
 function reveal(element) {
   for (let outer = element; outer; outer = outer.parentElement) {
     if (outer.nodeName === "DETAILS") outer.open = true;
-    if (outer.dataset.when) outer.hidden = false;
+    if (outer.matches("[data-when], [data-fits]")) outer.hidden = false;
   }
 }
 
@@ -213,7 +259,8 @@ document.addEventListener("invalid", (event) => reveal(event.target), true);
 
 follow(document.querySelector("[data-live]"));
 all("[data-copy]").forEach(offerCopy);
-all("[data-when]").forEach(showWhen);
+adaptFields(document);
+all(".builder > form").forEach(previewAsTyped);
 all(".drop input[multiple]").forEach(gatherFiles);
 all("input[data-most]").forEach((input) => input.addEventListener("change", () => checkSize(input)));
 all("[data-on-upload]").forEach(sendOnUpload);

@@ -10,7 +10,7 @@ from evaluation.judging.capacity import Shortfall, shortfall
 from evaluation.judging.pay.prolific import ENTRY_QUERY
 from evaluation.judging.progress import Progress, study_progress
 from evaluation.judging.status import study_status
-from evaluation.models import Study
+from evaluation.models import Judge, Study
 from evaluation.storage.holds import is_interrupted
 from evaluation.storage.proposed import proposed_systems
 
@@ -51,9 +51,20 @@ def recruiting_mode(study: Study) -> str:
 
 
 def recruiting_link(study: Study, request: HttpRequest) -> str:
-    """Return the link to hand out, at the site's public address if it has one."""
-    site = settings.REGEN_URL or request.build_absolute_uri("/")
-    return site.rstrip("/") + study.judge_path + (ENTRY_QUERY if recruiting_mode(study) == "prolific" else "")
+    query = ENTRY_QUERY if recruiting_mode(study) == "prolific" else ""
+    return site_address(request) + study.judge_path + query
+
+
+def site_address(request: HttpRequest) -> str:
+    """Return the start of the links to hand out: the site's public address, if it has one."""
+    return str(settings.REGEN_URL or request.build_absolute_uri("/")).rstrip("/")
+
+
+def panel_progress(study: Study) -> list[tuple[Judge, int]]:
+    """Return each member of the panel, with the number of screens that they are to answer."""
+    names = [" ".join(name.split()) for name in study.config.get("panel", [])]
+    screens = study.tasks.filter(active=True).count() if names else 0
+    return [(judge, screens) for judge in study.judges.filter(external_id__in=names).order_by("pk")]
 
 
 def describe_duration(seconds: float) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 from django.db import IntegrityError
 
 from evaluation.config import limits
+from evaluation.config.presets import Preset
 from evaluation.config.study import StudyConfig, parse_config
 from evaluation.models import Job, Study
 from evaluation.storage.files import free_name, open_files, remove_files, storing_files
@@ -17,8 +18,9 @@ from evaluation.storage.holds import hold_study, operating
 from evaluation.storage.proposed import without_system
 from evaluation.storage.signatures import generates
 from evaluation.studies.creation import creating, free_slug, slug_taken
+from evaluation.studies.drafts.asking import set_questions
 from evaluation.studies.importing import prepare_study
-from evaluation.studies.inputs.materials import choose_sample, read_materials
+from evaluation.studies.inputs.materials import Materials, choose_sample, read_materials
 from evaluation.studies.launch import require_draft, save_config
 from regen_core.errors import InputError
 from regen_core.text.files import Source, Upload
@@ -116,9 +118,10 @@ def is_called(name: str, upload: Upload) -> bool:
 
 
 @contextmanager
-def new_draft(title: str, actor: Any = None) -> Iterator[tuple[Study, Revision]]:
+def new_draft(title: str, preset: Preset, actor: Any = None) -> Iterator[tuple[Study, Revision]]:
     """Revise a new study, which exists only if that first revision is accepted."""
     first = {"slug": free_slug(title), "title": title, "sentences": {"sample": USUAL_SAMPLE}}
+    set_questions(first, preset.questions, preset.display)
     with creating(parse_config(first), actor) as study, revising(study, "Files", actor) as revision:
         yield study, revision
 
@@ -134,7 +137,9 @@ def revising(study: Study, step: str, actor: Any = None) -> Iterator[Revision]:
         config = parse_config(revision.data)
         if revision.added or config.to_dict() != before.to_dict():
             materials = read_materials(config, revision.files)
-            if complete := len(config.systems) > 1:
+            # A source that the study was already waiting for may come in a later step.
+            waits = before.questionnaire.display.show_source and lacks_source(config, materials)
+            if complete := is_complete(config) and not waits:
                 choose_sample(config, materials)
             with operating(study, Study.Operation.IMPORT):
                 _store(study, config, revision, step, actor)
@@ -142,6 +147,18 @@ def revising(study: Study, step: str, actor: Any = None) -> Iterator[Revision]:
                 if complete and not generates(config):
                     prepare_study(study, materials)
         remove_files(study.files.filter(name__in=revision.dropped - set(config.file_kinds())))
+
+
+def is_complete(config: StudyConfig) -> bool:
+    try:
+        config.require_complete()
+    except InputError:
+        return False
+    return True
+
+
+def lacks_source(config: StudyConfig, materials: Materials) -> bool:
+    return config.questionnaire.display.show_source and "source" not in materials.fields
 
 
 def _store(study: Study, config: StudyConfig, revision: Revision, step: str, actor: Any) -> None:

@@ -8,8 +8,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from evaluation.config.summary import words_of
 from evaluation.generation.queue import cancel_generation, retry_generation
 from evaluation.judging.launch import set_state
+from evaluation.judging.rules import asked_in
 from evaluation.models import Job, Study
 from evaluation.site.access import admin_only, reads_any_study
 from evaluation.storage.holds import hold_study, require_whole
@@ -75,15 +77,16 @@ def _add_judgements(request: HttpRequest, study: Study) -> None:
     typed = request.POST.get("per_pair", "").strip()
     if not (typed.isdecimal() and len(typed) < 10):
         raise InputError(
-            f"“{typed[:20]}” is not a whole number.", "Give the new number of judgements a pair."
+            f"“{typed[:20]}” is not a whole number.", "Give the new number of judgements."
         )
     add_judgements(study, int(typed), request.user)
-    messages.success(request, f"Each pair now gets {int(typed)} judgements.")
+    messages.success(request, f"Each {words_of(asked_in(study))['screen']} now gets {int(typed)} judgements.")
 
 
 def _raise_cap(request: HttpRequest, study: Study) -> None:
     raise_judges_cap(study, request.POST.get("cap", ""), request.user)
-    messages.success(request, f"Each judge may now answer {study.config['pairs_per_judge']} pairs.")
+    screens = words_of(asked_in(study))["screens"]
+    messages.success(request, f"Each judge may now answer {study.config['pairs_per_judge']} {screens}.")
 
 
 def _send(request: HttpRequest, study: Study) -> None:
@@ -95,7 +98,7 @@ def _send(request: HttpRequest, study: Study) -> None:
             raise InputError("The added systems were changed in another tab.", "Preview them again.")
         launch_study(study, request.user)
     if not can_launch(study):
-        messages.success(request, f"Judges now get the pairs of {', '.join(each.name for each in proposed)}.")
+        messages.success(request, f"Judges now get the outputs of {', '.join(each.name for each in proposed)}.")
 
 
 def _withdraw(request: HttpRequest, study: Study) -> None:

@@ -11,8 +11,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from evaluation.config.study import parse_config
-from evaluation.config.summary import describe_design
+from evaluation.config.summary import describe_design, words_of
 from evaluation.generation.status import worker_is_alive
+from evaluation.judging.rules import asked_in
 from evaluation.models import Study
 from evaluation.reports.bundle import describe_withheld, export_bundle, export_toml
 from evaluation.reports.exports import as_download
@@ -25,7 +26,7 @@ from evaluation.studies.deletion import describe_loss
 from evaluation.studies.extending import added_systems, answers_on
 from evaluation.studies.finishing import can_finish, describe_interruption
 from evaluation.studies.importing import is_imported
-from evaluation.studies.overview import describe_duration, recruiting_link, recruiting_mode, study_overview
+from evaluation.studies.overview import describe_duration, panel_progress, recruiting_link, recruiting_mode, site_address, study_overview
 
 EVENTS_A_PAGE = 15
 
@@ -44,6 +45,7 @@ def show_overview(request: HttpRequest, study: Study, errors: dict[str, str] | N
         return render(request, "studies/incomplete.html", context, status=400 if errors else 200)
     config, link = parse_config(study.config), recruiting_link(study, request)
     context = live_context(study) | {
+        "site": site_address(request),
         "tab": "overview",
         "config": config,
         "design": describe_design(config),
@@ -81,8 +83,11 @@ def live_context(study: Study) -> dict[str, Any]:
     generation, judging = overview.generation, overview.judging
     return _operation_context(study) | {
         "proposed": list(proposed_systems(study)),
+        "words": words_of(asked := asked_in(study)),
+        "outputs": asked.size,
         "generation": generation,
         "judging": judging,
+        "panel": panel_progress(study) if judging else [],
         "shortfall": overview.shortfall,
         "time_left": describe_duration(judging.seconds_left) if judging and judging.seconds_left else None,
         "no_worker": generation.state == "running" and not worker_is_alive(),

@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from evaluation.config.presets import DEFAULT, PRESETS, Preset
 from evaluation.config.study import parse_config
 from evaluation.models import Study
 from evaluation.site.access import admin_only
@@ -24,13 +25,15 @@ def new_page(request: HttpRequest) -> HttpResponse:
     form = NewStudyForm(*sent(request))
     if form.is_valid():
         with form.refusing(), unpack_zips(form.cleaned_data["uploads"]) as uploads:
-            start = _make_again if any(map(is_whole_study, uploads)) else _start_draft
-            return start(request, form.cleaned_data["title"], uploads)
+            title, preset = form.cleaned_data["title"], PRESETS[form.cleaned_data["goal"] or DEFAULT]
+            if any(map(is_whole_study, uploads)):
+                return _make_again(request, title, uploads)
+            return _start_draft(request, title, preset, uploads)
     return render(request, "studies/new.html", {"form": form}, status=form.status)
 
 
-def _start_draft(request: HttpRequest, title: str, uploads: list[Upload]) -> HttpResponse:
-    with new_draft(title or "Untitled study", request.user) as (study, revision):
+def _start_draft(request: HttpRequest, title: str, preset: Preset, uploads: list[Upload]) -> HttpResponse:
+    with new_draft(title or "Untitled study", preset, request.user) as (study, revision):
         undecided = add_files(revision, uploads)
     if undecided:
         return redirect(columns_path(study, undecided[0]))

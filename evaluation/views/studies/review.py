@@ -3,27 +3,24 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from evaluation.config.study import StudyConfig, parse_config
 from evaluation.config.summary import describe_design
-from evaluation.judging.session.pages import preview_page
-from evaluation.judging.session.rendering import render_page
-from evaluation.models import Item, Output, Study
+from evaluation.models import Study
 from evaluation.studies.drafts.revising import revising
 from evaluation.studies.launch import launch_study, uploaded_gold
 from evaluation.studies.review import review_study
 from evaluation.views.studies.dashboard import live_context
 from evaluation.views.studies.guards import draft_page
+from evaluation.views.studies.samples import preview_screen, sample_outputs, sampled_items
 from evaluation.views.studies.steps import needs_import, path_context
 from regen_core.errors import InputError
 
 SENTENCES_A_PAGE = 4
 GOLD_SHOWN = 3
-
-Sample = tuple[Item, dict[str, str | None]]
 
 
 @draft_page
@@ -38,7 +35,8 @@ def review_page(request: HttpRequest, study: Study) -> HttpResponse:
             context["refusal"] = error
     try:
         context["review"], gold = review_study(study), uploaded_gold(study, config)
-        context |= {"gold": gold[:GOLD_SHOWN], "gold_count": len(gold)}
+        shown = [(row, config.questionnaire.describe(row.expected)) for row in gold[:GOLD_SHOWN]]
+        context |= {"gold": shown, "gold_count": len(gold)}
         context |= live_context(study) | _samples(request, study, config)
     except InputError as error:
         context["problem"] = error
@@ -63,23 +61,6 @@ def _confirm_rows(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def _samples(request: HttpRequest, study: Study, config: StudyConfig) -> dict[str, Any]:
-    items = study.items.filter(sampled=True).order_by("position")
-    page: Page[Item] = Paginator(items, SENTENCES_A_PAGE).get_page(request.GET.get("page"))
-    rows = Output.objects.filter(item__in=list(page)).values_list("item", "system__name", "text")
-    texts = {(item, name): text for item, name, text in rows}
-    samples = [(item, {name: texts.get((item.pk, name)) for name in config.names}) for item in page]
-    return {"page": page, "samples": samples, "preview": _judges_view(config, samples)}
-
-
-def _judges_view(config: StudyConfig, samples: list[Sample]) -> str:
-    """Preview a screen whose texts differ, if there is one."""
-    screens = [
-        ([outputs[name] or "" for name in names], item.source)
-        for item, outputs in samples
-        for names in config.lineups()
-        if all(outputs[name] is not None for name in names)
-    ]
-    if not screens:
-        return ""
-    texts, source = max(screens, key=lambda screen: len(set(screen[0])))
-    return render_page(preview_page(config.questionnaire, texts, source))
+    page = Paginator(sampled_items(study), SENTENCES_A_PAGE).get_page(request.GET.get("page"))
+    samples = sample_outputs(config, page)
+    return {"page": page, "samples": samples, "preview": preview_screen(config, samples)}

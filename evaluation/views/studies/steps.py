@@ -1,6 +1,5 @@
 """The guided path. Every step saves the draft, whichever way it is left."""
 
-from contextlib import suppress
 from functools import wraps
 from typing import Any
 
@@ -10,21 +9,22 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from evaluation.config.study import parse_config
-from evaluation.config.summary import describe_system
+from evaluation.config.summary import describe_system, words_of
 from evaluation.models import Study
 from evaluation.site.access import View
 from evaluation.storage.files import open_files, unused_files
 from evaluation.storage.signatures import generates
 from evaluation.studies.checks.first_rows import preview_rows
-from evaluation.studies.drafts.revising import Revision, revising
+from evaluation.studies.drafts.revising import Revision, is_complete, lacks_source, revising
 from evaluation.studies.importing import is_imported, prepare_study
 from evaluation.studies.inputs.materials import Materials, read_materials
-from evaluation.views.studies.forms.comparison import ComparisonForm
+from evaluation.views.studies.forms.comparison import ComparisonForm, choices_for
 from evaluation.views.studies.forms.fields import StepForm
 from evaluation.views.studies.forms.judges import RecruitingForm, ScreeningForm
 from evaluation.views.studies.forms.sentences import SentencesForm
 from evaluation.views.studies.forms.systems import SystemsForm
 from evaluation.views.studies.guards import draft_page, sent
+from evaluation.views.studies.samples import preview_screen, sample_outputs, sampled_items
 from regen_core.errors import InputError
 from regen_core.text.tables import is_table
 
@@ -44,7 +44,7 @@ def step_page(request: HttpRequest, study: Study, step: str) -> HttpResponse:
     if step not in FORMS:
         raise Http404
     form, slug = FORMS[step](study, *sent(request)), study.slug
-    if form.is_valid():
+    if form.is_valid() and not form.is_editing:
         with form.refusing():
             with revising(study, step.capitalize(), request.user) as revision:
                 table = form.revise(revision)
@@ -54,6 +54,10 @@ def step_page(request: HttpRequest, study: Study, step: str) -> HttpResponse:
     context = path_context(study, step) | {"form": form, "config": form.config}
     if step in ("sentences", "systems"):
         context |= _file_context(study, form)
+    if isinstance(form, ComparisonForm):
+        config, fault = form.outlook()
+        preview = "" if fault else preview_screen(config, sample_outputs(config, sampled_items(study)[:ROWS_SHOWN]))
+        context |= {"preview": preview, "fault": fault, "fits": choices_for(config)}
     return render(request, f"studies/steps/{step}.html", context, status=form.status)
 
 
@@ -67,7 +71,7 @@ def needs_import(view: View) -> View:
 
     @wraps(view)
     def checked(request: HttpRequest, study: Study) -> HttpResponseBase:
-        if request.method == "POST" or (len(study.config["systems"]) > 1 and is_imported(study)):
+        if request.method == "POST" or (is_complete(parse_config(study.config)) and is_imported(study)):
             return view(request, study)
         return offer_import(request, study)
 
@@ -87,9 +91,16 @@ def offer_import(request: HttpRequest, study: Study, problem: InputError | None 
 def path_context(study: Study, step: str) -> dict[str, Any]:
     paths = {name: step_path(study, name) for name in STEPS}
     before, after = STEPS[: STEPS.index(step)], STEPS[STEPS.index(step) + 1 :]
+    config = parse_config(study.config)
+    words = words_of(config.questionnaire)
+    titles = {name: words["items"] if name == "sentences" else name for name in STEPS}
     return {
         "study": study,
+        "words": words,
+        "is_complete": is_complete(config),
         "step": step,
+        "step_title": titles[step],
+        "steps": [(name, titles[name], paths[name]) for name in STEPS],
         "paths": paths,
         "previous": paths[before[-1]] if before else None,
         "following": after[0] if after else None,
@@ -115,9 +126,12 @@ def _destination(request: HttpRequest, study: Study, old_slug: str) -> str:
     if not (path.startswith(old) and path.isprintable()):
         path = request.path
     path = new + path.removeprefix(old)
-    if path == step_path(study, "review"):
-        with suppress(InputError):  # The review says what stands in the way.
+    if path == step_path(study, "review") and is_complete(parse_config(study.config)):
+        try:
             prepare_study(study)
+        except InputError as error:
+            messages.error(request, str(error))
+            return new + request.path.removeprefix(old)
     return path
 
 
@@ -141,6 +155,7 @@ def _file_context(study: Study, form: StepForm) -> dict[str, Any]:
     tables = study.files.exclude(name=config.screening.gold_file or "").order_by("pk")
     return {
         "problem": problem,
+        "lacks_source": not problem and lacks_source(config, materials),
         "joined": preview_rows(materials),
         "count": len(materials.keys),
         "fields": fields,

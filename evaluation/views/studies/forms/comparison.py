@@ -6,67 +6,47 @@ from typing import Any
 from django import forms
 
 from evaluation.config.mistakes import ConfigError
+from evaluation.config.study import StudyConfig, parse_config
 from evaluation.models import Study
 from evaluation.studies.drafts.revising import Revision
 from evaluation.views.studies.forms.fields import (
     Paragraphs,
-    StepForm,
     as_choices,
     as_lines,
-    line,
     menu,
     number,
     radios,
     tick,
 )
-from regen_core.questions.preference import Preference, Preset
+from evaluation.views.studies.forms.questions import QuestionsForm
+from regen_core.errors import InputError
 
-WORDING = ("text", "noun", "first", "second", "tie")
+NO_CHOICES: dict[str, Any] = {"baseline": None, "pairs": [], "expected_order": [], "stopping": {}}
 
 
-class ComparisonForm(StepForm):
+class ComparisonForm(QuestionsForm):
     keys = {
         "": ("judgements_per_pair", "seed"),
         "sentences": ("sample", "min_words", "max_words"),
-        "question": (*WORDING, "ties", "show_source", "mark_differences", "language", "instructions"),
         "stopping": ("enabled", "alpha"),
     }
 
     aliases = {"expected_order": "rank_0"}
 
-    preset = radios(
-        "What do judges compare?",
-        [
-            ("fluency", "Fluency: which reads better?"),
-            ("adequacy", "Adequacy: which conveys the source's meaning better?"),
-            ("preference", "Preference: which is better overall?"),
-            ("own", "A question of my own"),
-        ],
-    )
-    text = line("Question")
-    noun = line("What a text is called")
-    first = line("Answer 1")
-    second = line("Answer 2")
-    tie = line("Answer for a tie")
-    ties = tick("Allow ties")
-    show_source = tick("Show the source text")
-    mark_differences = tick("Mark the words that differ")
-    instructions = Paragraphs("Further instructions for judges")
-    language = line("Language of the outputs", "A code such as he or zh-Hans, for fonts and screen readers.")
     design = radios(
         "Which systems meet?",
         [("all", "Every pair"), ("baseline", "Each against a baseline"), ("chosen", "Chosen pairs")],
     )
     baseline = menu("Baseline")
     pairs = forms.MultipleChoiceField(label="Pairs", required=False, widget=forms.CheckboxSelectMultiple)
-    sample = number("Sentences", least=1, blank="All")
-    judgements_per_pair = number("Judgements a pair", least=1)
+    sample = number("{Items}", least=1, blank="All")
+    judgements_per_pair = number("Judgements a {screen}", least=1)
     min_words = number("Fewest words", blank="No limit")
     max_words = number("Most words", least=1, blank="No limit")
     seed = number("Seed", "The same seed draws the same sample.")
-    leave_out = Paragraphs("Sentences to leave out", "Their ids or line numbers, one a line.", rows=2)
+    leave_out = Paragraphs("{Items} to leave out", "Their ids or line numbers, one a line.", rows=2)
     show_identical = tick(
-        "Show pairs whose two outputs are identical", "Otherwise they are counted and skipped."
+        "Show {screens} whose outputs are identical", "Otherwise they are counted and skipped."
     )
     enabled = tick("Stop a pair of systems once it is settled", "By a test that stays valid at any time.")
     alpha = number("Its significance level", whole=False)
@@ -81,20 +61,12 @@ class ComparisonForm(StepForm):
             self.fields[f"rank_{rank}"] = menu("Then" if rank else "Worst", [("", "–"), *as_choices(names)])
         self.initial |= {f"rank_{rank}": name for rank, name in enumerate(config.expected_order)}
         self.initial |= {
-            "preset": config.question.preset,
             "design": "chosen" if config.pairs else "baseline" if config.baseline else "all",
             "baseline": config.baseline,
             "pairs": ["\t".join(pair) for pair in config.system_pairs() if config.pairs],
             "leave_out": "\n".join(config.sentences.leave_out),
             "show_identical": config.identical == "show",
         }
-        # The preset that supplies the answers that an own question leaves empty.
-        self.fallback: Preset = "preference"
-        if any(self.initial[key] for key in WORDING):
-            self.fallback, self.initial["preset"] = config.question.preset, "own"
-            self.initial["text"] = config.question.preference.text
-        usual = Preference(key="choice", preset=self.fallback)
-        self.hint(noun=usual.usual_noun, first=usual.first, second=usual.second, tie=usual.tie)
 
     @property
     def ranks(self) -> list[forms.BoundField]:
@@ -103,33 +75,49 @@ class ComparisonForm(StepForm):
     def revise(self, revision: Revision) -> None:
         super().revise(revision)
         typed, data = self.cleaned_data, revision.data
-        self._word_question(data["question"])
-        if typed["design"] == "chosen" and not typed["pairs"]:
-            raise ConfigError.at("pairs", "No pair is chosen.", "Tick at least one.")
-        if typed["design"] == "baseline" and not typed["baseline"]:
-            raise ConfigError.at("baseline", "No baseline is chosen.", "Choose one.")
         data["pairs"] = [self.every_pair[key] for key in typed["pairs"] if typed["design"] == "chosen"]
         data["baseline"] = typed["baseline"] if typed["design"] == "baseline" else None
         data["expected_order"] = [typed[field.name] for field in self.ranks if typed[field.name]]
-        if len(data["expected_order"]) == 1:
-            raise ConfigError.at("rank_0", "An order needs two systems or more.", "Add one, or clear it.")
         data["sentences"]["leave_out"] = as_lines(typed["leave_out"])
         data["identical"] = "show" if typed["show_identical"] else "skip"
         if self.has_usual_cap:
             del data["pairs_per_judge"]
+        self._ask_and_fit(data)
+        if choices_for(parse_config(data))["pairs"]:
+            if typed["design"] == "chosen" and not typed["pairs"]:
+                raise ConfigError.at("pairs", "No pair is chosen.", "Tick at least one.")
+            if typed["design"] == "baseline" and not typed["baseline"]:
+                raise ConfigError.at("baseline", "No baseline is chosen.", "Choose one.")
+        if len(data["expected_order"]) == 1:
+            raise ConfigError.at("rank_0", "An order needs two systems or more.", "Add one, or clear it.")
 
-    def _word_question(self, question: dict[str, Any]) -> None:
-        preset = self.cleaned_data["preset"]
-        if preset == "own":
-            if "text" not in question:
-                raise ConfigError.at("text", "The question is empty.", "Write it, or choose one of ours.")
-            if not self.config.question.text and question["text"] == self.initial["text"]:
-                del question[
-                    "text"
-                ]  # Only the answers are reworded, and the page showed the preset's question.
-            question["preset"] = self.fallback
-            return
-        for key in WORDING:
-            question.pop(key, None)
-        question["preset"] = preset
-        question["show_source"] |= preset == "adequacy"
+    def outlook(self) -> tuple[StudyConfig, str]:
+        """Return the configuration with the questions as they are typed, or else as stored and why."""
+        data = self.config.to_dict()
+        try:
+            if self.is_bound:
+                self._ask_and_fit(data, trying=True)
+            return parse_config(data), ""
+        except InputError as error:
+            return self.config, self.explain(error, self.blame(error))
+
+    def _ask_and_fit(self, data: dict[str, Any], *, trying: bool = False) -> None:
+        """Write the questions, and if they are new, clear the choices that they leave no room for."""
+        before = dict(data)
+        self.ask(data, trying=trying)
+        if data != before:
+            fits = choices_for(parse_config(data | NO_CHOICES))
+            data |= {key: value for key, value in NO_CHOICES.items() if not fits[key]}
+
+
+def choices_for(config: StudyConfig) -> dict[str, bool]:
+    """Say which of the step's choices mean something for what the study asks."""
+    asked = config.questionnaire
+    is_paired = asked.size == 2
+    return {
+        "baseline": is_paired,
+        "pairs": is_paired,
+        "identical": asked.size > 1,
+        "expected_order": len(config.systems) > 1 and asked.primary.kind in ("preference", "ranking"),
+        "stopping": asked.primary.kind == "preference" and not config.panel,
+    }

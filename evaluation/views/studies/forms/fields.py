@@ -10,10 +10,12 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.db import OperationalError
 from django.forms.renderers import TemplatesSetting, get_default_renderer
+from django.utils.text import capfirst
 
 from evaluation.config import limits
 from evaluation.config.mistakes import ConfigError
 from evaluation.config.study import parse_config
+from evaluation.config.summary import words_of
 from evaluation.models import Study
 from evaluation.studies.drafts.revising import Revision
 from evaluation.studies.inputs.uploads import TOO_LARGE, as_upload
@@ -136,9 +138,18 @@ class Form(MergingForm):
 
     def refuse(self, error: InputError) -> None:
         """Show the error beside the field that it is about, or else at the top."""
-        self.add_error(
-            next((name for name in self._suspects(error) if name in self.fields), None), str(error)
-        )
+        name = self.blame(error)
+        self.add_error(name, self.explain(error, name))
+
+    def blame(self, error: InputError) -> str | None:
+        """Return the name of the field that the error is about, if there is one."""
+        return next((name for name in self._suspects(error) if name in self.fields), None)
+
+    def explain(self, error: InputError, name: str | None = None) -> str:
+        """Return the error's message, with the field's label in place of the keys that lead to it."""
+        label = f"“{self.fields[name].label}”" if name else "It"
+        message = re.sub(r"^In [\w.]+, (.*?)\.?$", lambda found: f"{capfirst(found[1])}.", str(error).strip())
+        return re.sub(r"^\w+(\.\w+)+", lambda found: label, message) if isinstance(error, ConfigError) else message
 
     def _suspects(self, error: InputError) -> Iterator[str]:
         """Yield the names that the faulty field may have, the likeliest first."""
@@ -164,14 +175,21 @@ class Form(MergingForm):
 
 
 class StepForm(Form):
-    """`keys` lists, by section, the fields that stand for the key of the same name. Empty means default."""
+    """`keys` lists, by section, the fields that stand for the key of the same name. Empty means default.
+
+    A label may hold one of `words_of` in braces.
+    """
 
     keys: ClassVar[dict[str, tuple[str, ...]]] = {}
+    #: Whether it was sent only to be shown again, changed but not saved.
+    is_editing = False
 
     def __init__(self, study: Study, *sent: Any) -> None:
         super().__init__(*sent)
         self.study, self.config = study, parse_config(study.config)
-        data = self.config.to_dict()
+        data, self.words = self.config.to_dict(), words_of(self.config.questionnaire)
+        for field in self.fields.values():
+            field.label, field.help_text = (str(each).format_map(self.words) for each in (field.label, field.help_text))
         for section, names in self.keys.items():
             self.initial |= {name: (data[section] if section else data).get(name) for name in names}
 

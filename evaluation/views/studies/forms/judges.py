@@ -8,7 +8,7 @@ from django import forms
 from django.core.validators import MaxValueValidator
 
 from evaluation.config.mistakes import ConfigError
-from evaluation.config.options import EndingName
+from evaluation.config.options import EndingName, Screening
 from evaluation.config.study import parse_config
 from evaluation.models import Judge, Study
 from evaluation.studies.drafts.revising import Revision
@@ -24,6 +24,7 @@ from evaluation.views.studies.forms.fields import (
     tick,
 )
 from evaluation.views.studies.forms.merging import Values
+from regen_core.questions import Questionnaire
 
 INTAKE_PARTS = ("text", "options", "accept", "name", "required")
 
@@ -33,15 +34,13 @@ class ScreeningForm(StepForm):
     aliases = {"gold_rate": "gold_percent"}
 
     quiz = number("Quiz questions", "Before the task. A miss is explained.")
-    gold_percent = number("Hidden checks per 100 pairs", "During it. They look like any pair.", whole=False)
+    gold_percent = number("Hidden checks per 100 {screens}", "During it. They look like any {screen}.", whole=False)
     quiz_pass = number("Right answers to pass the quiz", blank="75%")
     gold_misses = number("Hidden checks that may be missed", blank="A sequential test")
     gold_to_count = number("With no quiz, right checks before a judge counts")
     fast_seconds = number("Flag judges faster than, in seconds", whole=False)
     gold_file = menu("Table of gold")
-    gold_upload = OneFile(
-        "Upload a table", "Columns text_1, text_2 and answer (1, 2 or tie); reason if you like."
-    )
+    gold_upload = OneFile("Upload a table")
     automatic_gold = forms.NullBooleanField(
         label="Make gold from the originals",
         required=False,
@@ -54,6 +53,7 @@ class ScreeningForm(StepForm):
         screening = self.config.screening
         gold = screening.gold_file
         self.offer("gold_file", [(gold, gold), ("", "None")] if gold else [])
+        self.fields["gold_upload"].help_text = _describe_gold_columns(self.config.questionnaire)
         self.fields["gold_percent"].validators.append(MaxValueValidator(100))
         self.initial |= {
             "gold_percent": f"{100 * screening.gold_rate:g}",
@@ -130,6 +130,13 @@ class ScreeningForm(StepForm):
             yield row | {"name": name, "options": as_lines(row["options"]), "accept": as_lines(row["accept"])}
 
 
+def _describe_gold_columns(asked: Questionnaire) -> str:
+    texts = ", ".join(f"text_{place + 1}" for place in range(asked.size))
+    answers = [name.replace(asked.primary.key, "answer", 1) for name in asked.primary.field_names(asked.size)]
+    sides = " (1, 2 or tie)" * (asked.primary.kind == "preference")
+    return f"Columns {texts} and {', '.join(answers)}{sides}; reason if you like."
+
+
 def _intake_rows(values: Values) -> list[Values]:
     indices = takewhile(lambda index: f"text_{index}" in values, count())
     return [{part: values.get(f"{part}_{index}", []) for part in INTAKE_PARTS} for index in indices]
@@ -147,14 +154,19 @@ class RecruitingForm(StepForm):
             ("open", "One link, open to anyone who has it"),
             ("invitation", "A personal link for each judge"),
             ("prolific", "Through Prolific, with completion codes"),
+            ("panel", "A panel: a few named people who each judge everything"),
         ],
     )
-    pairs_per_judge = line("Pairs for each judge")
-    seconds_per_pair = number("Seconds a pair", whole=False)
+    panel = Paragraphs(
+        "Their names",
+        "One a line. Each gets a link, may work over days and go back, and by default takes no quiz.",
+    )
+    pairs_per_judge = line("{Screens} for each judge")
+    seconds_per_pair = number("Seconds a {screen}", whole=False)
     hourly_pay = number("Pay for an hour", whole=False)
-    lease_minutes = number("Minutes that a pair waits for its judge", "Then it goes to another.", whole=False)
+    lease_minutes = number("Minutes that a {screen} waits for its judge", "Then it goes to another.", whole=False)
     bonus_per_pair = number(
-        "Bonus for each pair", "For the bonus list that Prolific takes.", blank="None", whole=False
+        "Bonus for each {screen}", "For the bonus list that Prolific takes.", blank="None", whole=False
     )
 
     def __init__(self, study: Study, *sent: Any) -> None:
@@ -162,12 +174,13 @@ class RecruitingForm(StepForm):
         for ending in get_args(EndingName):
             self.fields[ending] = line(Judge.Ending(ending).label, placeholder="Made at launch")
         usual = parse_config(
-            {key: study.config[key] for key in ("slug", "systems", "pairs", "stopping")}
-            | {"baseline": self.config.baseline}
+            {key: each for key, each in study.config.items() if key not in ("recruiting", "panel", "pairs_per_judge")}
         )
         self.hint(pairs_per_judge=f"{usual.pairs_per_judge}; all if invited")
         if self.has_usual_cap:
             self.initial["pairs_per_judge"] = ""
+        if self.config.panel:
+            self.initial |= {"mode": "panel", "panel": "\n".join(self.config.panel)}
         self.initial.update(self.config.recruiting.completion_codes.items())
 
     @property
@@ -178,3 +191,19 @@ class RecruitingForm(StepForm):
         super().revise(revision)
         codes = {ending: self.cleaned_data[ending] for ending in get_args(EndingName)}
         revision.data["recruiting"]["completion_codes"] = {key: code for key, code in codes.items() if code}
+        self._set_panel(revision.data)
+
+    def _set_panel(self, data: dict[str, Any]) -> None:
+        """Write the panel. The quota and the screening follow it, unless the admin has set the screening."""
+        is_panel, before = self.cleaned_data["mode"] == "panel", self.config
+        data["panel"] = as_lines(self.cleaned_data["panel"]) if is_panel else []
+        if is_panel:
+            if not data["panel"]:
+                raise ConfigError.at("panel", "The panel has nobody on it.", "Write their names.")
+            data["recruiting"]["mode"], data["pairs_per_judge"] = "invitation", "all"
+            data["stopping"]["enabled"] = False
+        if len(data["panel"]) != len(before.panel):
+            del data["judgements_per_pair"]
+        usual = (0, 0) if before.panel else (Screening().quiz, Screening().gold_rate)
+        if is_panel != bool(before.panel) and (before.screening.quiz, before.screening.gold_rate) == usual:
+            del data["screening"]["quiz"], data["screening"]["gold_rate"]

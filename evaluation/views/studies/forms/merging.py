@@ -19,7 +19,7 @@ class MergingForm(forms.Form):
 
     def stored_values(self) -> Values:
         return {
-            name: _as_sent(field, field.prepare_value(self.initial.get(name)))
+            name: as_sent(field, field.prepare_value(self.initial.get(name)))
             for name, field in self.fields.items()
             if not isinstance(field, forms.FileField)
         }
@@ -31,10 +31,17 @@ class MergingForm(forms.Form):
     def realign(self, base: Values, typed: Values) -> None:
         """Move numbered fields to the rows that they stand for now, in both `base` and `typed`."""
 
+    def amend(self) -> None:
+        """Change the sent values as a button asks, once they are up to date."""
+
     def full_clean(self) -> None:
         conflicts = self._merge(base) if self.is_bound and (base := read_base(self.data)) else {}
+        if self.is_bound:
+            self.amend()
         super().full_clean()
         for name, values in conflicts.items():
+            if name not in self.fields or self.fields[name].widget.is_hidden:
+                continue
             other = f"changed this to “{', '.join(values)}”" if values else "cleared this"
             self.add_error(name, f"Another tab has {other}. Save again to keep what is here.")
 
@@ -60,7 +67,7 @@ def read_base(data: Any) -> Values:
         return {}
 
 
-def _as_sent(field: forms.Field, value: Any) -> list[str]:
+def as_sent(field: forms.Field, value: Any) -> list[str]:
     if isinstance(field.widget, forms.CheckboxInput):
         return ["on"] if value else []
     return _tidy([str(each) for each in (value if isinstance(value, list) else [value]) if each is not None])

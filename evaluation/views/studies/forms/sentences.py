@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from django import forms
+
+from evaluation.config.presets import DEFAULT, PRESETS
 from evaluation.config.study import Texts
 from evaluation.config.summary import describe_texts
 from evaluation.models import Study
@@ -18,20 +21,32 @@ SLOTS = (Role.ORIGINAL, Role.SOURCE, Role.TAG)
 
 
 class NewStudyForm(Form):
+    goal = forms.ChoiceField(
+        label="What do you want to find out?",
+        choices=[(name, preset.goal) for name, preset in PRESETS.items()],
+        initial=DEFAULT,
+        required=False,
+        widget=forms.RadioSelect,
+    )
     uploads = ManyFiles("Your files", "Drop or choose them all at once.")
     title = line("Title", "Judges never see it.", "Untitled study")
+
+    @property
+    def goals(self) -> list[tuple[Any, str]]:
+        """Return each radio button, with what judges would do."""
+        return list(zip(self["goal"], (preset.title for preset in PRESETS.values()), strict=True))
 
 
 class SentencesForm(StepForm):
     keys = {"": ("title", "slug"), "sentences": ("tokenised",)}
 
     original = menu(
-        "Original sentences",
+        "Original {texts}",
         help_text="Well-formed text, such as references, or a treebank. Regen makes the quiz and the hidden "
         "checks from it, and generators reorder its words.",
     )
     source = menu("Source texts", help_text="What the systems were given. Judges see it only if you say so.")
-    tag = menu("Tags", help_text="A label for each sentence, such as its genre, to break results down by.")
+    tag = menu("Tags", help_text="A label for each {item}, such as its genre, to break results down by.")
     original_upload = OneFile("Or upload originals")
     source_upload = OneFile("Or upload sources")
     tag_upload = OneFile("Or upload tags")

@@ -1,0 +1,41 @@
+"""A few of a study's own texts, and the judge's page as it would show them."""
+
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from evaluation.config.study import StudyConfig
+from evaluation.judging.session.pages import preview_page
+from evaluation.judging.session.rendering import render_page
+from evaluation.models import Item, Output, Study
+
+NOT_MADE = "(An output will be here, once there is one.)"
+NO_SOURCE = "(The source text will be here, once you add it.)"
+
+#: An item, with each system's output if it has been made.
+Sample = tuple[Item, dict[str, str | None]]
+
+
+def sampled_items(study: Study) -> QuerySet[Item]:
+    return study.items.filter(sampled=True).order_by("position")
+
+
+def sample_outputs(config: StudyConfig, items: Iterable[Item]) -> list[Sample]:
+    items = list(items)
+    rows = Output.objects.filter(item__in=items).values_list("item", "system__name", "text")
+    texts = {(item, name): text for item, name, text in rows}
+    return [(item, {name: texts.get((item.pk, name)) for name in config.names}) for item in items]
+
+
+def preview_screen(config: StudyConfig, samples: list[Sample]) -> str:
+    """Render a screen whose texts differ, if there is one, or else one with notes in place of them."""
+    asked, lineups = config.questionnaire, config.lineups()
+    screens = [
+        ([outputs[name] or "" for name in names], item.source)
+        for item, outputs in samples
+        for names in lineups
+        if all(outputs[name] is not None for name in names)
+    ]
+    empty = ([NOT_MADE] * asked.size, NO_SOURCE)
+    texts, source = max(screens, key=lambda screen: len(set(screen[0])), default=empty)
+    return render_page(preview_page(asked, texts, source or NO_SOURCE))
