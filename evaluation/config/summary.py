@@ -31,11 +31,15 @@ def describe_design(config: StudyConfig) -> list[tuple[str, str]]:
         (words["Items"], _describe_sample(config)),
     ]
     if config.expected_order or isinstance(asked.primary, Preference):
-        design.append(("Expected order", " < ".join(config.expected_order) or "None, so the tests are two-sided."))
+        design.append(
+            ("Expected order", " < ".join(config.expected_order) or "None, so the tests are two-sided.")
+        )
     if config.panel:
         design.append(("Panel", f"{len(config.panel)} named, who each judge everything."))
     if config.stopping.enabled:
-        design.append(("Stopping", f"A pair stops once it is settled at the {config.stopping.alpha:g} level."))
+        design.append(
+            ("Stopping", f"A pair stops once it is settled at the {config.stopping.alpha:g} level.")
+        )
     return design
 
 
@@ -51,7 +55,13 @@ def _describe_answers(question: Question) -> str:
         case Preference():
             sides = len([value for value in question.options if value != "both_bad"])
             graded = f"Graded on {sides} points. " if question.grades else ""
-            ties = "Ties are allowed." if question.ties else "No ties." if question.both_bad else "Judges must choose one."
+            ties = (
+                "Ties are allowed."
+                if question.ties
+                else "No ties."
+                if question.both_bad
+                else "Judges must choose one."
+            )
             return graded + ties + " “Both are bad” is offered." * question.both_bad
         case Rating(scale=(low, high)):
             ends = f" ({question.labels[0]} to {question.labels[-1]})" if question.labels else ""

@@ -182,14 +182,20 @@ async function sendIfTaken(form, submitter) {
 let latestEdit = 0;
 
 async function fetchEdit(form, edit) {
-  const [body, turn] = [new FormData(form), ++latestEdit];
+  const body = new FormData(form);
+  latestEdit += 1;
   body.set("edit", edit);
   const [, page] = await fetchPage(form.action, { method: "POST", body });
   if (!page.querySelector("#live")) throw new Error("The server did not send the editor.");
-  if (turn !== latestEdit) return page;
+  return page;
+}
+
+async function updatePreview(form) {
+  const [sent, turn] = [fetchEdit(form, "show"), latestEdit];
+  const page = await sent;
+  if (turn !== latestEdit) return;
   for (const part of all("#fault, #preview:not(:empty)", page)) document.getElementById(part.id).replaceChildren(...part.childNodes);
   for (const part of all("[data-fits]", page)) document.getElementById(part.id).hidden = part.hidden;
-  return page;
 }
 
 async function editInPlace(form, button) {
@@ -210,7 +216,7 @@ function previewAsTyped(form) {
   form.addEventListener("input", (event) => {
     clearTimeout(timer);
     if (event.target.name === "preset") form.requestSubmit(form.querySelector("#edit-show"));
-    else if (event.target.closest("#questions")) timer = setTimeout(() => fetchEdit(form, "show").catch(stale), 300);
+    else if (event.target.closest("#questions")) timer = setTimeout(() => updatePreview(form).catch(stale), 300);
   });
   form.addEventListener("submit", () => clearTimeout(timer));
 }
@@ -260,7 +266,7 @@ document.addEventListener("invalid", (event) => reveal(event.target), true);
 follow(document.querySelector("[data-live]"));
 all("[data-copy]").forEach(offerCopy);
 adaptFields(document);
-all(".builder > form").forEach(previewAsTyped);
+all("form.builder").forEach(previewAsTyped);
 all(".drop input[multiple]").forEach(gatherFiles);
 all("input[data-most]").forEach((input) => input.addEventListener("change", () => checkSize(input)));
 all("[data-on-upload]").forEach(sendOnUpload);

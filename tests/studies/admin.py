@@ -49,8 +49,8 @@ class Admin:
     def value(self, name):
         return self.page.xpath("//*[@name=$name]", name=name)[0].value
 
-    def start(self, files, title="S"):
-        return self.open("/studies/new/").press("Continue", uploads=attach(files), title=title)
+    def start(self, files, title="S", **typed):
+        return self.open("/studies/new/").press("Continue", uploads=attach(files), title=title, **typed)
 
     def step(self, name):
         self.open(f"/studies/s/setup/{name}/")

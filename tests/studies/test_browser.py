@@ -57,7 +57,8 @@ def test_from_wmt_files_to_a_downloaded_table(page, browser, data):
     for step in ("systems", "comparison", "screening", "recruiting", "review"):
         inspect(page)
         if step == "screening":
-            page.get_by_label("Adequacy").check()
+            page.get_by_label("Start from").select_option("adequacy")
+            expect(page.locator("#preview")).to_contain_text("Source")
         if step == "review":
             page.get_by_label("Pairs for each judge").fill("6")
         press(page, f"Next: {step}")

@@ -115,7 +115,7 @@ def test_walking_the_steps_leaves_a_full_configuration_as_it_was(admin):
 def test_every_step_reaches_the_launched_study(admin):
     admin.start(FILES).press("Next", title="Renamed", tag_upload=attach({"t.txt": "news\n" * 24}))
     admin.press("Next", name_0="best")
-    question = {"preset": "own", "text": "Which is funnier?", "ties": False, "show_source": "on"}
+    question = {"q-choice-text": "Which is funnier?", "q-choice-ties": False, "display-show_source": "on"}
     design = {"design": "baseline", "baseline": "best", "rank_0": "literal", "rank_1": "best"}
     admin.press("Next", **question, **design, sample="6", judgements_per_pair="2", enabled="on")
     admin.press("Next", quiz="2", gold_percent="10", consent="I agree.", text_0="Age?", name_0="your age")
@@ -127,7 +127,7 @@ def test_every_step_reaches_the_launched_study(admin):
     assert [str(each) for each in study.lineups.all()] == ["best against literal", "best against phrasal"]
     assert set(study.tasks.values_list("quota", "item__tag")) == {(2, "news")}
     assert study.items.filter(sampled=True).count() == 6
-    assert (study.rules["quiz"], study.rules["question"]["ties"]) == (2, False)
+    assert (study.rules["quiz"], study.rules["questionnaire"]["questions"][0]["ties"]) == (2, False)
     assert study.rules["screening"]["intake"][0]["name"] == "your_age"
     assert study.rules["pairs_per_judge"] == "all"
     assert "By invitation" in admin.text

@@ -7,17 +7,16 @@ import subprocess
 import time
 from collections import Counter
 from contextlib import contextmanager, suppress
-from copy import deepcopy
-from importlib import import_module
 from itertools import count
 from random import Random
 
 import pytest
 from click.testing import CliRunner
-from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
-from django.db import OperationalError, connection
+from django.db import OperationalError, connection, connections
+from django.db.migrations.executor import MigrationExecutor
+from django.db.utils import ConnectionHandler
 
 from benchmarks.servers import REGEN
 from benchmarks.sites import made_up_sentences
@@ -25,7 +24,6 @@ from evaluation.cli.study import command
 from evaluation.models import Judgement, Output, Study, StudyFile, System
 from evaluation.site.tokens import create_token
 from evaluation.storage import batches
-from evaluation.storage.proposed import working_config
 from evaluation.studies.deletion import delete_study
 from evaluation.studies.drafts.revising import revising
 from evaluation.studies.extending import add_judgements, add_system, withdraw_system
@@ -223,22 +221,35 @@ def test_an_operation_is_whole_absent_or_marked_at_every_write(name, folder):
     check_interruptions(name, count(), folder, look)
 
 
-@pytest.mark.django_db
-def test_the_upgrade_marks_what_release_1_left_unfinished():
-    upgrade = import_module("evaluation.migrations.0002_unfinished_operations")
-    make(TEXTS, slug="half").files.filter(name="b.txt").delete()
-    make(TEXTS, slug="sound")
-    add(study := running())
-    sound = deepcopy(study.config)
-    study.config["systems"].append({"name": "d", "original": True})
-    study.save()
-    study.systems.create(name="d", position=3, ready=False)
-    study.log("system added", "d")
-    upgrade.propose_unopened_systems(apps, None)
-    upgrade.mark_half_made_drafts(apps, None)
-    assert dict(Study.objects.values_list("slug", "operation")) == {"half": "create", "sound": "", "s": ""}
-    assert Study.objects.get(slug="s").config == sound
-    assert working_config(Study.objects.get(slug="s")).names == ["a", "b", "c", "d"]
+@pytest.fixture
+def migrate(django_db_blocker):
+    """Brings an empty database of its own to a migration, and returns the models as they were then."""
+    usual = connections["default"]
+    own = ConnectionHandler({"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}})
+    connections["default"] = own["default"]
+    with django_db_blocker.unblock():
+        yield lambda name: MigrationExecutor(own["default"]).migrate([("evaluation", name)]).apps
+    connections["default"] = usual
+
+
+@pytest.mark.slow
+def test_the_upgrade_marks_what_release_1_left_unfinished(migrate):
+    studies = migrate("0001_initial").get_model("evaluation", "Study").objects
+    systems = [{"name": name, "file": f"{name}.txt"} for name in "ab"]
+    sound, added = {"sentences": {}, "screening": {}, "pairs": [], "systems": systems}, {"name": "d"}
+    for slug, names in (("half", "a"), ("sound", "ab")):
+        draft = studies.create(slug=slug, config=sound)
+        for name in names:
+            draft.files.create(name=f"{name}.txt", size=1)
+    study = studies.create(
+        slug="s", state="running", extended=True, config=sound | {"systems": [*systems, added]}
+    )
+    study.systems.create(name="d", position=2)
+    study.events.create(action="system added", detail="d")
+    studies = migrate("0002_unfinished_operations").get_model("evaluation", "Study").objects
+    assert dict(studies.values_list("slug", "operation")) == {"half": "create", "sound": "", "s": ""}
+    assert studies.get(slug="s").config == sound
+    assert list(studies.get(slug="s").systems.values_list("status", "options")) == [("proposed", added)]
 
 
 def kill_once_marked(site, random, operation, *arguments):

@@ -42,9 +42,9 @@ def faulty(admin):
 def test_a_stale_tab_keeps_the_other_tabs_changes_and_its_own(admin):
     stale = Admin().step("comparison")
     admin.step("comparison").press(
-        "Next", ties=False, judgements_per_pair="7", design="baseline", baseline="b"
+        "Next", **{"q-choice-ties": False}, judgements_per_pair="7", design="baseline", baseline="b"
     )
-    stale.press("Next", instructions="Read\r\nwell.")
+    stale.press("Next", **{"display-instructions": "Read\r\nwell."})
     config = admin.study.config
     assert (config["judgements_per_pair"], config["baseline"], config["question"]["ties"]) == (7, "b", False)
     assert config["question"]["instructions"] == "Read\nwell."
@@ -94,9 +94,9 @@ def test_a_stale_tab_renames_removes_and_changes_the_systems_that_it_showed(admi
         ("sentences", {"slug": "no good"}, "slug"),
         ("sentences", {"tag_upload": {"t.txt": "only one\n"}}, "tag_upload"),
         ("systems", {"name_2": "A"}, "name_2"),
-        ("comparison", {"preset": "own", "first": "This one"}, "text"),
+        ("comparison", {"q-choice-text": "", "q-choice-first": "This one"}, "q-choice-text"),
         ("comparison", {"design": "baseline"}, "baseline"),
-        ("comparison", {"language": "plain English"}, "language"),
+        ("comparison", {"display-language": "plain English"}, "display-language"),
         ("comparison", {"rank_0": "a", "rank_1": "a"}, "rank_0"),
         ("screening", {"quiz_pass": "9"}, "quiz_pass"),
         ("screening", {"text_0": "Age?", "name_0": "1st"}, "name_0"),

@@ -76,9 +76,7 @@ def _finish(request: HttpRequest, study: Study) -> str | None:
 def _add_judgements(request: HttpRequest, study: Study) -> None:
     typed = request.POST.get("per_pair", "").strip()
     if not (typed.isdecimal() and len(typed) < 10):
-        raise InputError(
-            f"“{typed[:20]}” is not a whole number.", "Give the new number of judgements."
-        )
+        raise InputError(f"“{typed[:20]}” is not a whole number.", "Give the new number of judgements.")
     add_judgements(study, int(typed), request.user)
     messages.success(request, f"Each {words_of(asked_in(study))['screen']} now gets {int(typed)} judgements.")
 
@@ -98,7 +96,9 @@ def _send(request: HttpRequest, study: Study) -> None:
             raise InputError("The added systems were changed in another tab.", "Preview them again.")
         launch_study(study, request.user)
     if not can_launch(study):
-        messages.success(request, f"Judges now get the outputs of {', '.join(each.name for each in proposed)}.")
+        messages.success(
+            request, f"Judges now get the outputs of {', '.join(each.name for each in proposed)}."
+        )
 
 
 def _withdraw(request: HttpRequest, study: Study) -> None:

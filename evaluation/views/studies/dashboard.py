@@ -26,7 +26,15 @@ from evaluation.studies.deletion import describe_loss
 from evaluation.studies.extending import added_systems, answers_on
 from evaluation.studies.finishing import can_finish, describe_interruption
 from evaluation.studies.importing import is_imported
-from evaluation.studies.overview import describe_duration, panel_progress, recruiting_link, recruiting_mode, site_address, study_overview
+from evaluation.studies.overview import (
+    describe_duration,
+    panel_progress,
+    recruiting_link,
+    recruiting_mode,
+    site_address,
+    study_overview,
+)
+from evaluation.views.studies.samples import preview_screen, sample_outputs, sampled_items
 
 EVENTS_A_PAGE = 15
 
@@ -49,6 +57,7 @@ def show_overview(request: HttpRequest, study: Study, errors: dict[str, str] | N
         "tab": "overview",
         "config": config,
         "design": describe_design(config),
+        "preview": preview_screen(config, sample_outputs(config, sampled_items(study)[:1])),
         "mode": recruiting_mode(study),
         "link": link,
         "is_local": urlsplit(link).hostname in ("127.0.0.1", "localhost", "::1"),

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from evaluation.demo.example_studies import examples
 from evaluation.judging.progress import study_progress
 from evaluation.site.access import visible_studies
 from evaluation.storage.holds import is_interrupted
@@ -31,4 +32,6 @@ def studies_page(request: HttpRequest) -> HttpResponse:
         )
         for study in page
     ]
-    return render(request, "studies/list.html", {"page": page, "rows": rows, "wanted": wanted})
+    offered = {name: each["title"].removeprefix("Example: ") for name, each in examples().items()}
+    context = {"page": page, "rows": rows, "wanted": wanted, "examples": offered}
+    return render(request, "studies/list.html", context)

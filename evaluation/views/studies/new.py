@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 
 from evaluation.config.presets import DEFAULT, PRESETS, Preset
 from evaluation.config.study import parse_config
+from evaluation.demo.example_studies import examples, make_example
 from evaluation.models import Study
 from evaluation.site.access import admin_only
 from evaluation.studies.creation import create_study, free_slug
@@ -22,6 +23,8 @@ from regen_core.text.files import Upload
 @admin_only
 @form_page
 def new_page(request: HttpRequest) -> HttpResponse:
+    if (name := request.POST.get("example", "")) in examples():
+        return redirect("study-results", make_example(name, request.user).slug)
     form = NewStudyForm(*sent(request))
     if form.is_valid():
         with form.refusing(), unpack_zips(form.cleaned_data["uploads"]) as uploads:

@@ -56,7 +56,9 @@ def step_page(request: HttpRequest, study: Study, step: str) -> HttpResponse:
         context |= _file_context(study, form)
     if isinstance(form, ComparisonForm):
         config, fault = form.outlook()
-        preview = "" if fault else preview_screen(config, sample_outputs(config, sampled_items(study)[:ROWS_SHOWN]))
+        preview = (
+            "" if fault else preview_screen(config, sample_outputs(config, sampled_items(study)[:ROWS_SHOWN]))
+        )
         context |= {"preview": preview, "fault": fault, "fits": choices_for(config)}
     return render(request, f"studies/steps/{step}.html", context, status=form.status)
 

@@ -149,7 +149,11 @@ class Form(MergingForm):
         """Return the error's message, with the field's label in place of the keys that lead to it."""
         label = f"“{self.fields[name].label}”" if name else "It"
         message = re.sub(r"^In [\w.]+, (.*?)\.?$", lambda found: f"{capfirst(found[1])}.", str(error).strip())
-        return re.sub(r"^\w+(\.\w+)+", lambda found: label, message) if isinstance(error, ConfigError) else message
+        return (
+            re.sub(r"^\w+(\.\w+)+", lambda found: label, message)
+            if isinstance(error, ConfigError)
+            else message
+        )
 
     def _suspects(self, error: InputError) -> Iterator[str]:
         """Yield the names that the faulty field may have, the likeliest first."""
@@ -189,7 +193,9 @@ class StepForm(Form):
         self.study, self.config = study, parse_config(study.config)
         data, self.words = self.config.to_dict(), words_of(self.config.questionnaire)
         for field in self.fields.values():
-            field.label, field.help_text = (str(each).format_map(self.words) for each in (field.label, field.help_text))
+            field.label, field.help_text = (
+                str(each).format_map(self.words) for each in (field.label, field.help_text)
+            )
         for section, names in self.keys.items():
             self.initial |= {name: (data[section] if section else data).get(name) for name in names}
 

@@ -34,7 +34,9 @@ class ScreeningForm(StepForm):
     aliases = {"gold_rate": "gold_percent"}
 
     quiz = number("Quiz questions", "Before the task. A miss is explained.")
-    gold_percent = number("Hidden checks per 100 {screens}", "During it. They look like any {screen}.", whole=False)
+    gold_percent = number(
+        "Hidden checks per 100 {screens}", "During it. They look like any {screen}.", whole=False
+    )
     quiz_pass = number("Right answers to pass the quiz", blank="75%")
     gold_misses = number("Hidden checks that may be missed", blank="A sequential test")
     gold_to_count = number("With no quiz, right checks before a judge counts")
@@ -164,7 +166,9 @@ class RecruitingForm(StepForm):
     pairs_per_judge = line("{Screens} for each judge")
     seconds_per_pair = number("Seconds a {screen}", whole=False)
     hourly_pay = number("Pay for an hour", whole=False)
-    lease_minutes = number("Minutes that a {screen} waits for its judge", "Then it goes to another.", whole=False)
+    lease_minutes = number(
+        "Minutes that a {screen} waits for its judge", "Then it goes to another.", whole=False
+    )
     bonus_per_pair = number(
         "Bonus for each {screen}", "For the bonus list that Prolific takes.", blank="None", whole=False
     )
@@ -174,7 +178,11 @@ class RecruitingForm(StepForm):
         for ending in get_args(EndingName):
             self.fields[ending] = line(Judge.Ending(ending).label, placeholder="Made at launch")
         usual = parse_config(
-            {key: each for key, each in study.config.items() if key not in ("recruiting", "panel", "pairs_per_judge")}
+            {
+                key: each
+                for key, each in study.config.items()
+                if key not in ("recruiting", "panel", "pairs_per_judge")
+            }
         )
         self.hint(pairs_per_judge=f"{usual.pairs_per_judge}; all if invited")
         if self.has_usual_cap:

@@ -39,9 +39,9 @@ class MergingForm(forms.Form):
         if self.is_bound:
             self.amend()
         super().full_clean()
-        for name, values in conflicts.items():
-            if name not in self.fields or self.fields[name].widget.is_hidden:
-                continue
+        self.clashes = [name for name in conflicts if name in self.fields and not self[name].is_hidden]
+        for name in self.clashes:
+            values = conflicts[name]
             other = f"changed this to “{', '.join(values)}”" if values else "cleared this"
             self.add_error(name, f"Another tab has {other}. Save again to keep what is here.")
 

@@ -170,7 +170,9 @@ class QuestionsForm(StepForm):
 
     def _type(self, name: str, value: Any) -> None:
         assert isinstance(self.data, QueryDict)
-        self.data.setlist(name, [] if value is None or value is False else ["on" if value is True else str(value)])
+        self.data.setlist(
+            name, [] if value is None or value is False else ["on" if value is True else str(value)]
+        )
 
     def _start_from(self, name: str, previous: str) -> list[Row]:
         """Return the preset's questions, then any that the admin has worded, and set the preset's display."""
@@ -195,11 +197,19 @@ class QuestionsForm(StepForm):
             for each in settings_of(KINDS[row.kind])
             if isinstance(self.fields[f"{row.prefix}-{each.key}"], forms.CharField) and each.key != "key"
         ]
-        offered = [q.model_dump(mode="json") for p in PRESETS.values() for q in p.questions if q.kind == row.kind]
+        offered = [
+            q.model_dump(mode="json") for p in PRESETS.values() for q in p.questions if q.kind == row.kind
+        ]
         return any(all(self._holds(name, s.show(values[s.key])) for name, s in worded) for values in offered)
 
     def _holds(self, name: str, value: Any) -> bool:
         return as_sent(self.fields[name], self.data.get(name)) == as_sent(self.fields[name], value)
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.is_editing:  # Only a clash with another tab cannot wait for the save.
+            for name in set(self.errors) - set(self.clashes):
+                del self.errors[name]
 
     # Reading it
 
@@ -207,13 +217,18 @@ class QuestionsForm(StepForm):
         """Write the questions into a configuration. When only `trying`, one may still lack its wording."""
         if not self.listed:
             raise InputError("There is no question.", "Add one.")
-        questions = [{"kind": row.kind} | self._read(row.prefix, KINDS[row.kind], self.stored.get(row)) for row in self.listed]
+        questions = [
+            {"kind": row.kind} | self._read(row.prefix, KINDS[row.kind], self.stored.get(row))
+            for row in self.listed
+        ]
         for row, question in zip(self.listed, questions, strict=True):
             taken = {each.get("key", "").casefold() for each in questions}
             keys = (row.kind + f"_{number}" * (number > 1) for number in count(1))
             question.setdefault("key", next(key for key in keys if key not in taken))
             if "text" not in question and not trying:
-                raise ConfigError.at(f"{row.prefix}-text", "The question is empty.", "Write it, or remove it.")
+                raise ConfigError.at(
+                    f"{row.prefix}-text", "The question is empty.", "Write it, or remove it."
+                )
             question.setdefault("text", STAND_IN)
         before = self.config.questionnaire
         parts = {"questions": questions, "display": self._read(DISPLAY, Display, before.display)}

@@ -1,0 +1,42 @@
+"""Small studies that show Regen's main uses, answered by scripts.
+
+Each is a folder in examples/, with a study.toml that lists its systems from the worst, and their texts.
+"""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from evaluation.config.study import parse_config
+from evaluation.judging.simulation.pilot import simulate_crowd, usual_crowd
+from evaluation.models import Study
+from evaluation.studies.creation import create_study, free_slug
+from evaluation.studies.launch import launch_study
+
+FOLDER = Path(__file__).with_name("examples")
+# Far enough apart for a dozen items to show a difference.
+PREFERENCE = 0.75
+
+
+@cache
+def examples() -> dict[str, dict[str, Any]]:
+    """Return each example's configuration, by the name of its folder."""
+    paths = sorted(FOLDER.glob("*/study.toml"))
+    return {path.parent.name: tomllib.loads(path.read_text(encoding="utf-8")) for path in paths}
+
+
+def make_example(name: str, actor: Any = None) -> Study:
+    """Return the example's study, making and simulating it unless it is there already."""
+    data = examples()[name]
+    if made := Study.objects.filter(slug=data["slug"], simulated=True).first():
+        return made
+    config = parse_config(data | {"slug": free_slug(data["slug"])})
+    study = create_study(config, {file: FOLDER / name / file for file in config.file_kinds()}, actor)
+    study.simulated = True
+    study.save(update_fields=["simulated"])
+    launch_study(study, actor)
+    simulate_crowd(
+        study, {"careful": len(config.panel) or sum(usual_crowd(study).values())}, preference=PREFERENCE
+    )
+    return study
