@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 from evaluation.config.presets import PRESETS
 from evaluation.config.study import parse_config
 from evaluation.config.summary import describe_design
-from evaluation.demo.example_studies import examples
 from evaluation.judging.progress import study_progress
 from evaluation.models import Study
+from evaluation.studies.examples.making import examples
 from evaluation.views.studies.forms.questions import KINDS
 from evaluation.views.studies.forms.settings import settings_of
 from tests.studies.admin import Admin, attach

@@ -6,10 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from evaluation.demo.example_studies import examples
 from evaluation.judging.progress import study_progress
 from evaluation.site.access import visible_studies
 from evaluation.storage.holds import is_interrupted
+from evaluation.studies.examples.making import examples
 
 STUDIES_A_PAGE = 20
 

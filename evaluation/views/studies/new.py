@@ -6,12 +6,12 @@ from django.shortcuts import redirect, render
 
 from evaluation.config.presets import DEFAULT, PRESETS, Preset
 from evaluation.config.study import parse_config
-from evaluation.demo.example_studies import examples, make_example
 from evaluation.models import Study
 from evaluation.site.access import admin_only
 from evaluation.studies.creation import create_study, free_slug
 from evaluation.studies.drafts.guessing import add_files
 from evaluation.studies.drafts.revising import new_draft
+from evaluation.studies.examples.making import examples, make_example
 from evaluation.studies.inputs.loading import unpack_zips
 from evaluation.studies.inputs.uploads import is_whole_study, open_sent_study
 from evaluation.views.studies.forms.sentences import NewStudyForm

@@ -1,6 +1,6 @@
 """Small studies that show Regen's main uses, answered by scripts.
 
-Each is a folder in examples/, with a study.toml that lists its systems from the worst, and their texts.
+Each is a folder here, with a study.toml that lists its systems from the worst, and their texts.
 """
 
 import tomllib
@@ -14,7 +14,7 @@ from evaluation.models import Study
 from evaluation.studies.creation import create_study, free_slug
 from evaluation.studies.launch import launch_study
 
-FOLDER = Path(__file__).with_name("examples")
+FOLDER = Path(__file__).parent
 # Far enough apart for a dozen items to show a difference.
 PREFERENCE = 0.75
 
