@@ -15,6 +15,7 @@ from evaluation.judging.pay.prolific import ID_FORMAT, read_entry
 from evaluation.judging.rules import Rules
 from evaluation.judging.session.assignment import NoTask, is_full
 from evaluation.judging.session.entry import admit_judge
+from evaluation.judging.session.history import form_page, history_page, saved_query
 from evaluation.judging.session.notices import Notice
 from evaluation.judging.session.pages import (
     WAIT_SECONDS,
@@ -25,9 +26,10 @@ from evaluation.judging.session.pages import (
     turned_away_page,
 )
 from evaluation.judging.session.rendering import render_page
-from evaluation.judging.session.steps import Incomplete, next_screen, take_step
+from evaluation.judging.session.steps import Changed, Incomplete, next_screen, take_step
 from evaluation.models import Judge, Study
 from evaluation.site import throttle
+from regen_core.questions import Form
 
 COOKIE, COOKIE_SECONDS = "regen_judge", 180 * 86_400
 # Sent by judge.js, which wants the next page in the same round trip.
@@ -55,21 +57,15 @@ def see_other(path: str) -> HttpResponse:
 @csrf_exempt
 def judge(request: HttpRequest, token: str) -> HttpResponse:
     # Read before the lock is taken, so that a slow sender holds up nobody.
-    form, is_post = dict(request.POST.lists()), request.method == "POST"
+    form = dict(request.POST.lists())
 
     def step(visitor: Judge) -> tuple[Page | str, Study]:
         rules = Rules.of(visitor.study)
-        notice = take_step(visitor, rules, form) if is_post else request.GET.get("notice")
-        if isinstance(notice, Incomplete):
-            return page_for(visitor, rules, notice), visitor.study
-        if is_post and IN_PLACE not in request.META:
-            return request.path + (f"?notice={notice}" if notice else ""), visitor.study
-        screen = next_screen(visitor, rules)
-        if screen == NoTask.ENDED:
-            ledger.record_code(visitor, visitor.ending)
-        page = page_for(visitor, rules, screen)
-        page.context |= {"notice": NOTICES.get(notice or ""), "in_place": IN_PLACE in request.META}
-        if not is_post and "resumed" in request.GET and rules.recruiting.mode == "open":
+        if request.method == "POST":
+            return after_form(request, visitor, rules, form), visitor.study
+        page = history_page(visitor, rules, fields(request.GET))
+        page = page or next_page(visitor, rules, request.GET.get("notice"))
+        if "resumed" in request.GET and rules.recruiting.mode == "open":
             page.context["restart"] = visitor.study.judge_path
         return page, visitor.study
 
@@ -77,7 +73,31 @@ def judge(request: HttpRequest, token: str) -> HttpResponse:
         page, study = as_judge(token, step)
     except Judge.DoesNotExist:
         return respond(Page("gone"), status=404)
-    return respond(page, study) if isinstance(page, Page) else see_other(page)
+    if isinstance(page, str):
+        return see_other(page)
+    page.context["in_place"] = IN_PLACE in request.META
+    return respond(page, study)
+
+
+def after_form(request: HttpRequest, visitor: Judge, rules: Rules, form: Form) -> Page | str:
+    """Act on the form, and return the page that follows it, or that page's address."""
+    outcome = take_step(visitor, rules, form)
+    if isinstance(outcome, Incomplete):
+        return form_page(visitor, rules, *outcome)
+    if isinstance(outcome, Changed):
+        return request.path + saved_query(visitor, outcome.assignment)
+    if IN_PLACE in request.META:
+        return next_page(visitor, rules, outcome)
+    return request.path + (f"?notice={outcome}" if outcome else "")
+
+
+def next_page(visitor: Judge, rules: Rules, notice: str | None) -> Page:
+    screen = next_screen(visitor, rules)
+    if screen == NoTask.ENDED:
+        ledger.record_code(visitor, visitor.ending)
+    page = page_for(visitor, rules, screen)
+    page.context["notice"] = NOTICES.get(notice or "")
+    return page
 
 
 @csrf_exempt

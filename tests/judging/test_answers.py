@@ -132,7 +132,7 @@ def test_direction_follows_the_studys_language(text, language, expected):
 
 def test_gold_and_regular_pairs_look_alike_before_and_after_undo_and_name_no_system():
     def outline(visitor):
-        page = visitor.page
+        page = visitor.page.replace(' class="chosen" aria-current="true"', "")
         for text in visitor.texts:
             page = page.replace(text, "TEXT")
         headers = sorted(name for name, _ in visitor.response.items())

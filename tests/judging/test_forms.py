@@ -106,7 +106,7 @@ def test_a_preview_shows_the_questions_and_adds_nothing_to_a_form_around_it(ques
 
 
 def test_a_missed_quiz_ranking_is_explained_for_each_text():
-    visitor = Visitor(make_study(questions=[RANKING], screening={"quiz": 2, "quiz_pass": 0}))
+    visitor = Visitor(make_study(questions=[RANKING], display={"outputs": 2}, screening={"quiz_pass": 0}))
     for _ in range(2):
-        visitor.submit(**{"rank-1": 1, "rank-2": 1, "rank-3": 1})
-    assert visitor.page.count("rank 1") == 3 and visitor.page.count("Worse than all the others") == 1
+        visitor.submit(**{"rank-1": 1, "rank-2": 1})
+    assert visitor.page.count("rank 1") == 2 and visitor.page.count("Worse than all the others") == 1

@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import Truncator
 
 from regen_core.text.scripts import UNSPACED
 
@@ -51,6 +52,11 @@ def direction(text: str, language: str = "") -> str:
 
 def show(text: str, language: str = "") -> Shown:
     return Shown(escape(text), direction(text, language))
+
+
+def excerpt(text: str) -> str:
+    """Return enough of a text to know it again in a list."""
+    return Truncator(" ".join(text.split())).chars(140)
 
 
 def show_all(texts: Sequence[str], mark_differences: bool, language: str = "") -> list[Shown]:

@@ -12,9 +12,10 @@ from evaluation.judging.screening.deck import expected_on_screen, gold_of
 from evaluation.judging.screening.standing import may_return
 from evaluation.judging.session.answers import can_undo, turn_of
 from evaluation.judging.session.assignment import NoTask
+from evaluation.judging.session.changes import may_look_back
 from evaluation.judging.session.display import LONG_TEXT, show, show_all
 from evaluation.judging.session.fields import fields_of, takes_one_press
-from evaluation.judging.session.steps import Incomplete, Screen
+from evaluation.judging.session.steps import Screen
 from evaluation.models import Assignment, Judge, Study
 from regen_core.questions import Form, Question, Questionnaire
 from regen_core.questions.base import WORST
@@ -109,13 +110,16 @@ def intake_page(judge: Judge, rules: Rules) -> Page:
     return Page("intake", {"questions": questions, "tried": bool(judge.intake)})
 
 
-def in_words(question: Question, value: Any) -> list[str]:
+def in_words(question: Question, value: Any, *, expected: bool = False) -> list[str]:
     """Put a value, or an expected one, into words: for each output if the question is asked of each."""
     if not question.per_output:
         return [question.describe(value)]
-    worst = WORST_OF_ALL if len(value) > 1 else WORST
     return [
-        "" if entry is None else worst if entry == WORST else question.describe_entry(entry)
+        ""
+        if entry is None
+        else WORST_OF_ALL
+        if expected and entry == WORST
+        else question.describe_entry(entry)
         for entry in value
     ]
 
@@ -126,7 +130,11 @@ def feedback_page(judge: Judge, rules: Rules) -> Page:
     asked, given = rules.questionnaire, assignment.judgements.latest("revision").values
     expected = expected_on_screen(assignment, judge.study, asked)
     misses = [
-        (question, in_words(question, given[question.key]), in_words(question, expected[question.key]))
+        (
+            question,
+            in_words(question, given[question.key]),
+            in_words(question, expected[question.key], expected=True),
+        )
         for question in asked.graded(expected)
         if not question.is_right(given[question.key], expected[question.key])
     ]
@@ -134,8 +142,11 @@ def feedback_page(judge: Judge, rules: Rules) -> Page:
     return Page("feedback", texts_context(asked, *contents_of(assignment, judge.study)) | verdict)
 
 
-def undo_context(judge: Judge, rules: Rules) -> dict[str, Any]:
-    return {"undo": can_undo(judge, rules) and judge.last_answered}
+def going_back_context(judge: Judge, rules: Rules) -> dict[str, Any]:
+    return {
+        "undo": can_undo(judge, rules) and judge.last_answered,
+        "has_answers": may_look_back(judge, rules),
+    }
 
 
 def screen_page(
@@ -159,7 +170,7 @@ def screen_page(
     turn = {"turn": turn_of(assignment), "retry": quiz and assignment.revision > 0}
     texts = texts_context(asked, *contents_of(assignment, judge.study))
     form = form_context(asked, sent, problems)
-    return Page("screen", texts | place | turn | form | undo_context(judge, rules))
+    return Page("screen", texts | place | turn | form | going_back_context(judge, rules))
 
 
 def ending_page(judge: Judge, rules: Rules) -> Page:
@@ -168,7 +179,7 @@ def ending_page(judge: Judge, rules: Rules) -> Page:
     heading, message = LEFT_IN_A_PAUSE if left_early else ENDINGS[Ending(judge.ending)]
     context = {"heading": heading, "message": message, "judge": judge}
     context["may_return"] = is_open and may_return(judge, rules) and judge.regular_answers < rules.cap
-    return Page("finished", context | code_context(rules, judge.ending) | undo_context(judge, rules))
+    return Page("finished", context | code_context(rules, judge.ending) | going_back_context(judge, rules))
 
 
 def code_context(rules: Rules, ending: str) -> dict[str, Any]:
@@ -183,12 +194,10 @@ def page_for(judge: Judge, rules: Rules, screen: Screen) -> Page:
     match screen:
         case Assignment():
             return screen_page(judge, rules, screen)
-        case Incomplete():
-            return screen_page(judge, rules, *screen)
         case NoTask.ENDED:
             return ending_page(judge, rules)
         case NoTask():
-            context = {"paused": screen == NoTask.PAUSED} | undo_context(judge, rules)
+            context = {"paused": screen == NoTask.PAUSED} | going_back_context(judge, rules)
             return Page("waiting", context, refresh=WAIT_SECONDS)
         case Judge.Stage.CONSENT:
             return Page("consent", {"consent": rules.screening.consent})

@@ -10,6 +10,7 @@ from evaluation.judging.rules import Rules
 from evaluation.judging.screening.standing import may_return, reopen_visit
 from evaluation.judging.session.answers import find_turn, record_judgement, undo_judgement
 from evaluation.judging.session.assignment import NoTask, assign_task, cut_short, finish, is_full
+from evaluation.judging.session.changes import change_judgement, may_change
 from evaluation.judging.session.entry import advance, intake_answers, record_consent, record_intake
 from evaluation.judging.session.fields import takes_one_press
 from evaluation.judging.session.notices import Notice, NotRecorded
@@ -27,12 +28,18 @@ class Incomplete(NamedTuple):
     problems: dict[str, str]
 
 
+class Changed(NamedTuple):
+    """An earlier answer that a panellist has gone back to, and saved."""
+
+    assignment: Assignment
+
+
 #: What a judge is to see: a task, a stage on the way to the tasks, or the reason that there is neither.
-Screen = Assignment | Incomplete | Stage | NoTask
+Screen = Assignment | Stage | NoTask
 
 
-def take_step(judge: Judge, rules: Rules, sent: Form) -> Notice | Incomplete | None:
-    """Act on the form. Return what to tell the judge if it was not recorded, now or before."""
+def take_step(judge: Judge, rules: Rules, sent: Form) -> Notice | Incomplete | Changed | None:
+    """Act on the form. Return None if the judge simply goes on, and a notice if it was not recorded."""
     form = {name: values[-1] for name, values in sent.items() if values}
     try:
         if "turn" in form:
@@ -48,17 +55,21 @@ def take_step(judge: Judge, rules: Rules, sent: Form) -> Notice | Incomplete | N
     return None
 
 
-def answer(judge: Judge, rules: Rules, sent: Form, form: Mapping[str, str]) -> Incomplete | None:
+def answer(judge: Judge, rules: Rules, sent: Form, form: Mapping[str, str]) -> Incomplete | Changed | None:
     """Record the answers, or hand the form back if its turn is not over, even during a pause."""
+    is_change = form.get("step") == "change"
     try:
         values = rules.questionnaire.parse(sent)
     except Unanswered as error:
         if takes_one_press(rules.questionnaire):
             raise NotRecorded(Notice.INVALID) from None
         assignment, revision = find_turn(judge, form["turn"])
-        if revision != assignment.revision or assignment.state == Assignment.State.ANSWERED:
+        is_open = assignment.state != Assignment.State.ANSWERED and not judge.excluded_reason
+        if revision != assignment.revision or not (is_open or (is_change and may_change(judge, rules))):
             raise NotRecorded(Notice.STALE) from None
         return Incomplete(assignment, sent, error.problems)
+    if is_change:
+        return Changed(change_judgement(judge, rules, form["turn"], values))
     record_judgement(judge, rules, form["turn"], values, seconds_in(form))
     return None
 
