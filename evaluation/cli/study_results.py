@@ -39,8 +39,9 @@ def results(slug: str, as_json: bool) -> None:
 def export(slug: str, format: str, output: Path, identities: bool, secrets: bool) -> None:
     """Write a study's judgements, tables, plots, report or archive to standard output or a file.
 
-    csv, jsonl and xlsx hold every stored answer, counted or not. archive holds all that is needed to
-    reproduce the results. The study's log records an export with identities or secrets.
+    csv, jsonl and xlsx hold every stored answer, counted or not; scores holds the ratings, ranks and labels,
+    and comments the written answers. training is prompt, chosen and rejected, for TRL. archive holds all that
+    is needed to reproduce the results. The study's log records an export with identities or secrets.
     """
     migrate()
     file = export_study(

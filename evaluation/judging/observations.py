@@ -1,13 +1,15 @@
 """A study's stored answers, and what they say as observations, for results, exports and stopping."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import combinations, islice
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db.models import Max, QuerySet
 
-from evaluation.models import Assignment, Judgement, Lineup, Output, Study, System
-from regen_core.questions import Questionnaire, Values
+from evaluation.models import Assignment, Judgement, Member, Output, Study, System
+from regen_core.questions import Question, Questionnaire, Values
 from regen_core.questions.observations import Observation, Preferred, Scored
 from regen_core.questions.orders import arrange
 
@@ -32,42 +34,68 @@ class Answer(NamedTuple):
     seconds: float
 
 
+class Lineups:
+    """The names of the systems in each of a study's lineups, hidden ones included, by the lineup's id."""
+
+    def __init__(self, study: Study) -> None:
+        self.names: dict[int, list[str]] = defaultdict(list)
+        self.withdrawn: set[int] = set()
+        members = Member.objects.filter(lineup__study=study)
+        for lineup, name, status in members.values_list("lineup", "system__name", "system__status"):
+            self.names[lineup].append(name)
+            if status == System.Status.WITHDRAWN:
+                self.withdrawn.add(lineup)
+
+    def reason(self, lineup: int | None, exclusion: str) -> str:
+        """Return why an answer on this lineup does not count."""
+        return "system withdrawn" if lineup in self.withdrawn and exclusion != "undone" else exclusion
+
+
 def iter_answers(study: Study, among: QuerySet[Judgement] | None = None) -> Iterator[Answer]:
     """Yield the study's answers, counted or not, in the order given. Judges appear under their pseudonyms."""
     stored = Judgement.objects.of(study) if among is None else among
     # Later answers are left out: they could belong to lineups that are added while this runs.
     if (last := stored.aggregate(last=Max("id"))["last"]) is None:
         return
-    lineups = {each.pk: each.systems for each in Lineup.with_hidden.filter(study=study).with_systems()}
-    names = {lineup: [system.name for system in systems] for lineup, systems in lineups.items()}
-    withdrawn = {
-        pk for pk, systems in lineups.items() if System.Status.WITHDRAWN in (s.status for s in systems)
-    }
+    lineups, gold = Lineups(study), study.gold.in_bulk()
     keys = dict(study.items.filter(sampled=True).values_list("id", "key"))
-    # Each text is fetched once and shared, however many answers repeat it.
-    outputs = Output.objects.filter(system__study=study).values_list("system", "item", "text")
-    texts = {(system, item): text for system, item, text in outputs}
-    gold = study.gold.in_bulk()
+    # Each text is fetched once, when its item is first met, and shared by the answers that repeat it.
+    texts: dict[int, dict[str, str]] = {}
     rows = (
         stored.filter(id__lte=last)
         .with_exclusions()
         .order_by("id")
         .values_list(
             *("values", "counts", "exclusion", "answered_at", "seconds", "assignment__judge__pseudonym"),
-            *(f"assignment__{name}" for name in ("purpose", "order", "task__lineup", "item", "gold")),
+            *(f"assignment__{name}" for name in ("purpose", "order", "task__lineup", "gold", "item")),
         )
     )
-    for values, counts, reason, at, seconds, judge, purpose, order, lineup, item, card in rows.iterator(
-        CHUNK
-    ):
-        if purpose == Assignment.Purpose.REGULAR:
-            key, systems = keys[item], names[lineup]
-            shown = [texts[system.pk, item] for system in lineups[lineup]]
-            reason = "system withdrawn" if lineup in withdrawn and reason != "undone" else reason
-        else:
-            key, systems, shown = gold[card].key, gold[card].names, gold[card].contents
-        systems, shown = arrange(systems, order), arrange(shown, order)
-        yield Answer(judge, key, systems, shown, values, purpose, counts, reason, at, round(seconds, 3))
+    for chunk in chunks(rows.iterator(CHUNK)):
+        texts |= load_texts(study, {row[-1] for row in chunk if row[-1] and row[-1] not in texts})
+        for values, counts, reason, at, seconds, judge, purpose, order, lineup, card, item in chunk:
+            if purpose == Assignment.Purpose.REGULAR:
+                key, systems, reason = keys[item], lineups.names[lineup], lineups.reason(lineup, reason)
+                shown = [texts[item][system] for system in systems]
+            else:
+                key, systems, shown = gold[card].key, gold[card].names, gold[card].contents
+            systems, shown = arrange(systems, order), arrange(shown, order)
+            yield Answer(judge, key, systems, shown, values, purpose, counts, reason, at, round(seconds, 3))
+
+
+def chunks(rows: Iterable[Any]) -> Iterator[list[Any]]:
+    remaining = iter(rows)
+    while chunk := list(islice(remaining, CHUNK)):
+        yield chunk
+
+
+def load_texts(study: Study, items: Iterable[int]) -> dict[int, dict[str, str]]:
+    """Return the outputs for some items, by the item's id and the system's name."""
+    texts: dict[int, dict[str, str]] = defaultdict(dict)
+    for chunk in chunks(items):
+        outputs = Output.objects.filter(item__in=chunk, system__study=study)
+        for item, system, text in outputs.values_list("item", "system__name", "text"):
+            texts[item][system] = text
+    return texts
 
 
 def observe(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[tuple[Answer, str, Observation]]:
@@ -78,7 +106,28 @@ def observe(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[tuple[A
                 yield answer, question.key, observation
 
 
-def tabulate(asked: Questionnaire, answers: Iterable[Answer]) -> "tuple[stats.Judgements, stats.Scores]":
+def analysed_as(question: Question) -> str:
+    """Return the kind of `Criterion` that the question is, or "" if its answers are not analysed."""
+    return str((question.criterion() or {}).get("kind", ""))
+
+
+def is_lower_better(question: Question) -> bool:
+    return analysed_as(question) == "ranking" or bool((question.criterion() or {}).get("lower_is_better"))
+
+
+def compare_outputs(question: Question, value: Any) -> Iterator[tuple[int, int, float]]:
+    """Yield each two places that an answer compares, and the first one's lead in grades, points or ranks."""
+    scores, sign = [], -1 if is_lower_better(question) else 1
+    for seen in question.observe(value):
+        if isinstance(seen, Preferred):
+            yield seen.first, seen.second, {"1": 1, "2": -1}.get(seen.choice, 0) * (seen.grade or 1)
+        elif isinstance(seen, Scored) and not isinstance(seen.score, str):
+            scores.append((seen.place, sign * seen.score))
+    for (first, one), (second, other) in combinations(scores, 2):
+        yield first, second, one - other
+
+
+def tabulate(asked: Questionnaire, answers: Iterable[Answer]) -> "tuple[stats.Judgements, stats.ScoreTable]":
     """Return the choices and the scores among the answers, as the statistics take them."""
     from regen_core import stats  # SciPy is slow to import, and judging seldom needs it.
 
@@ -97,4 +146,4 @@ def tabulate(asked: Questionnaire, answers: Iterable[Answer]) -> "tuple[stats.Ju
                 shown = systems[first], systems[second], seen.choice, texts[first], texts[second]
                 yield stats.Judgement(*who, *shown, *standing, question=key, grade=seen.grade)
 
-    return stats.Judgements.from_rows(choices()), stats.Scores.from_rows(scores)
+    return stats.Judgements.from_rows(choices()), stats.ScoreTable.from_rows(scores)

@@ -1,18 +1,29 @@
-"""Every stored answer of a study, as rows of the judgement table."""
+"""Every stored answer of a study, as rows of the tables that it exports."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from evaluation.judging.observations import Answer, iter_answers, observe
+from evaluation.judging.observations import Answer, analysed_as, iter_answers, observe
 from evaluation.judging.rules import asked_in
 from evaluation.models import Assignment, Study
 from evaluation.reports.disclosure import PUBLIC, Disclosure
-from regen_core.questions import Questionnaire
-from regen_core.questions.observations import Preferred
+from evaluation.reports.remarks import describe_votes, measure_edit
+from regen_core.questions import Question, Questionnaire
+from regen_core.questions.observations import Preferred, Scored, Written
 from regen_core.report.writers.rows import COLUMNS, Cell
+
+Row = dict[str, Any]
+Table = tuple[list[str], Iterator[Sequence[Cell]]]
 
 #: The item of a gold or quiz answer whose question is secret.
 WITHHELD = "withheld"
+STANDING = ("kind", "counted", "excluded_reason", "answered_at", "seconds")
+SCORE_COLUMNS = ("judge", "item", "system", "question", "score", *STANDING, "text")
+COMMENT_COLUMNS = (
+    *("judge", "item", "systems", "question", "written", "output", "edit_distance", "word_edit_distance"),
+    *("answers", *STANDING, "screen"),
+)
 
 
 def disclosed_answers(study: Study, disclosure: Disclosure = PUBLIC) -> Iterator[Answer]:
@@ -26,33 +37,126 @@ def disclosed_answers(study: Study, disclosure: Disclosure = PUBLIC) -> Iterator
         yield answer
 
 
-def judgement_rows(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[list[Any]]:
-    """Yield a row of `COLUMNS` for each choice between two outputs."""
-    for answer, _, seen in observe(asked, answers):
-        if isinstance(seen, Preferred):
-            systems = answer.systems[seen.first], answer.systems[seen.second]
-            winner = {"1": systems[0], "2": systems[1]}.get(seen.choice, "tie")
-            yield [
-                *(answer.judge, answer.item, *systems, seen.choice, winner),
-                *(answer.texts[seen.first], answer.texts[seen.second], answer.purpose, answer.counted),
-                *(answer.excluded_reason, answer.answered_at.isoformat(timespec="seconds"), answer.seconds),
-            ]
+def judgement_table(study: Study, answers: Iterable[Answer], *, identities: bool = False) -> Table:
+    """Return every choice and score in one table, so that `regen analyse` corrects for all of their tests."""
+    asked = asked_in(study)
+    if not (questions := [question for question in asked.questions if analysed_as(question)]):
+        return comment_table(study, answers, identities=identities)
+    return _table(study, _columns(asked, questions), _votes(asked, answers, Preferred | Scored), identities)
 
 
-def judgement_table(
-    study: Study, answers: Iterable[Answer], *, identities: bool = False
-) -> tuple[list[str], Iterator[Sequence[Cell]]]:
+def score_table(study: Study, answers: Iterable[Answer], *, identities: bool = False) -> Table:
+    """Return a row for each rating, rank and label."""
+    asked = asked_in(study)
+    return _table(study, _columns(asked, scored_in(asked)), _votes(asked, answers, Scored), identities)
+
+
+def comment_table(study: Study, answers: Iterable[Answer], *, identities: bool = False) -> Table:
+    """Return a row for each comment and post-edit, with the other answers on its screen."""
+    return _table(study, COMMENT_COLUMNS, _comments(asked_in(study), answers), identities)
+
+
+def scored_in(asked: Questionnaire) -> list[Question]:
+    return [question for question in asked.questions if analysed_as(question) not in ("", "preference")]
+
+
+def written_in(asked: Questionnaire) -> list[Question]:
+    return [question for question in asked.questions if not analysed_as(question)]
+
+
+def _columns(asked: Questionnaire, questions: list[Question]) -> list[str]:
+    """List the columns that these questions need. A study of one plain preference has `COLUMNS` alone."""
+    criteria = [question.criterion() or {} for question in questions]
+    choices = [each for each in criteria if each["kind"] == "preference"]
+    scores, graded = len(choices) < len(criteria), any(each.get("scale") for each in choices)
+    columns = [*(COLUMNS if choices else ()), *(SCORE_COLUMNS if scores else ()), *["grade"] * graded]
+    if scores or graded or len(asked.questions) > 1 or asked.size > 2:
+        columns += ["question", "question_kind", *["scale"] * any(map(_scale, criteria)), "screen"]
+    for question in written_in(asked):
+        sides = ["_1", "_2"] * bool(choices) + [""] * scores if question.per_output else [""]
+        columns += [f"written_{question.key}{side}" for side in sides]
+    return list(dict.fromkeys(columns))
+
+
+def _scale(criterion: dict[str, Any]) -> str | None:
+    """Write a question's labels, or the ends of its scale from worst to best, as a JSON list."""
+    points = list(criterion.get("labels") or criterion.get("scale") or ())
+    points = points[::-1] if criterion.get("lower_is_better") else points
+    return json.dumps(points, ensure_ascii=False) if points else None
+
+
+def _screens(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[tuple[Answer, Row, list[Any]]]:
+    """Yield each answer, the cells that its rows share, and its observations with their questions' keys."""
+    for screen, answer in enumerate(answers, 1):
+        standing = answer.purpose, answer.counted, answer.excluded_reason
+        times = answer.answered_at.isoformat(timespec="seconds"), answer.seconds
+        shared = dict(zip(STANDING, (*standing, *times), strict=True))
+        # A comment on secret gold may quote it, and a post-edit does.
+        secret = answer.item == WITHHELD and answer.purpose != Assignment.Purpose.REGULAR
+        found = [
+            each[1:] for each in observe(asked, [answer]) if not (secret and isinstance(each[2], Written))
+        ]
+        yield answer, shared | {"judge": answer.judge, "item": answer.item, "screen": screen}, found
+
+
+def _votes(asked: Questionnaire, answers: Iterable[Answer], wanted: Any) -> Iterator[Row]:
+    about = {
+        each["key"]: {"question": each["key"], "question_kind": each["kind"], "scale": _scale(each)}
+        for question in asked.questions
+        if (each := question.criterion())
+    }
+    for answer, shared, found in _screens(asked, answers):
+        written = [(key, seen) for key, seen in found if isinstance(seen, Written)]
+        for key, seen in found:
+            if isinstance(seen, wanted):
+                row, sides = _vote(answer, seen)
+                for name, words in written:
+                    if words.place is None or words.place in sides:
+                        row[f"written_{name}{sides.get(words.place, '')}"] = words.text
+                yield shared | about[key] | row
+
+
+def _vote(answer: Answer, seen: Preferred | Scored) -> tuple[Row, dict[int | None, str]]:
+    """Return an observation's own cells, and for each place in it, how that place's columns end."""
+    if isinstance(seen, Scored):
+        row = {"system": answer.systems[seen.place], "score": seen.score, "text": answer.texts[seen.place]}
+        return row, {seen.place: ""}
+    one, two = answer.systems[seen.first], answer.systems[seen.second]
+    return {
+        "system_1": one,
+        "system_2": two,
+        "choice": seen.choice,
+        "winner": {"1": one, "2": two}.get(seen.choice, seen.choice),
+        "text_1": answer.texts[seen.first],
+        "text_2": answer.texts[seen.second],
+        "grade": seen.grade,
+    }, {seen.first: "_1", seen.second: "_2"}
+
+
+def _comments(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[Row]:
+    for answer, shared, found in _screens(asked, answers):
+        for key, seen in found:
+            if isinstance(seen, Written):
+                row = {"question": key, "written": seen.text, "systems": " | ".join(answer.systems)}
+                if seen.place is not None:
+                    output = answer.texts[seen.place]
+                    row |= {"systems": answer.systems[seen.place], "output": output}
+                    row["edit_distance"], row["word_edit_distance"] = measure_edit(output, seen.text)
+                votes = describe_votes(asked, answer, answer.systems)
+                yield shared | row | {"answers": "; ".join(f"{name}: {vote}" for name, vote in votes)}
+
+
+def _table(study: Study, columns: Sequence[str], rows: Iterable[Row], identities: bool) -> Table:
     """Return the header and rows of an export. Extra columns keep a study's warnings with its data."""
     warnings = {
         "simulated": study.simulated,
         "optional_stopping": study.rules.get("stopping", {}).get("enabled"),
     }
     flags: dict[str, Cell] = {name: True for name, applies in warnings.items() if applies}
-    columns, known = _identities(study) if identities else ([], {})
-    unknown = [""] * len(columns)
-    return [*COLUMNS, *flags, *columns], (
-        [*row, *flags.values(), *known.get(row[0], unknown)]
-        for row in judgement_rows(asked_in(study), answers)
+    personal, known = _identities(study) if identities else ([], {})
+    unknown = [""] * len(personal)
+    return [*columns, *flags, *personal], (
+        [*map(row.get, columns), *flags.values(), *known.get(row["judge"], unknown)] for row in rows
     )
 
 

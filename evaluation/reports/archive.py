@@ -1,16 +1,17 @@
 """What goes into a study's archive for reproduction."""
 
 import hashlib
+import io
 import json
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from evaluation.judging.observations import CHUNK, Answer, tabulate
+from evaluation.judging.observations import CHUNK, Answer
 from evaluation.judging.rules import asked_in
 from evaluation.models import Output, Study, System
-from evaluation.reports.answers import disclosed_answers, judgement_table
+from evaluation.reports.answers import comment_table, disclosed_answers, judgement_table, written_in
 from evaluation.reports.bundle import study_toml
 from evaluation.reports.datasheet import render_datasheet
 from evaluation.reports.disclosure import Disclosure
@@ -22,6 +23,7 @@ from regen_core.report.writers.archive import DESIGN, JUDGEMENTS
 from regen_core.report.writers.markdown import escape_markdown
 from regen_core.report.writers.rows import write_csv, write_jsonl
 from regen_core.stats import analyse
+from regen_core.stats.importing.archive import read_rows
 
 File = tuple[str, Iterable[bytes]]
 
@@ -34,6 +36,7 @@ Add `--json` for `results.json`, or `--format ranking-pdf` for a plot.
 | `methods.md` | A methods paragraph |
 | `datasheet.md` | The Human Evaluation Datasheet, as far as the study's records go |
 | `judgements.csv` | Every answer, counted or not, and why. A text that looks like a formula gets a `'`. |
+| `comments.csv` | Comments and post-edits, if the study asked for any |
 | `design.json` | What the analysis needs besides the answers |
 | `study.toml`, `rules.json` | The configuration, and the wording and screening frozen at launch |
 | `sentences.jsonl`, `outputs.jsonl` | The sample, and each output as shown, with the SHA-256 of its UTF-8 |
@@ -46,10 +49,16 @@ def archive_files(study: Study, disclosure: Disclosure) -> Iterator[File]:
     """Yield each file. The answers are read once, so the files agree even while judges are at work."""
     design = study_design(study)
     with tempfile.TemporaryFile() as spool:
-        answers = (_keep(answer, spool) for answer in disclosed_answers(study, disclosure))
-        results = analyse(tabulate(asked_in(study), answers), design)
+        for answer in disclosed_answers(study, disclosure):
+            pickle.dump(tuple(answer), spool)
+        header, rows = judgement_table(study, _replay(spool))
+        results = analyse(read_rows(dict(zip(header, row, strict=True)) for row in rows), design)
         yield "README.md", [_readme(study, results, disclosure).encode()]
-        yield JUDGEMENTS, write_csv(*judgement_table(study, _replay(spool), identities=disclosure.identities))
+        tables = {JUDGEMENTS: judgement_table}
+        if written_in(asked_in(study)):
+            tables["comments.csv"] = comment_table
+        for name, table in tables.items():
+            yield name, write_csv(*table(study, _replay(spool), identities=disclosure.identities))
     yield DESIGN, _json(design.to_dict())
     methods = describe_methods(study, results)
     for format in ("json", "html", "latex"):
@@ -61,13 +70,8 @@ def archive_files(study: Study, disclosure: Disclosure) -> Iterator[File]:
     yield from _materials(study, disclosure)
 
 
-def _keep(answer: Answer, spool: IO[bytes]) -> Answer:
-    pickle.dump(tuple(answer), spool)
-    return answer
-
-
 def _replay(spool: IO[bytes]) -> Iterator[Answer]:
-    end = spool.tell()
+    end = spool.seek(0, io.SEEK_END)
     spool.seek(0)
     while spool.tell() < end:
         yield Answer(*pickle.load(spool))

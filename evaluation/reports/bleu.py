@@ -3,14 +3,18 @@
 import hashlib
 import json
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from django.core.cache import cache
+from django.db.models import Exists, OuterRef
 
 from evaluation.judging.rules import asked_in
-from evaluation.models import Output, Study, System
+from evaluation.models import Assignment, Output, Study, System
 from evaluation.storage.casing import upload_style
 from regen_core.text.bleu import choose_tokeniser, score_bleu
+
+#: With more outputs than this on items that nobody has judged, BLEU leaves those items out, and says so.
+MOST_UNJUDGED = 5000
 
 
 @dataclass
@@ -22,8 +26,12 @@ class StudyBleu:
 
 def score_study(study: Study) -> StudyBleu:
     """Score the texts as judges saw them. Empty for a study without originals."""
-    outputs = Output.objects.filter(system__study=study, item__sampled=True).exclude(item__text="")
-    outputs = outputs.filter(system__status=System.Status.COMPARED)
+    asked, systems = asked_in(study), study.systems.filter(status=System.Status.COMPARED)
+    items, scope = study.items.filter(sampled=True).exclude(text=""), ""
+    judged = items.filter(Exists(Assignment.objects.filter(item=OuterRef("pk"), state="answered")))
+    if ((total := items.count()) - (met := judged.count())) * systems.count() > MOST_UNJUDGED:
+        items, scope = judged, f"|judged-items:{met}/{total}"
+    outputs = Output.objects.filter(system__in=systems, item__in=items)
     rows = list(
         outputs.order_by("system__position", "item__position").values_list(
             "system__name", "item__key", "text", "item__text"
@@ -32,7 +40,7 @@ def score_study(study: Study) -> StudyBleu:
     if not rows:
         return StudyBleu()
     tokenised = bool(study.config.get("sentences", {}).get("tokenised"))
-    language = asked_in(study).display.language
+    language = asked.display.language
     key = f"bleu:{hashlib.sha256(json.dumps([tokenised, language, rows]).encode()).hexdigest()}"
     if (scores := cache.get(key)) is None:
         # Judges see tokenised texts joined, so their references must be joined alike.
@@ -41,7 +49,7 @@ def score_study(study: Study) -> StudyBleu:
             [(system, item, show(text), show(original)) for system, item, text, original in rows], language
         )
         cache.set(key, scores, timeout=None)
-    return scores
+    return replace(scores, signature=scores.signature + scope)
 
 
 def _score(rows: list[tuple[str, str, str, str]], language: str) -> StudyBleu:

@@ -22,8 +22,8 @@ def study_toml(study: Study, disclosure: Disclosure = PUBLIC) -> str:
 
 
 def export_toml(study: Study, *, secrets: bool = False, actor: Any = None) -> Export:
-    """Return study.toml. `secrets`, which is for admins and is logged, adds the completion codes."""
-    disclosure = Disclosure(secrets=secrets)
+    """Return study.toml. `secrets`, which is for admins and is logged, adds codes and a panel's names."""
+    disclosure = _for_moving(study, secrets)
     disclosure.authorise(actor)
     name = f"{study.slug}{disclosure.label}.toml"
     disclosure.log(study, name, actor)
@@ -32,11 +32,16 @@ def export_toml(study: Study, *, secrets: bool = False, actor: Any = None) -> Ex
 
 def export_bundle(study: Study, *, secrets: bool = False, actor: Any = None) -> Export:
     """Return the zip. `secrets`, which is for admins and is logged, adds what `describe_withheld` names."""
-    disclosure = Disclosure(secrets=secrets)
+    disclosure = _for_moving(study, secrets)
     disclosure.authorise(actor)
     name = f"{study.slug}{disclosure.label}.zip"
     disclosure.log(study, name, actor)
     return Export(name, "application/zip", study_bundle(study, disclosure))
+
+
+def _for_moving(study: Study, secrets: bool) -> Disclosure:
+    """Return the disclosure of a set-up: with its secrets it is whole, and so names its panel."""
+    return Disclosure(secrets=secrets, identities=secrets and bool(study.config.get("panel")))
 
 
 def describe_withheld(study: Study, disclosure: Disclosure = PUBLIC) -> str:
@@ -46,6 +51,8 @@ def describe_withheld(study: Study, disclosure: Disclosure = PUBLIC) -> str:
         parts.append(f"the gold file “{gold}”, since judges may yet meet its questions")
     if not disclosure.secrets and study.config.get("recruiting", {}).get("completion_codes"):
         parts.append("the completion codes")
+    if not disclosure.identities and study.config.get("panel"):
+        parts.append("the names of the panel's members, who are numbered instead")
     return f"The zip leaves out {', and '.join(parts)}." if parts else ""
 
 

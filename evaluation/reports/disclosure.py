@@ -14,8 +14,8 @@ BY_ADMIN = "excluded by an admin"
 class Disclosure:
     """What an admin asked to have added to an export. By default, nothing.
 
-    `identities` are the judges' external ids and intake answers. `secrets` are the completion codes, and gold
-    that judges may yet meet. Either adds the reasons that admins typed for excluding judges.
+    `identities` are the judges' external ids, intake answers and names on a panel. `secrets` are the
+    completion codes, and gold that judges may yet meet. Either adds the reasons typed for exclusions.
     """
 
     identities: bool = False
@@ -47,7 +47,9 @@ class Disclosure:
         return BY_ADMIN if stored.startswith(BY_ADMIN) and not self.parts else stored
 
     def settings(self, settings: dict[str, Any]) -> dict[str, Any]:
-        """Return a configuration or rules without the codes, with which anyone could claim payment."""
+        """Return a configuration or rules without the panel's names, or the codes that claim payment."""
+        if isinstance(panel := settings.get("panel"), list) and not self.identities:
+            settings = settings | {"panel": [f"member {number}" for number in range(1, len(panel) + 1)]}
         if self.secrets:
             return settings
         return settings | {"recruiting": settings.get("recruiting", {}) | {"completion_codes": {}}}

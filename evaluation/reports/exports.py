@@ -6,21 +6,51 @@ from typing import Any
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from evaluation.judging.rules import asked_in
 from evaluation.models import Study
+from evaluation.reports.answers import (
+    comment_table,
+    disclosed_answers,
+    judgement_table,
+    score_table,
+    scored_in,
+    written_in,
+)
 from evaluation.reports.disclosure import Disclosure
 from evaluation.reports.download import Export
+from evaluation.reports.training import comparing_question, write_training
 from regen_core.errors import InputError
 from regen_core.report import FORMATS, Format, render
+from regen_core.report.writers.rows import write_csv, write_jsonl
 
+CSV, JSONL = "text/csv; charset=utf-8", "application/jsonl; charset=utf-8"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 #: The formats that hold single answers, and so can hold the judges' identities.
 WITH_ANSWERS = {
-    "csv": Format("judgements.csv", "text/csv; charset=utf-8"),
-    "jsonl": Format("judgements.jsonl", "application/jsonl; charset=utf-8"),
+    "csv": Format("judgements.csv", CSV),
+    "jsonl": Format("judgements.jsonl", JSONL),
     "xlsx": Format("judgements.xlsx", XLSX, binary=True),
+    "scores": Format("scores.csv", CSV),
+    "comments": Format("comments.csv", CSV),
     "archive": Format("archive.zip", "application/zip", binary=True),
 }
-EXPORTS = WITH_ANSWERS | FORMATS | {"datasheet": Format("datasheet.md", "text/markdown; charset=utf-8")}
+EXPORTS = {
+    **WITH_ANSWERS,
+    "training": Format("training.jsonl", JSONL),
+    **FORMATS,
+    "datasheet": Format("datasheet.md", "text/markdown; charset=utf-8"),
+}
+
+
+def lacking_exports(study: Study) -> dict[str, str]:
+    """Return the formats that the study's questions cannot fill, each with what it lacks."""
+    asked = asked_in(study)
+    needs = {
+        "scores": (scored_in(asked), "asks for no ratings, full rankings or labels"),
+        "comments": (written_in(asked), "asks for no written answers"),
+        "training": (comparing_question(asked), "does not have judges compare outputs on one screen"),
+    }
+    return {format: lack for format, (has, lack) in needs.items() if not has}
 
 
 def export_study(
@@ -36,7 +66,11 @@ def export_study(
         raise InputError(cause, f"Use {', '.join(WITH_ANSWERS)}.")
     if format in ("archive", "datasheet") and not study.launched_at:
         raise InputError(f"A draft has no {format}.", "Launch the study first.")
-    chunks = _answers(study, format, disclosure) if format in WITH_ANSWERS else iter([_report(study, format)])
+    if lack := lacking_exports(study).get(format):
+        raise InputError(
+            f"There is no {format} export: this study {lack}.", "Export csv for all its answers."
+        )
+    chunks = _answers(study, format, disclosure) if format in WITH_ANSWERS else _summary(study, format)
     labels = "-simulated" * (study.simulated and "simulated" not in study.slug) + disclosure.label
     filename = f"{study.slug}{labels}-{EXPORTS[format].suffix}"
     disclosure.log(study, filename, actor)
@@ -57,17 +91,19 @@ def _answers(study: Study, format: str, disclosure: Disclosure) -> Iterator[byte
         from regen_core.report.writers.archive import write_archive
 
         return write_archive(archive_files(study, disclosure))
-    from evaluation.reports.answers import disclosed_answers, judgement_table
-    from regen_core.report.writers.rows import write_csv, write_jsonl
-
-    header, rows = judgement_table(
-        study, disclosed_answers(study, disclosure), identities=disclosure.identities
-    )
+    table = {"scores": score_table, "comments": comment_table}.get(format, judgement_table)
+    header, rows = table(study, disclosed_answers(study, disclosure), identities=disclosure.identities)
     if format == "xlsx":
         from regen_core.report.writers.workbook import write_xlsx
 
         return write_xlsx(header, rows)
-    return write_csv(header, rows) if format == "csv" else write_jsonl(header, rows)
+    return write_jsonl(header, rows) if format == "jsonl" else write_csv(header, rows)
+
+
+def _summary(study: Study, format: str) -> Iterator[bytes]:
+    if format == "training" and (question := comparing_question(asked_in(study))):
+        return write_training(study, question)
+    return iter([_report(study, format)])
 
 
 def _report(study: Study, format: str) -> bytes:

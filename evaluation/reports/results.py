@@ -1,15 +1,19 @@
 """A study's answers and design -> its results document."""
 
+from collections import Counter
 from itertools import combinations
 from typing import Any
 
-from evaluation.judging.observations import tabulate
+from django.db.models import Exists, OuterRef
+
+from evaluation.judging.observations import Lineups
 from evaluation.judging.rules import Rules, asked_in
 from evaluation.judging.status import Status, study_status
+from evaluation.judging.tabulation import tabulate
 from evaluation.judging.tasks.stopping import finished_judges
-from evaluation.models import Study
-from evaluation.reports.answers import disclosed_answers
-from evaluation.reports.bleu import score_study
+from evaluation.models import Study, Task
+from evaluation.reports.bleu import StudyBleu, score_study
+from evaluation.reports.disclosure import PUBLIC
 from regen_core.stats import Criterion, Design, Stopping, analyse
 from regen_core.text.scripts import count_words
 
@@ -20,30 +24,36 @@ FINISHED = (Status.COMPLETE, Status.CLOSED)
 def study_results(study: Study) -> dict[str, Any]:
     """Return the results as they stand; docs/results-document.md describes the fields."""
     design = study_design(study)
-    return analyse(tabulate(asked_in(study), disclosed_answers(study)), design)
+    return analyse(tabulate(study, reword=PUBLIC.reason), design)
 
 
 def study_design(study: Study) -> Design:
     """Return the design. Take it before the answers: a study that finishes in between is still running."""
-    status = study_status(study)
-    lineups = list(study.lineups.with_systems())
-    pairs = [(*pair, lineup.identical) for lineup in lineups for pair in combinations(lineup.names, 2)]
-    compared = {name for lineup in lineups for name in lineup.names}
+    status, asked, names = study_status(study), asked_in(study), Lineups(study).names
+    lineups = dict(study.lineups.values_list("id", "identical"))
+    identical: Counter[tuple[str, str]] = Counter()
+    for lineup, count in lineups.items():
+        identical.update(dict.fromkeys(combinations(names[lineup], 2), count))
+    compared = {name for lineup in lineups for name in names[lineup]}
     systems = [name for name in study.systems.values_list("name", flat=True) if name in compared]
-    items = list(study.items.filter(sampled=True).order_by("position").values_list("key", "text", "tag"))
+    sample = study.items.filter(sampled=True)
+    items = list(sample.order_by("position").values_list("key", "text", "tag"))
     gold = study.judges.filter(gold_answers__gt=0).order_by("id")
-    shown = study.tasks.filter(quota__gt=0).values("item")
-    bleu = score_study(study)
+    tasks = Task.objects.filter(item=OuterRef("pk"))
+    # Items that are left to model judges have tasks without seats.
+    for_models = sample.filter(Exists(tasks), ~Exists(tasks.filter(quota__gt=0))).count()
+    criteria = [Criterion(**each) for question in asked.questions if (each := question.criterion())]
+    chooses = any(each.kind in ("preference", "ranking") for each in criteria)
+    bleu = score_study(study) if chooses else StudyBleu()
     stopping = study.rules.get("stopping", {})
     return Design(
         systems=systems,
-        pairs=[(a, b) for a, b, _ in pairs],
-        identical=pairs,
-        questions=[
-            Criterion(**each) for question in asked_in(study).questions if (each := question.criterion())
-        ],
-        sampled_items=len(items),
-        identical_items=len(items) - shown.distinct().count() if pairs else 0,
+        pairs=list(identical),
+        identical=[(*pair, count) for pair, count in identical.items()],
+        questions=criteria,
+        item_noun=asked.item_noun,
+        sampled_items=len(items) - for_models,
+        identical_items=sample.filter(~Exists(tasks)).count() if identical else 0,
         expected_order=[name for name in study.config.get("expected_order", []) if name in compared],
         alpha=stopping["alpha"] if stopping.get("enabled") else Design.alpha,
         status="finished" if status in FINISHED else status.value,

@@ -1,14 +1,22 @@
-"""BLEU (Papineni et al. 2002), computed by sacreBLEU."""
+"""BLEU (Papineni et al. 2002), with sacreBLEU's tokenisers, formula and signature."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
 
 from regen_core.errors import InputError
 from regen_core.text.scripts import KANA, SOUTHEAST_ASIAN, UNSPACED, count_words
 
 __all__ = ["BleuScore", "choose_tokeniser", "score_bleu"]
 
+Ints = NDArray[np.int64]
+
+ORDER = 4
 LANGUAGES = {"zh": "zh", "yue": "zh", **dict.fromkeys(("ja", "th", "lo", "km", "my", "bo", "dz"), "char")}
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _NOT_CHINESE = re.compile(f"[{KANA}{SOUTHEAST_ASIAN}]")
@@ -43,12 +51,56 @@ def score_bleu(
     if not references:
         raise InputError("There are no sentences to score.", "Give one sentence on each line.")
     tokeniser = tokeniser or choose_tokeniser(references)
-    corpus = BLEU(lowercase=lowercase, tokenize=tokeniser, force=True)
-    single = BLEU(lowercase=lowercase, tokenize=tokeniser, force=True, effective_order=True)
-    total = corpus.corpus_score(list(hypotheses), [list(references)]).score
-    sentences = [single.sentence_score(h, [r]).score for h, r in zip(hypotheses, references, strict=True)]
-    # A perfect match comes out of exp(log) as 100.00000000000004.
-    return BleuScore(min(total, 100.0), [min(s, 100.0) for s in sentences], str(corpus.get_signature()))
+    metric = BLEU(lowercase=lowercase, tokenize=tokeniser, force=True)
+    metric.sentence_score("", [""])  # It gives no signature before it has seen a reference.
+    lines = [(text.lower() if lowercase else text).rstrip() for text in (*hypotheses, *references)]
+    counts = _count_ngrams(*_tokenise(lines, metric.tokenizer, by_word=tokeniser == "13a"))
+
+    def score(row: list[int], *, effective_order: bool) -> float:
+        found = BLEU.compute_bleu(row[2:6], row[6:], row[0], row[1], "exp", effective_order=effective_order)
+        # A perfect match comes out of exp(log) as 100.00000000000004.
+        return min(found.score, 100.0)
+
+    sentences = [score(row, effective_order=True) for row in counts.tolist()]
+    total = score(counts.sum(axis=0).tolist(), effective_order=False)
+    return BleuScore(total, sentences, str(metric.get_signature()))
+
+
+def _tokenise(lines: list[str], tokenise: Callable[[str], str], *, by_word: bool) -> tuple[Ints, Ints]:
+    """Return a number for each token, and each line's count of them.
+
+    13a looks past a space only to join a word broken over lines, so other words are tokenised once each.
+    """
+    numbers: dict[str, int] = {}
+
+    @cache
+    def encode(piece: str) -> list[int]:
+        return [numbers.setdefault(token, len(numbers)) for token in tokenise(piece).split()]
+
+    pieces = (line.split() if by_word and "\n" not in line else [line] for line in lines)
+    encoded = [list(chain.from_iterable(map(encode, each))) for each in pieces]
+    return np.fromiter(chain.from_iterable(encoded), np.int64), np.array(list(map(len, encoded)))
+
+
+def _count_ngrams(tokens: Ints, lengths: Ints) -> Ints:
+    """Return each sentence's two lengths, then its matching n-grams, then all its n-grams, for n from 1 to 4.
+
+    The first half of the lines are the hypotheses. sacreBLEU counts the same, several times more slowly.
+    """
+    size = len(lengths) // 2
+    line = np.repeat(np.arange(len(lengths)), lengths)
+    start, end, gram = np.arange(len(tokens)), np.cumsum(lengths), line % size
+    matches = []
+    for n in range(ORDER):
+        fits = start + n < end[line]
+        start, line = start[fits], line[fits]
+        kinds, gram = np.unique(gram[fits] * (len(tokens) + 1) + tokens[start + n], return_inverse=True)
+        own, wanted = (np.bincount(gram[side], minlength=len(kinds)) for side in (line < size, line >= size))
+        sentence = np.zeros(len(kinds), np.int64)
+        sentence[gram] = line % size
+        matches.append(np.bincount(sentence, np.minimum(own, wanted), size))
+    totals = [np.maximum(lengths[:size] - n, 0) for n in range(ORDER)]
+    return np.column_stack([lengths[:size], lengths[size:], *matches, *totals]).astype(np.int64)
 
 
 def choose_tokeniser(references: Sequence[str], language: str = "") -> str:

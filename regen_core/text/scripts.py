@@ -2,7 +2,7 @@
 
 import re
 
-__all__ = ["HAN_AND_KANA", "KANA", "SOUTHEAST_ASIAN", "UNSPACED", "count_words"]
+__all__ = ["HAN_AND_KANA", "KANA", "SOUTHEAST_ASIAN", "UNSPACED", "count_words", "split_words"]
 
 # Each of these goes between the brackets of a regular expression.
 KANA = "\u3040-\u30ff\u31f0-\u31ff\uff66-\uff9f"
@@ -18,6 +18,10 @@ UNSPACED = HAN_AND_KANA + SOUTHEAST_ASIAN
 _WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 
 
+def split_words(text: str) -> list[str]:
+    """Return the words between spaces. In a script without spaces, each character is one."""
+    return text.split() if text.isascii() else _WORD.findall(text)
+
+
 def count_words(text: str) -> int:
-    """Count the words between spaces. In a script without spaces, each character counts as one."""
-    return len(text.split() if text.isascii() else _WORD.findall(text))
+    return len(split_words(text))

@@ -6,6 +6,7 @@ import pytest
 from evaluation.judging.observations import iter_answers
 from evaluation.judging.screening.standing import exclude_judge
 from evaluation.models import Judgement
+from evaluation.reports.answers import disclosed_answers
 from evaluation.reports.exports import export_study
 from tests.factories import UNSCREENED, Visitor, counted, make_study
 
@@ -39,14 +40,14 @@ def test_rows_are_in_screen_order():
     for _ in range(12):
         seen.append(visitor.texts)
         visitor.answer(regular="2")
-    answers = list(iter_answers(study))
-    assert [(answer.text_1, answer.text_2) for answer in answers] == seen
-    for answer in answers:
+    _, rows = exported(study)
+    assert [(row["text_1"], row["text_2"]) for row in rows] == seen
+    for row in rows:
         # The factory's systems add one, two and three of this word.
         assert (
-            answer.winner
-            == answer.system_2
-            == ["alpha", "bravo", "charlie"][answer.text_2.count("again") - 1]
+            row["winner"]
+            == row["system_2"]
+            == ["alpha", "bravo", "charlie"][row["text_2"].count("again") - 1]
         )
 
 
@@ -55,7 +56,8 @@ def test_answers_that_do_not_count_say_why():
     Visitor(study).answer(regular="1").undo().answer(regular="tie")
     exclude_judge(Visitor(study).answer().judge, "asleep")
     assert [
-        (answer.values["choice"], answer.counted, answer.excluded_reason) for answer in iter_answers(study)
+        (answer.values["choice"], answer.counted, answer.excluded_reason)
+        for answer in disclosed_answers(study)
     ] == [
         ("1", False, "undone"),
         ("tie", True, ""),
@@ -68,5 +70,5 @@ def test_a_study_with_no_answers_exports_its_header():
 
 
 def test_the_number_of_queries_does_not_grow_with_the_answers(study, django_assert_max_num_queries):
-    with django_assert_max_num_queries(5):
+    with django_assert_max_num_queries(6):
         assert len(list(iter_answers(study))) > 24

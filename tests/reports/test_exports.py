@@ -10,7 +10,7 @@ import pytest
 
 from evaluation.config.study import parse_config
 from evaluation.judging.screening.standing import exclude_judge
-from evaluation.reports.exports import EXPORTS, export_study
+from evaluation.reports.exports import EXPORTS, export_study, lacking_exports
 from evaluation.reports.results import study_results
 from regen_core.errors import InputError
 from regen_core.stats.importing import ImportOptions, analyse_file
@@ -153,8 +153,8 @@ def test_identities_and_secrets_stay_out_unless_asked_for():
 
 def test_every_export_of_a_simulated_study_says_so(study):
     study.simulated = True
-    for format, kind in EXPORTS.items():
-        export = export_study(study, format)
+    for format in EXPORTS.keys() - lacking_exports(study):
+        export, kind = export_study(study, format), EXPORTS[format]
         assert "simulated" in export.filename
         assert kind.binary or b"simulated" in b"".join(export.chunks).lower(), format
     assert all(analyse_file(upload(study, format))["simulated"] for format in ("xlsx", "archive"))

@@ -1,5 +1,6 @@
 import json
 import math
+from random import Random
 
 import pytest
 
@@ -99,3 +100,20 @@ def test_the_command_ignores_spare_blank_lines_and_warns_of_split_accents(regen,
 def test_the_tokeniser_follows_the_language_and_the_script(text, language, tokeniser):
     assert choose_tokeniser([text], language) == tokeniser
     assert score_bleu([text], [text]).bleu == pytest.approx(100)
+
+
+@pytest.mark.parametrize("tokeniser", ["13a", "zh", "char"])
+def test_every_score_is_sacrebleus_own(tokeniser):
+    from sacrebleu.metrics import BLEU
+
+    random = Random(1)
+    pieces = [*"aAb5.,-東 \n\u00a0", " ", " ", "a b ", "&amp;", "<skipped>"]
+    texts, references = (["".join(random.choices(pieces, k=n % 30)) for n in range(300)] for _ in range(2))
+    corpus, single = (BLEU(lowercase=True, tokenize=tokeniser, effective_order=on) for on in (False, True))
+    found = score_bleu(texts, references, tokeniser=tokeniser)
+    assert found.bleu == pytest.approx(corpus.corpus_score(texts, [references]).score)
+    expected = [
+        single.sentence_score(text, [each]).score for text, each in zip(texts, references, strict=True)
+    ]
+    assert found.sentences == pytest.approx(expected)
+    assert found.signature == str(corpus.get_signature())

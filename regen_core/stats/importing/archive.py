@@ -8,11 +8,12 @@ import hashlib
 import json
 import zipfile
 import zlib
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from regen_core.errors import InputError
-from regen_core.stats import Design, Judgement, Judgements
+from regen_core.stats import Design, Judgement, Judgements, Score, ScoreTable
 from regen_core.text.files import Source, Upload, name_of
 from regen_core.text.limits import IN_MEMORY, Limits, describe_size
 from regen_core.text.spreadsheet import unescape_cell
@@ -23,9 +24,11 @@ MANIFEST, DESIGN, JUDGEMENTS = "manifest.json", "design.json", "judgements.csv"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, csv.Error, EOFError, RuntimeError)
 _DAMAGE_INSIDE = (ValueError, LookupError, TypeError, AttributeError)
 
-_READ = frozenset(Judgement._fields) - {"tag"}  # Tags come from the design.
+_SHARED = ("judge", "item", "document", "question", "kind", "excluded_reason")
+_PAIR = ("system_1", "system_2", "choice", "text_1", "text_2")
 
 Folder = Path | zipfile.Path
+Tables = tuple[Judgements, ScoreTable]
 
 
 def is_archive(source: Source) -> bool:
@@ -34,7 +37,7 @@ def is_archive(source: Source) -> bool:
     return unpacked or name_of(source).lower().endswith(".zip")
 
 
-def read_archive(source: Source, *, limits: Limits = IN_MEMORY) -> tuple[Judgements, Design]:
+def read_archive(source: Source, *, limits: Limits = IN_MEMORY) -> tuple[Tables, Design]:
     """Return the arguments of `analyse`. An archive whose judgements or design were altered is refused."""
     name = name_of(source)
     try:
@@ -63,7 +66,7 @@ def _find_folder(archive: zipfile.ZipFile, limits: Limits) -> Folder:
     return zipfile.Path(archive, min(manifests, key=len).removesuffix(MANIFEST))
 
 
-def _read(folder: Folder, limits: Limits) -> tuple[Judgements, Design]:
+def _read(folder: Folder, limits: Limits) -> tuple[Tables, Design]:
     manifest = json.loads((folder / MANIFEST).read_bytes())
     if manifest["format"] != FORMAT:
         cause = f"The archive is in format {manifest['format']!r}, and this version reads format {FORMAT}."
@@ -74,8 +77,8 @@ def _read(folder: Folder, limits: Limits) -> tuple[Judgements, Design]:
             raise InputError(cause, f"Export it again, or analyse {JUDGEMENTS} by itself.")
     csv.field_size_limit(max(csv.field_size_limit(), limits.line_characters))
     with (folder / JUDGEMENTS).open("r", encoding="utf-8", newline="") as text:
-        judgements = Judgements.from_rows(map(_judgement, csv.DictReader(text)))
-    return judgements, Design.from_dict(json.loads((folder / DESIGN).read_bytes()))
+        tables = read_rows(map(_unescape, csv.DictReader(text)))
+    return tables, Design.from_dict(json.loads((folder / DESIGN).read_bytes()))
 
 
 def _digest(path: Path | zipfile.Path) -> str:
@@ -84,7 +87,25 @@ def _digest(path: Path | zipfile.Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _judgement(row: dict[str, str]) -> Judgement:
-    cells: dict[str, Any] = {name: unescape_cell(row[name]) for name in row if name in _READ}
-    cells.update(counted=row["counted"] == "true", seconds=float(row["seconds"]))
-    return Judgement(**cells)
+def _unescape(row: dict[str, str]) -> dict[str, Any]:
+    return {name: unescape_cell(cell) for name, cell in row.items()} | {"counted": row["counted"] == "true"}
+
+
+def read_rows(rows: Iterable[Mapping[str, Any]]) -> Tables:
+    """Return the choices and the scores among the rows of a study's judgement table."""
+    scores: list[Score] = []
+
+    def choices() -> Iterator[Judgement]:
+        for row in rows:
+            cells = {name: row.get(name) or "" for name in _SHARED}
+            cells |= {"counted": row["counted"], "seconds": float(row["seconds"])}
+            if row.get("choice"):
+                grade = None if row.get("grade") in (None, "") else float(row["grade"])
+                yield Judgement(**cells, **{name: row[name] for name in _PAIR}, grade=grade)
+            elif row.get("system"):
+                score = row["score"] if row["question_kind"] == "label" else float(row["score"])
+                scores.append(
+                    Score(**cells, system=row["system"], score=score, screen=f"{row['screen']:0>12}")
+                )
+
+    return Judgements.from_rows(choices()), ScoreTable.from_rows(scores)

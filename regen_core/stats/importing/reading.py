@@ -14,6 +14,7 @@ from regen_core.stats.importing.account import ROWS_SHOWN, Account
 from regen_core.stats.importing.answers import read_truth
 from regen_core.stats.importing.archive import is_archive, read_archive
 from regen_core.stats.importing.decoding import decode_answers
+from regen_core.stats.importing.exported import KIND, read_export
 from regen_core.stats.importing.frame import Frame
 from regen_core.stats.importing.layout.finding import Layout, find_layout
 from regen_core.stats.importing.layout.tools import TOOLS, recognise
@@ -75,7 +76,15 @@ def read_frame(frame: Frame, options: ImportOptions, account: Account, key: Fram
     account.name, account.encoding, account.rows = frame.name, frame.encoding, len(frame)
     account.format, account.header = options.format or recognise(frame), list(frame.columns)
     account.parsed = [list(frame.columns), *frame.head(ROWS_SHOWN)]
-    layout = one_answer_a_row(find_layout(frame, key, TOOLS[account.format], options, account), account)
+    layout = find_layout(frame, key, TOOLS[account.format], options, account)
+    simulated, stopped = (
+        bool(frame.get(name).share(read_truth)) for name in ("simulated", "optional_stopping")
+    )
+    if account.format == "regen" and KIND in layout.frame and not options.columns:
+        choices, numbers, questions = read_export(layout, account)
+        design = replace(_design(layout, simulated=simulated), questions=questions)
+        return Imported(choices, account.source(), simulated, stopped, numbers, design)
+    layout = one_answer_a_row(layout, account)
     named = name_fields(layout, account)
     check_unused(layout, named, account)
     rows = decode_answers(drop_invalid(named, account), layout, account)
@@ -84,10 +93,7 @@ def read_frame(frame: Frame, options: ImportOptions, account: Account, key: Fram
     rows, shown = _split_and_exclude(rows, layout, account)
     account.read = show_rows(rows)
     account.notes += _remarks(rows, layout)
-    simulated, stopped = (
-        bool(frame.get(name).share(read_truth)) for name in ("simulated", "optional_stopping")
-    )
-    design = _design(rows, layout, simulated=simulated)
+    design = replace(_design(layout, simulated=simulated), questions=_questions(rows, layout))
     scores = to_scores(rows, labels=options.labels) if "system" in rows else None
     judgements = to_judgements(rows) if scores is None else Judgements.from_rows([])
     as_shown = None
@@ -122,7 +128,7 @@ def analyse_imported(
 ) -> Row:
     """Return the results document of a file that has been read."""
     design = replace(imported.design, alpha=0.05 if alpha is None else alpha, expected_order=expected_order)
-    results = analyse(imported.judgements if imported.scores is None else imported.scores, design)
+    results = analyse([imported.judgements, *filter(None, [imported.scores])], design)
     if imported.as_shown:
         _restore_agreement(results, imported.as_shown, design)
     if imported.stopped:
@@ -172,7 +178,7 @@ def _split_and_exclude(rows: Frame, layout: Layout, account: Account) -> tuple[F
     return split, shown
 
 
-def _design(rows: Frame, layout: Layout, *, simulated: bool) -> Design:
+def _questions(rows: Frame, layout: Layout) -> list[Criterion]:
     options, kind = layout.options, "label" if layout.options.labels else _KINDS[layout.shape]
     lower = kind == "rating" and (options.lower_is_better or layout.tool.lower_is_better)
     if (options.lower_is_better or options.labels) and layout.shape != "score":
@@ -181,6 +187,11 @@ def _design(rows: Frame, layout: Layout, *, simulated: bool) -> Design:
     unnamed = "score" if "system" in rows else "choice"
     questions = rows.get("question").take(is_counted(rows))
     keys = [questions[row] or unnamed for row in np.sort(np.unique(questions.codes, return_index=True)[1])]
+    return [Criterion(key=key, kind=kind, lower_is_better=lower) for key in keys or [unnamed]]  # type: ignore[arg-type]
+
+
+def _design(layout: Layout, *, simulated: bool) -> Design:
+    options = layout.options
     rules = [f"chose-{name}" for name in options.drop_judges_choosing]
     item = layout.fields.get("item", [""])[0].lower()
     noun = (
@@ -191,7 +202,6 @@ def _design(rows: Frame, layout: Layout, *, simulated: bool) -> Design:
         else "item"
     )
     return Design(
-        questions=[Criterion(key=key, kind=kind, lower_is_better=lower) for key in keys or [unnamed]],  # type: ignore[arg-type]
         independent=options.independent,
         item_noun=layout.tool.item_noun or noun,
         simulated=simulated,
