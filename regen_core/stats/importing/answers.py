@@ -7,7 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
+import numpy as np
+
 from regen_core.errors import InputError
+from regen_core.stats.common.columns import Floats
 from regen_core.stats.importing.options import ImportOptions, Offer
 from regen_core.text.tables import fold
 
@@ -174,12 +177,11 @@ def usual_score(answer: str) -> float | None:
     return read_number(found[1] if found and not is_number(answer) else answer.removesuffix("%"))
 
 
-def find_missing_codes(numbers: set[float]) -> set[float]:
+def find_missing_codes(numbers: Floats) -> list[int]:
     """Return the numbers, such as -1 or 99, that lie so far off the scale that they may mean "no answer"."""
-    low, high = numbers & {-1, -9, -99, -999}, numbers & {99, 999}
-    scale = numbers - low - high
-    if not scale:
-        return set()
-    return {code for code in low if min(scale) - code > 1 and min(scale) >= 0} | {
-        code for code in high if max(scale) * 9 < code
-    }
+    low, high = (-1, -9, -99, -999), (99, 999)
+    scale = numbers[~np.isin(numbers, low + high)]
+    if not len(scale):
+        return []
+    below = [code for code in low if scale.min() >= 0 and scale.min() - code > 1]
+    return below + [code for code in high if scale.max() * 9 < code]

@@ -31,12 +31,14 @@ def decode_answers(rows: Frame, layout: Layout, account: Account) -> Frame:
         return _compare_ranks(rows, account)
     if layout.options.labels:
         return account.leave_out(rows, ~rows["answer"].test(bool), "no answer")
-    return _decode_scores(rows, layout, account)
+    rows = _decode_scores(rows, layout, account)
+    return _add_up(rows) if layout.tool.repeats == "sum" else rows
 
 
 def _decode_choices(rows: Frame, layout: Layout, account: Account) -> Frame:
     regular = is_regular(rows)
     counts = rows["answer"].take(regular).counts
+    total = sum(counts.values())
     given, usual = _find_meanings(list(counts), layout)
     find_side = partial(_find_side, given, usual, key_of(layout.fields["choice"][0]))
     sides = combine(find_side, rows["answer"], rows["system_1"], rows["system_2"])
@@ -53,11 +55,9 @@ def _decode_choices(rows: Frame, layout: Layout, account: Account) -> Frame:
     account.explain(
         counts, {a: meanings[a].describe(graded=graded) if a in meanings else None for a in counts}
     )
-    if unknown and (
-        on_a_scale or any(map(codes.mentions_a_side, unknown)) or not _are_slips(unknown, counts)
-    ):
+    if unknown and (on_a_scale or any(map(codes.mentions_a_side, unknown)) or not _are_slips(unknown, total)):
         known = "1, 2, tie, both_bad or invalid; 1+ and 2+ are clearer wins"
-        raise _ask(rows, unknown, counts, known, codes.offer_scales(real))
+        raise _ask(rows, unknown, total, known, codes.offer_scales(real))
     choices = sides.map(lambda side: side.removeprefix("name").replace("ambiguous", "") or "invalid")
     causes = rows["answer"].map(lambda answer: _cause(answer, "a side, a system of its pair or a tie"))
     account.reject(rows, causes.put(~regular | choices.test("invalid".__ne__), ""))
@@ -109,19 +109,19 @@ def _is_unknown(answer: str, count: int, meanings: dict[str, Meaning]) -> bool:
     return answer not in meanings and (not is_missing(answer) or (count > 1 and answer.lower() == "none"))
 
 
-def _are_slips(unknown: dict[str, int], counts: dict[str, int]) -> bool:
-    share = sum(unknown.values()) / sum(counts.values())
+def _are_slips(unknown: dict[str, int], total: int) -> bool:
+    share = sum(unknown.values()) / total
     return share < _SLIPS or (share <= 0.5 and max(unknown.values()) == 1 and len(unknown) <= 3)
 
 
 def _ask(
-    rows: Frame, unknown: dict[str, int], counts: dict[str, int], meanings: str, offers: Sequence[Offer]
+    rows: Frame, unknown: dict[str, int], total: int, meanings: str, offers: Sequence[Offer]
 ) -> NeedsMapping:
     order = sorted(unknown, key=lambda answer: -unknown[answer])
     named = name_some([f"“{answer[:60]}”" for answer in order])
     example = shlex.quote(f"{order[0][:60]}=MEANING")
     return NeedsMapping(
-        f"{sum(unknown.values()):,} of {sum(counts.values()):,} answers are not known: {named}.",
+        f"{sum(unknown.values()):,} of {total:,} answers are not known: {named}.",
         f"Say what each means, as in --answer {example} ({meanings}).",
         rows.name,
         rows.first_line(rows["answer"].test(unknown.__contains__)),
@@ -149,45 +149,40 @@ def _compare_ranks(rows: Frame, account: Account) -> Frame:
 
 
 def _decode_scores(rows: Frame, layout: Layout, account: Account) -> Frame:
+    """Look only at the answers that are not plain numbers on the scale, since all the rest may differ."""
     stated = {
         code: each for code, each in layout.tool.answers.items() if each == "invalid" or is_number(each)
     }
-    given = codes.given_scores({**stated, **layout.options.answers})
-    regular = is_regular(rows)
-    counts = rows["answer"].take(regular).counts
-    _refuse_thousands(rows, [answer for answer in counts if "," in answer and is_number(answer)])
-    numbers = {answer: read_number(answer) for answer in rows["answer"].counts}
-    doubtful = codes.find_missing_codes({each for answer in counts if (each := numbers[answer]) is not None})
-    special = {None, *doubtful, *map(read_number, given)}
+    given, regular = codes.given_scores({**stated, **layout.options.answers}), is_regular(rows)
+    _refuse_thousands(
+        rows, [answer for answer in rows["answer"].values if "," in answer and is_number(answer)]
+    )
+    numbers = rows["answer"].numbers(read_number)
+    doubtful = codes.find_missing_codes(numbers[regular & ~np.isnan(numbers)])
+    odd = np.isnan(numbers) | np.isin(
+        numbers, [*doubtful, *(float(each) for each in given if is_number(each))]
+    )
+    if not odd.any():
+        return rows
     scores = {
-        answer: given.get(plain(answer), codes.usual_score(answer))
-        for answer, number in numbers.items()
-        if number in special
+        each: given.get(plain(each), codes.usual_score(each)) for each in rows["answer"].take(odd).counts
     }
+    counts = rows["answer"].take(odd & regular).counts
     unknown = {
-        answer: counts[answer]
-        for answer, score in scores.items()
-        if answer in counts
-        and plain(answer) not in given
-        and not is_missing(answer)
-        and score in (None, *doubtful)
+        answer: count
+        for answer, count in counts.items()
+        if plain(answer) not in given and not is_missing(answer) and scores[answer] in (None, *doubtful)
     }
-    account.explain(
-        counts, {a: None if a in unknown else _describe(scores[a]) for a in scores if a in counts}
-    )
-    if unknown and (
-        any(map(is_number, unknown)) or layout.tool.repeats == "sum" or not _are_slips(unknown, counts)
-    ):
-        raise _ask(rows, unknown, counts, "a number, or invalid", _offer_for_scores(unknown, layout))
-    invalid = rows["answer"].test(
-        {"", *(answer for answer, score in scores.items() if score is None)}.__contains__
-    )
+    account.explain(counts, {each: None if each in unknown else _describe(scores[each]) for each in counts})
+    total, must_know = int(regular.sum()), any(map(is_number, unknown)) or layout.tool.repeats == "sum"
+    if unknown and (must_know or not _are_slips(unknown, total)):
+        raise _ask(rows, unknown, total, "a number, or invalid", _offer_for_scores(unknown, layout))
+    invalid = odd & rows["answer"].test(lambda answer: scores.get(answer) is None)
     bad = rows.take(invalid & regular)
     account.reject(bad, Column.of(_cause(answer, f"a {layout.shape}") for answer in bad["answer"]))
-    if scores:
-        rows = rows.assign({"answer": rows["answer"].map(lambda cell: str(scores.get(cell, cell)))})
-    rows = rows.take(~invalid)
-    return _add_up(rows) if layout.tool.repeats == "sum" else rows
+    return rows.assign({"answer": rows["answer"].map(lambda cell: str(scores.get(cell, cell)))}).take(
+        ~invalid
+    )
 
 
 def _refuse_thousands(rows: Frame, with_commas: list[str]) -> None:

@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -64,8 +63,11 @@ class Column:
 
     def share(self, holds: Callable[[str], object]) -> float:
         """Return the share of the filled cells that pass a test, going by an even sample if many differ."""
-        sample = list(islice(self.counts.items(), 0, None, len(self.counts) // _SAMPLE + 1))
-        return sum(count for value, count in sample if holds(value)) / max(sum(n for _, n in sample), 1)
+        step = len(self.codes) // _SAMPLE + 1 if len(self.values) > _SAMPLE else 1
+        counts = (
+            Column.of(map(self.values.__getitem__, self.codes[::step])).counts if step > 1 else self.counts
+        )
+        return sum(count for value, count in counts.items() if holds(value)) / max(sum(counts.values()), 1)
 
     def put(self, rows: Mask, value: str) -> "Column":
         """Return a copy with `value` in the chosen rows."""

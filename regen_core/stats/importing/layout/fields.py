@@ -178,14 +178,13 @@ class _Search:
         names = self._look_up([*self.tool.columns.get("question", ()), *QUESTIONS])
         languages = [name for name in self._look_up(LANGUAGES) if len(self.frame[name].counts) > 1]
         free = self._free(self.frame.columns)
-        criteria = [
-            name for name in free if 1 < len(self.frame[name].counts) < 30 and self._lists_criteria(name)
-        ]
+        criteria = list(filter(self._lists_criteria, free))
         found = [*filter(self._is_question, names)] or criteria[:1]
         self._take("question", [*found, *languages], most=None)
 
     def _lists_criteria(self, name: str) -> bool:
-        return not self.tool.fixed and self.frame[name].share(is_criterion) >= 0.5
+        column = self.frame[name]
+        return not self.tool.fixed and column.share(is_criterion) >= 0.5 and 1 < len(column.counts) < 30
 
     def _is_question(self, name: str) -> bool:
         """Tell a criterion from the text of a prompt, and from another name for the system."""
