@@ -8,12 +8,16 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 
 from regen_core.errors import InputError
+from regen_core.questions.kinds import KINDS
 
 Place = tuple[str | int, ...]
 
 # What each pattern asks for, by the last key of its place that is listed here.
 _PATTERNS = {
     "language": "Give a language's code, such as en, he or zh-Hans.",
+    "judge_language": "Give a language's code, such as en, es or zh-Hans.",
+    "key": "Start with a letter, and use up to 40 letters, digits and _, as in fluency.",
+    "model_judges": "Use up to 60 letters, digits and _.",
     "intake": "Start with a letter, and use up to 40 letters, digits and _, as in first_language.",
     "completion_codes": "Use up to 64 letters, digits, - and _.",
 }
@@ -53,12 +57,16 @@ def suggest(word: str, options: Iterable[str]) -> str:
 def describe_error(error: ValidationError, root: type[BaseModel], file: str | None, toml: str) -> ConfigError:
     # A misspelt key also makes the right one missing, and the misspelling is the more useful news.
     detail: Any = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-    place: Place = detail["loc"]
+    place, kind = _without_kind(detail["loc"])
     dotted = _dotted(place)
     if isinstance(raised := detail.get("ctx", {}).get("error"), Mistake):
         cause, mend, place = raised.cause, raised.mend, place + raised.place
     elif detail["type"] == "extra_forbidden":
-        cause, mend = f"There is no key “{place[-1]}”.", _mend_key(place, root)
+        cause, mend = f"There is no key “{place[-1]}”.", _mend_key(place, root, kind)
+    elif detail["type"] in ("union_tag_invalid", "union_tag_not_found"):
+        given, place = detail["ctx"].get("tag", "")[:60], (*place, "kind")
+        cause = f"{_dotted(place)} cannot be “{given}”." if given else f"{_dotted(place)} is missing."
+        mend = suggest(given, KINDS)
     elif detail["type"] == "missing":
         cause, mend = f"{dotted} is missing.", "Add it."
     elif detail["type"] == "string_pattern_mismatch":
@@ -86,7 +94,16 @@ def check_values(value: Any, file: str | None, toml: str, place: Place = ()) -> 
         raise ConfigError(cause, "Remove it.", file, _find_line(toml, place))
 
 
+def _without_kind(place: Place) -> tuple[Place, str]:
+    """Take out of a question's place the kind that pydantic has put there, and return the two."""
+    if place[:1] == ("questions",) and len(place) > 2:
+        return place[:2] + place[3:], str(place[2])
+    return place, ""
+
+
 def _dotted(place: Place) -> str:
+    if place[:1] == ("questions",) and len(place) > 1 and isinstance(place[1], int):
+        return (f"{place[2]} of " if place[2:] else "") + f"question {place[1] + 1}"
     return ".".join(key for key in place if isinstance(key, str)) or "The configuration"
 
 
@@ -98,13 +115,24 @@ def _sections(model: type[BaseModel], path: str = "") -> Iterator[tuple[str, lis
                 yield from _sections(kind, f"{path}.{name}".lstrip("."))
 
 
-def _mend_key(place: Place, root: type[BaseModel]) -> str:
+def _mend_key(place: Place, root: type[BaseModel], kind: str) -> str:
     sections, key = dict(_sections(root)), str(place[-1])
+    if kind:
+        if owners := [name for name, model in KINDS.items() if key in model.model_fields]:
+            return (
+                f"It is for a {' or a '.join(owners)}, and this is a {kind}. Remove it, or change the kind."
+            )
+        if key in sections["display"]:
+            return "It belongs under [display]."
+        if key not in sections[""]:
+            return suggest(key, KINDS[kind].model_fields)
     for path, keys in sections.items():
         if key in keys:
             return (
                 f"It belongs under [{path}]." if path else "It belongs at the top, above the first [section]."
             )
+    if place[0] in ("question", "display") and any(key in model.model_fields for model in KINDS.values()):
+        return "It belongs under [[questions]], which takes the place of [question]."
     return suggest(key, sections.get(".".join(part for part in place[:-1] if isinstance(part, str)), []))
 
 

@@ -1,16 +1,28 @@
 """The one validated configuration behind study.toml, the browser and the API."""
 
+import math
 from collections.abc import Callable
 from itertools import combinations
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, StringConstraints, ValidationError, field_validator, model_validator
+from pydantic import (
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from evaluation.config import limits
 from evaluation.config.mistakes import ConfigError, Mistake, check_values, describe_error, suggest
+from evaluation.config.model_judges import ModelJudgeConfig
 from evaluation.config.options import Recruiting, Screening, ShortQuestion, Stopping
 from regen_core.errors import InputError
 from regen_core.questions import AnyQuestion, Display, Questionnaire, Section
+from regen_core.questions.blocks import balanced_rounds
+from regen_core.questions.preference import Preference
 
 Name = Annotated[
     str,
@@ -75,6 +87,8 @@ class SystemConfig(Texts):
     long_solver: Solver | None = Field(None, description="For long pieces")
     long_lm: FileName | None = Field(None, description="The model that long pieces back off to")
     long_order: int | None = Field(None, ge=2, le=6, description="Or the order of one trained on `corpus`")
+    neural: str | None = Field(None, max_length=193, description="A causal language model that joins in")
+    neural_budget: int | None = Field(None, ge=1, le=10_000, description="Tokens that it reads for each word")
     treebank: FileName | None = None
     model: str | None = Field(None, description="Of the tree realiser; best by default")
     tags: Literal["upos", "xpos"] | None = Field(None, description="By default XPOS, if there are any")
@@ -93,6 +107,17 @@ class SystemConfig(Texts):
 
             if name not in MODELS:
                 raise Mistake(f"There is no tree model “{name}”.", suggest(name, MODELS))
+        return name
+
+    @field_validator("neural")
+    @classmethod
+    def is_no_path(cls, name: str | None) -> str | None:
+        if name is not None:
+            from regen_core.ordering.neural.loading import HUB_NAME  # NumPy is slow to import.
+
+            if not HUB_NAME.fullmatch(name):
+                mend = "Give its name on the Hugging Face hub, or that of its folder in REGEN_NEURAL_MODELS."
+                raise Mistake(f"“{name}” is not the name of a neural model.", mend)
         return name
 
     @model_validator(mode="after")
@@ -114,6 +139,10 @@ class SystemConfig(Texts):
         if self.long_words and not (self.long_solver or self.long_lm or self.long_order):
             mend = "Add long_solver, long_lm or long_order, or remove it."
             raise Mistake("long_words does nothing by itself.", mend, "long_words")
+        if self.neural_budget and not self.neural:
+            raise Mistake(
+                "neural_budget does nothing by itself.", "Add neural, or remove it.", "neural_budget"
+            )
         if self.beam == 0 and not self.treebank:
             raise Mistake("A beam of 0 is for tree systems.", 'Use solver = "exact".', "beam")
         return self
@@ -137,7 +166,17 @@ class SystemConfig(Texts):
         return {name: kind for name, kind in named if name}
 
 
-_SEARCH = {"solver", "time_limit", "beam", "chop", "long_words", "long_solver", "long_lm"}
+_SEARCH = {
+    "solver",
+    "time_limit",
+    "beam",
+    "chop",
+    "long_words",
+    "long_solver",
+    "long_lm",
+    "neural",
+    "neural_budget",
+}
 _OPTIONS: dict[str, set[str]] = {
     "file": set(Texts.model_fields) - {"file"},
     "original": set(),
@@ -165,14 +204,16 @@ class StudyConfig(Section):
     baseline: Name | None = Field(None, description="Compares each other system with this one only")
     pairs: list[tuple[Name, Name]] = Field([], description="Compares these pairs only")
     panel: list[Name] = Field([], max_length=limits.PANEL, description="Each gets a link, and judges all")
+    items_for_people: int | None = Field(None, ge=1, description="People judge only this many items")
     sentences: Sentences = Sentences()
     systems: list[SystemConfig] = Field([], max_length=limits.SYSTEMS)
     question: ShortQuestion = ShortQuestion()
     questions: list[AnyQuestion] = Field([], max_length=limits.QUESTIONS, description="The first is primary")
-    display: Display = Display()
+    display: Display = Field(Display(), validate_default=True)
     screening: Screening = Screening()
     recruiting: Recruiting = Recruiting()
     stopping: Stopping = Stopping()
+    model_judges: list[ModelJudgeConfig] = Field([], max_length=limits.MODEL_JUDGES)
 
     @field_validator("seed", "judgements_per_pair", "pairs_per_judge", mode="before")
     @classmethod
@@ -195,6 +236,13 @@ class StudyConfig(Section):
     def shows_the_source_for_adequacy(cls, question: ShortQuestion) -> ShortQuestion:
         implied = question.preset == "adequacy" and "show_source" not in question.model_fields_set
         return question.model_copy(update={"show_source": True}) if implied else question
+
+    @field_validator("display")
+    @classmethod
+    def shows_the_source_too(cls, display: Display, checked: ValidationInfo) -> Display:
+        presets = [getattr(question, "preset", None) for question in checked.data.get("questions", [])]
+        implied = "adequacy" in presets and "show_source" not in display.model_fields_set
+        return display.model_copy(update={"show_source": True}) if implied else display
 
     @field_validator("slug")
     @classmethod
@@ -243,9 +291,9 @@ class StudyConfig(Section):
     @model_validator(mode="after")
     def names_agree(self) -> Self:
         names = self.names
-        for index, name in enumerate(names):
-            if name.casefold() in map(str.casefold, names[:index]):
-                raise Mistake(f"Two systems are called “{name}”.", "Rename one.", "systems", index, "name")
+        _require_distinct(names, "systems", "name")
+        _require_distinct([judge.name for judge in self.model_judges], "model_judges", "name")
+        _require_distinct([question.key for question in self.questions], "questions", "key")
         mentions = {
             "expected_order": self.expected_order,
             "baseline": [self.baseline] if self.baseline else [],
@@ -271,17 +319,22 @@ class StudyConfig(Section):
     def questions_agree(self) -> Self:
         if self.questions and self.question.preference != ShortQuestion().preference:
             raise Mistake("Both [question] and [[questions]] ask something.", "Keep one of them.", "question")
-        asked, keys = self.questionnaire, [question.key.casefold() for question in self.questions]
-        for index, question in enumerate(asked.questions):
-            if keys[index : index + 1] and keys[index] in keys[:index]:
-                raise Mistake(
-                    f"Two questions have the key “{question.key}”.", "Rename one.", "questions", index, "key"
-                )
+        asked = self.questionnaire
+        if asked.primary.is_optional:
+            cause = "The first question is the primary one, so it cannot be an optional comment."
+            raise Mistake(cause, "Put another question first, or set required = true.", "questions", 0)
+        for question in asked.questions:
             if asked.size not in question.sizes:
-                cause = f"A {question.kind} cannot be asked of {asked.size} outputs on a screen."
-                raise Mistake(
-                    cause, f"Set outputs = {question.sizes[0]}, or leave it out.", "display", "outputs"
-                )
+                cause = f"A {question.kind} cannot be asked of {asked.size} output{'s' * (asked.size > 1)}."
+                mend = f"Set outputs = {question.sizes[0]}, or leave it out."
+                raise Mistake(cause, mend, "display", "outputs")
+        for key in ("baseline", "pairs"):
+            if getattr(self, key) and asked.size != 2:
+                cause = f"{key} chooses pairs of systems, but a screen shows {asked.size}."
+                raise Mistake(cause, "Remove it, or set outputs = 2 under [display].", key)
+        if self.stopping.enabled and not isinstance(asked.primary, Preference):
+            cause = f"Optional stopping tests a preference, but the first question is a {asked.primary.kind}."
+            raise Mistake(cause, "Turn it off, or put a preference first.", "stopping", "enabled")
         return self
 
     @property
@@ -293,10 +346,28 @@ class StudyConfig(Section):
         size = display.outputs or min(usual, *(question.sizes[-1] for question in questions))
         return Questionnaire(questions=questions, display=display, size=size)
 
-    def lineups(self) -> list[tuple[str, ...]]:
-        """Return the systems that share a screen, each lineup in the order in which they are listed."""
+    @property
+    def skips_identical(self) -> bool:
+        """Say whether a screen of identical outputs is left out. That would bias a mean of ratings."""
+        asked = self.questionnaire
+        return self.identical == "skip" and asked.size > 1 and all(each.compares for each in asked.questions)
+
+    @property
+    def screens_per_item(self) -> int:
         size = self.questionnaire.size
-        return list(self.system_pairs() if size == 2 else combinations(self.names, size))
+        return len(self.system_pairs()) if size == 2 else math.ceil(len(self.systems) / size)
+
+    def rounds(self) -> list[list[tuple[str, ...]]]:
+        """Return the lineups of each round, with their systems as listed. Items take the rounds in turn."""
+        size, names = self.questionnaire.size, self.names
+        if size <= 2 or size >= len(names):
+            return [list(self.system_pairs() if size == 2 else combinations(names, size))]
+        rounds = balanced_rounds(len(names), size)
+        return [[tuple(names[index] for index in block) for block in blocks] for blocks in rounds]
+
+    def lineups(self) -> list[tuple[str, ...]]:
+        """Return the lineups of the first round, in which every system that is compared appears."""
+        return self.rounds()[0]
 
     def require_complete(self) -> None:
         if not self.systems and self.questionnaire.size == 1:
@@ -342,11 +413,19 @@ class StudyConfig(Section):
         """Spell out the configuration, so that a later version's defaults cannot change the study."""
         unused = {
             "panel": not self.panel,
+            "model_judges": not self.model_judges,
             "question": self.questions and self.question == ShortQuestion(),
             "questions": not self.questions,
-            "display": self.display == Display(),
+            "display": not self.questions and self.display == Display(),
         }
         return self.model_dump(mode="json", exclude_none=True, exclude={key for key in unused if unused[key]})
+
+
+def _require_distinct(names: list[str], section: str, key: str) -> None:
+    for index, name in enumerate(names):
+        if name.casefold() in map(str.casefold, names[:index]):
+            cause = f"Two {section.replace('_', ' ')} are called “{name}”."
+            raise Mistake(cause, "Rename one.", section, index, key)
 
 
 def parse_config(data: Any, *, file: str | None = None, toml: str = "") -> StudyConfig:
@@ -356,6 +435,9 @@ def parse_config(data: Any, *, file: str | None = None, toml: str = "") -> Study
         config = StudyConfig.model_validate(data)
     except ValidationError as error:
         raise describe_error(error, StudyConfig, file, toml) from None
+    if "seconds_per_pair" not in config.recruiting.model_fields_set:
+        usual = config.recruiting.model_copy(update={"seconds_per_pair": config.questionnaire.usual_seconds})
+        config = config.model_copy(update={"recruiting": usual})
     if config.recruiting.mode == "invitation" and "pairs_per_judge" not in config.model_fields_set:
         return config.model_copy(update={"pairs_per_judge": "all"})
     if config.stopping.enabled and "pairs_per_judge" not in config.model_fields_set:

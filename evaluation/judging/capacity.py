@@ -48,7 +48,9 @@ def raise_cap(study: Study, pairs: Cap, actor: Any = None) -> None:
 def refit_rules(study: Study, config: StudyConfig) -> None:
     """Fit a visit's length and gold to a larger study or cap. The caller holds the study's lock."""
     frozen, gold = Rules.of(study), study.gold.count()
-    fitted = Rules.derive(config, study.tasks.filter(lineup__in=study.lineups.all()).count(), gold)
+    fitted = Rules.derive(
+        config, study.tasks.filter(quota__gt=0, lineup__in=study.lineups.all()).count(), gold
+    )
     study.rules = study.rules | {
         "pairs_per_judge": fitted.pairs_per_judge,
         "expected_pairs": fitted.expected_pairs,

@@ -37,12 +37,14 @@ def open_study(
         return
     gold = make_gold(study, config, uploaded_gold, spare)
     build_tasks(study, config)
-    if not (tasks := study.tasks.count()):
+    if not (tasks := study.tasks.filter(quota__gt=0).count()):
         mend = 'Check that the systems\' files differ, or set identical = "show".'
-        raise InputError("There is nothing to judge: the outputs of every pair are identical.", mend)
+        raise InputError("There is nothing to judge: the outputs on every screen are identical.", mend)
     with locked_study(study) as current:
         if not current.launched_at:
             Gold.objects.bulk_create(gold, batch_size=500)
+            for model in config.model_judges:
+                current.model_judges.create(name=model.name, settings=model.model_dump())
             current.rules = Rules.derive(config, tasks, len(gold)).model_dump(mode="json")
             current.state, current.launched_at = Study.State.RUNNING, timezone.now()
             current.save(update_fields=["rules", "state", "launched_at"])

@@ -26,6 +26,9 @@ def with_system(config: StudyConfig, system: dict[str, Any]) -> StudyConfig:
     data["systems"].append(system)
     if config.pairs:
         data["pairs"] += [[name, system["name"]] for name in config.names]
+    if config.questions:
+        # A ranking would otherwise grow with the systems, and judges' screens are fixed at launch.
+        data["display"]["outputs"] = config.questionnaire.size
     return parse_config(data)
 
 

@@ -10,7 +10,7 @@ from evaluation.config.study import StudyConfig, parse_config
 from evaluation.judging.capacity import raise_cap
 from evaluation.judging.launch import close_seats, open_seats
 from evaluation.judging.locking import locked_study
-from evaluation.models import Assignment, Job, Judgement, Study, System
+from evaluation.models import Assignment, Job, Judgement, ModelAnswer, Study, System
 from evaluation.storage.files import Files, free_name, open_files, remove_files, storing_files, unused_files
 from evaluation.storage.holds import hold_study, operating
 from evaluation.storage.proposed import with_system, without_system, working_config
@@ -136,7 +136,8 @@ def withdraw_system(study: Study, name: str, actor: Any = None, *, confirmed: bo
 def remove_withdrawn(study: Study) -> None:
     """Delete the withdrawn systems that no judge was shown, and the files that nothing uses any more."""
     for system in System.with_withdrawn.filter(study=study, status=System.Status.WITHDRAWN):
-        if not _assignments_of(system).exists():
+        by_models = ModelAnswer.objects.filter(task__lineup__members__system=system)
+        if not (_assignments_of(system).exists() or by_models.exists()):
             delete_system(system)
     remove_files(unused_files(study))
 

@@ -20,7 +20,7 @@ from evaluation.studies.launch import require_draft, uploaded_gold
 
 @dataclass(frozen=True)
 class Size:
-    """An output that is not yet generated is taken to differ from the others.
+    """`pairs` counts screens of any size. An output that is not yet generated is taken to differ.
 
     `hours` and `cost` cover the quiz and gold too, but no platform's fee and no judge who is excluded.
     """
@@ -92,7 +92,9 @@ def _measure(study: Study, config: StudyConfig, rules: Rules, pairs: int) -> Siz
         sentences=sentences,
         all_sentences=study.items.count(),
         pairs=pairs,
-        identical=sentences * len(config.lineups()) - pairs,
+        identical=max(
+            min(config.items_for_people or sentences, sentences) * config.screens_per_item - pairs, 0
+        ),
         judgements=judgements,
         judges=judges,
         minutes_a_judge=math.ceil((rules.expected_pairs + checks) * seconds / 60),

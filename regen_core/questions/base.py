@@ -21,10 +21,12 @@ Form = Mapping[str, Sequence[str]]
 Wording = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 MOST_OUTPUTS = 7
+READING_SECONDS, FIELD_SECONDS = 4, 2
 EULER = 0.5772
 # The other fields of a judge's form.
-RESERVED_KEYS = ("turn", "seconds", "step", "undo", "visit")
-#: An expected entry for the output that must come out below all the others.
+RESERVED_KEYS = ("turn", "seconds", "step", "undo", "visit", "csrfmiddlewaretoken")
+#: Expected entries for two outputs, of which the first must come out above the second.
+BETTER, WORSE = "better", "worse"
 WORST = "worst"
 MISSING = "Please answer this question."
 UNKNOWN = "That is not one of the answers. Please choose again."
@@ -50,9 +52,9 @@ class Question(Section):
     #: The numbers of outputs that a screen with this question can show.
     sizes: ClassVar[range] = range(1, MOST_OUTPUTS + 1)
 
-    key: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$", description="Names it in forms and exports")
+    key: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$", description="Names it in results and exports")
     kind: str
-    text: Wording
+    text: Wording = Field(description="The question, as judges read it")
 
     @field_validator("key")
     @classmethod
@@ -65,6 +67,19 @@ class Question(Section):
     def per_output(self) -> bool:
         """Say whether it is asked of each output, rather than once for the screen."""
         return True
+
+    @property
+    def compares(self) -> bool:
+        """Say whether it asks only how outputs differ, so that there is nothing to ask of identical ones."""
+        return not self.per_output
+
+    @property
+    def is_optional(self) -> bool:
+        return False
+
+    def usual_seconds(self, size: int) -> float:
+        """Return a guess at the time that it takes to answer, once the outputs are read."""
+        return FIELD_SECONDS * len(self.field_names(size))
 
     @property
     def is_custom(self) -> bool:
@@ -124,10 +139,10 @@ class Question(Section):
         """Return the expected value for a screen that shows the outputs in this order."""
         return arrange(expected, order) if self.per_output else expected
 
-    def expect(self, damaged: int | None, size: int) -> Any:
-        """Return the expected value when that output alone is ruined, or None if nothing follows from it.
+    def expect(self, sound: int | None, ruined: int | None, size: int) -> Any:
+        """Return the expected value with a sound and a ruined text in these places, or None if none follows.
 
-        Without a damaged output, the outputs are one and the same well-formed text.
+        A screen of one output has only one of the two.
         """
         return None
 
@@ -142,7 +157,7 @@ class Question(Section):
         """Put a value, or an expected one, into words for a judge."""
         entries = value if self.per_output else [value]
         return ", ".join(
-            f"{place + 1}: " * (len(entries) > 1) + (WORST if entry == WORST else self.describe_entry(entry))
+            f"{place + 1}: " * (len(entries) > 1) + self.describe_entry(entry)
             for place, entry in enumerate(entries)
             if entry is not None
         )
@@ -173,6 +188,11 @@ class Question(Section):
     def criterion(self) -> dict[str, Any] | None:
         """Return the arguments of its `stats.Criterion`, or None if its answers are not analysed."""
         return {"key": self.key, "kind": self.kind, "text": self.text}
+
+
+def above(sound: int | None, ruined: int | None, size: int) -> list[str | None]:
+    """Return the expected value that asks only for one output to come out above another."""
+    return [{sound: BETTER, ruined: WORSE}.get(place) for place in range(size)]
 
 
 def perceive(qualities: Sequence[float], random: Random) -> list[float]:

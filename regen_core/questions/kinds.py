@@ -1,9 +1,10 @@
 """The kinds of question. A new one is added here, and nowhere else."""
 
-from typing import Annotated
+from typing import Annotated, get_args
 
 from pydantic import Field
 
+from regen_core.questions.base import Question
 from regen_core.questions.label import Label
 from regen_core.questions.preference import Preference
 from regen_core.questions.ranking import Ranking
@@ -11,3 +12,6 @@ from regen_core.questions.rating import Rating
 from regen_core.questions.text import Text
 
 AnyQuestion = Annotated[Preference | Rating | Ranking | Label | Text, Field(discriminator="kind")]
+KINDS: dict[str, type[Question]] = {
+    model.model_fields["kind"].default: model for model in get_args(get_args(AnyQuestion)[0])
+}

@@ -8,9 +8,9 @@ import math
 import re
 from collections.abc import Sequence
 from random import Random
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator
 
 from regen_core.questions.base import MISSING, UNKNOWN, Question, Wording, choose_one
 from regen_core.questions.observations import Observation, Scored
@@ -22,16 +22,17 @@ NONE_AND_SOME = "Please choose either “None of these” or some of the others.
 
 class Label(Question):
     kind: Literal["label"] = "label"
-    options: list[Wording] = Field(min_length=2, max_length=50)
+    options: list[Wording] = Field(min_length=2, max_length=50, description="What judges choose from")
     several: bool = Field(False, description="Any number of the options may be chosen")
 
-    @model_validator(mode="after")
-    def has_distinct_options(self) -> Self:
-        if len({NONE, *(option.casefold() for option in self.options)}) <= len(self.options):
-            raise ValueError(f"two options are the same, or one is “{NONE}”; reword it")
-        if any("\n" in option or "\r" in option for option in self.options):
-            raise ValueError("an option has a line break; put it on one line")
-        return self
+    @field_validator("options")
+    @classmethod
+    def are_distinct(cls, options: list[str]) -> list[str]:
+        if len({NONE, *(option.casefold() for option in options)}) <= len(options):
+            raise ValueError(f"two are the same, or one is “{NONE}”; reword it")
+        if any("\n" in option or "\r" in option for option in options):
+            raise ValueError("one has a line break; put it on one line")
+        return options
 
     def read(self, sent: Sequence[str], size: int) -> str | list[str]:
         if not self.several:
@@ -55,6 +56,9 @@ class Label(Question):
         known = {option.casefold(): option for option in self.options}
         expected: list[list[str] | None] = []
         for cell in (cell.strip().casefold() for cell in cells):
+            if self.several and cell == NONE:
+                expected.append([])
+                continue
             typed = [cell] if cell in known else [each for each in re.split(r"\s*[|;]\s*", cell) if each]
             if not set(typed) <= set(known):
                 raise ValueError(f"Write one of {', '.join(self.options)}, or several with | between them.")
@@ -67,6 +71,12 @@ class Label(Question):
             for given, wanted in zip(value, expected, strict=True)
             if wanted is not None
         )
+
+    def satisfy(self, expected: list[Any], size: int, random: Random) -> list[Any]:
+        return [
+            guess if wanted is None else wanted if self.several else random.choice(wanted)
+            for guess, wanted in zip(self.guess(size, random), expected, strict=True)
+        ]
 
     def describe_entry(self, entry: str | list[str]) -> str:
         if isinstance(entry, str):

@@ -5,7 +5,6 @@ A value is "1", "2", "tie" or "both_bad". With grades, the size of the win follo
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 from random import Random
 from typing import Any, ClassVar, Literal
 
@@ -53,12 +52,12 @@ class Preference(Question):
     sizes: ClassVar[range] = range(2, 3)
 
     kind: Literal["preference"] = "preference"
-    preset: Preset = "preference"
-    text: Wording = ""
-    first: Wording = ""
-    second: Wording = ""
-    tie: Wording = ""
-    ties: bool = True
+    preset: Preset = Field("preference", description="Gives any wording that is left out")
+    text: Wording = Field("", description="The question, as judges read it")
+    first: Wording = Field("", description="The answer that prefers the first output")
+    second: Wording = Field("", description="The answer that prefers the second")
+    tie: Wording = Field("", description="The answer that prefers neither")
+    ties: bool = Field(True, description="Judges may prefer neither")
     grades: Literal[5, 7] | None = Field(None, description="Points of a scale from one side to the other")
     both_bad: bool = Field(False, description="Offers “Both are bad”: a tie that is also counted apart")
 
@@ -82,7 +81,7 @@ class Preference(Question):
     def is_custom(self) -> bool:
         return all(self.text != wording[0] for wording in PRESETS.values())
 
-    @cached_property
+    @property
     def options(self) -> dict[str, str]:
         """Return each value's label, in their order on screen."""
         tie = {"tie": self.tie} if self.ties else {}
@@ -103,16 +102,14 @@ class Preference(Question):
     def reorder(self, expected: str, order: str) -> str:
         return expected if order == "01" else OTHER_SIDE.get(expected[0], expected[0]) + expected[1:]
 
-    def expect(self, damaged: int | None, size: int) -> str | None:
-        if damaged is None:
-            return "tie" if self.ties else None
-        return "1" if damaged else "2"
+    def expect(self, sound: int | None, ruined: int | None, size: int) -> str:
+        return "1" if ruined else "2"
 
     def read_expected(self, cells: Sequence[str], size: int) -> str:
         typed = "".join(filter(str.isalnum, cells[0].casefold().removesuffix(".0")))
         if typed not in TYPED:
             raise ValueError("Write 1, 2 or tie.")
-        if TYPED[typed] == "tie" and not self.ties:
+        if TYPED[typed] == "tie" and not (self.ties or self.both_bad):
             raise ValueError("This study's judges cannot give a tie. Delete the row, or allow ties.")
         return TYPED[typed]
 
@@ -121,7 +118,7 @@ class Preference(Question):
         return expected == ("tie" if value == "both_bad" else value.partition(":")[0])
 
     def describe(self, value: str) -> str:
-        return ({"1": self.first, "2": self.second} | self.options)[value]
+        return ({"1": self.first, "2": self.second, "tie": self.tie} | self.options)[value]
 
     def simulate(self, qualities: Sequence[float], random: Random) -> str:
         if self.ties and random.random() < TIE_RATE:

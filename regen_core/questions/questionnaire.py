@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from random import Random
 from typing import Any
 
-from regen_core.questions.base import Form, Question, Section, Unanswered
+from regen_core.questions.base import READING_SECONDS, Form, Question, Section, Unanswered
 from regen_core.questions.display import Display
 from regen_core.questions.kinds import AnyQuestion
 
@@ -32,6 +32,11 @@ class Questionnaire(Section):
         """Return what the study calls an item, in the singular, as it stands in mid-sentence."""
         return self.display.item_noun or ("sentence" if self.primary.usual_noun == "Sentence" else "item")
 
+    @property
+    def usual_seconds(self) -> float:
+        """Return a guess at the time that a screen of single sentences takes."""
+        return READING_SECONDS * self.size + sum(each.usual_seconds(self.size) for each in self.questions)
+
     def parse(self, form: Form) -> Values:
         """Return the form's answers, or raise `Unanswered` with all that is wrong."""
         values, problems = {}, {}
@@ -52,9 +57,9 @@ class Questionnaire(Section):
     def graded(self, expected: Values) -> list[Question]:
         return [question for question in self.questions if question.key in expected]
 
-    def expect(self, damaged: int | None) -> Values:
+    def expect(self, sound: int | None, ruined: int | None) -> Values:
         """Return what automatic gold expects. Ruining a text says nothing sure of a secondary criterion."""
-        expected = self.primary.expect(damaged, self.size)
+        expected = self.primary.expect(sound, ruined, self.size)
         return {} if expected is None else {self.primary.key: expected}
 
     def reorder(self, expected: Values, order: str) -> Values:

@@ -1,20 +1,33 @@
 """The order of up to seven outputs.
 
 A value is a rank for each place, where 1 is the best and equal ranks are ties. If only the best and the worst
-are asked for, the others have None. An expected entry is a rank, "worst", or None where anything will do.
+are asked for, the others have None. An expected entry is a rank, "better" or "worse", or None where
+anything will do.
 """
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, permutations
 from random import Random
 from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from regen_core.questions.base import MOST_OUTPUTS, WORST, Form, Question, Unanswered, choose_one, perceive
+from regen_core.questions.base import (
+    BETTER,
+    MOST_OUTPUTS,
+    WORSE,
+    Form,
+    Question,
+    Unanswered,
+    above,
+    choose_one,
+    perceive,
+)
 from regen_core.questions.observations import Observation, Preferred, Scored
 
 RANKS = [str(rank + 1) for rank in range(MOST_OUTPUTS)]
+# Stands for the ranks between the best and the worst.
+MIDDLE = 1.5
 SHARED_RANK = "Please give each text a different rank."
 BEST_IS_WORST = "The best and the worst must be different texts."
 
@@ -25,6 +38,10 @@ class Ranking(Question):
     kind: Literal["ranking"] = "ranking"
     ties: bool = Field(True, description="Outputs may share a rank")
     best_worst: bool = Field(False, description="Asks only for the best and the worst")
+
+    @property
+    def compares(self) -> bool:
+        return True
 
     def usual_size(self, systems: int) -> int:
         return min(max(systems, 2), 4 if self.best_worst else MOST_OUTPUTS)
@@ -51,24 +68,37 @@ class Ranking(Question):
         meaning = "The text's number" if self.best_worst else "The text's rank; 1 is the best"
         return {"type": "integer", "enum": list(range(1, size + 1)), "description": meaning}
 
-    def expect(self, damaged: int | None, size: int) -> list[Any] | None:
-        return None if damaged is None else [WORST if at == damaged else None for at in range(size)]
+    def expect(self, sound: int | None, ruined: int | None, size: int) -> list[Any]:
+        return above(sound, ruined, size)
 
     def read_expected(self, cells: Sequence[str], size: int) -> list[int | None]:
-        typed = [[cell.strip().removesuffix(".0")] for cell in cells]
-        try:
-            return self.parse(dict(zip(self.field_names(size), typed, strict=True)), size)
-        except Unanswered:
-            wanted = "the numbers of two texts" if self.best_worst else "a rank for each text"
-            raise ValueError(f"Write {wanted}, from 1 to {size}.") from None
+        typed = [cell.strip().removesuffix(".0") for cell in cells]
+        given = set(typed) - {""}
+        if len(given) < 2 or not given <= set(RANKS[:size]):
+            wanted = (
+                "the numbers of two texts" if self.best_worst else "different ranks for two or more texts"
+            )
+            raise ValueError(f"Write {wanted}, from 1 to {size}.")
+        if self.best_worst:
+            return [{typed[0]: 1, typed[1]: size}.get(number) for number in RANKS[:size]]
+        return [int(rank) if rank else None for rank in typed]
 
     def is_right(self, value: list[int | None], expected: list[Any]) -> bool:
-        if WORST not in expected:
+        """Grade the order alone. Texts that share an expected rank may come in any order."""
+        if WORSE in expected:
+            expected = [{BETTER: 1, WORSE: 2}.get(entry) for entry in expected]
+        elif self.best_worst:
             return value == expected
-        return value[expected.index(WORST)] == len(value)
+        ranks = [(wanted, given or MIDDLE) for wanted, given in zip(expected, value, strict=True) if wanted]
+        return all(first[1] < second[1] for first, second in permutations(ranks, 2) if first[0] < second[0])
+
+    def satisfy(self, expected: list[Any], size: int, random: Random) -> Any:
+        if WORSE in expected or self.best_worst:
+            return super().satisfy(expected, size, random)
+        return ranks_of([-(rank or 1) - random.random() for rank in expected])
 
     def describe_entry(self, entry: Any) -> str:
-        return f"rank {entry}"
+        return f"the {entry} of these two" if entry in (BETTER, WORSE) else f"rank {entry}"
 
     def simulate(self, qualities: Sequence[float], random: Random) -> list[int | None]:
         seen = perceive(qualities, random)
@@ -82,7 +112,7 @@ class Ranking(Question):
         """Give the ranks, or else the pairs that the best and worst settle: the middle ones did not tie."""
         if not self.best_worst:
             return [Scored(place, rank) for place, rank in enumerate(value) if rank]
-        ranks = [rank or 1.5 for rank in value]
+        ranks = [rank or MIDDLE for rank in value]
         pairs = [(a, b) for a, b in combinations(range(len(value)), 2) if ranks[a] != ranks[b]]
         return [Preferred(a, b, "1" if ranks[a] < ranks[b] else "2") for a, b in pairs]
 

@@ -1,41 +1,50 @@
 """How good each output is, on labelled points or a slider.
 
-A value is a number for each place. An expected entry is a range [low, high], "worst" for the output that must
-be rated below all the others, or None where anything will do.
+A value is a number for each place. An expected entry is a range [low, high], "better" and "worse" for two
+outputs that must be rated in that order, or None where anything will do.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator
 
-from regen_core.questions.base import WORST, Question, Wording, choose_one, perceive
+from regen_core.questions.base import BETTER, WORSE, Question, Wording, above, choose_one, perceive
 from regen_core.questions.observations import Observation, Scored
 
 MOST_POINTS = 11
-# A well-formed text belongs in the better two fifths of a scale, and a ruined one in the worse two.
-CLEAR_SHARE = 0.4
 
 
 class Rating(Question):
     kind: Literal["rating"] = "rating"
     scale: tuple[int, int] = Field((1, 5), description="Lowest and highest; over 11 points it is a slider")
     labels: list[Wording] = Field([], description="From lowest to highest, spread evenly over the scale")
-    lower_is_better: bool = False
+    lower_is_better: bool = Field(False, description="The lowest rating is the best one")
 
-    @model_validator(mode="after")
-    def has_a_usable_scale(self) -> Self:
-        low, high = self.scale
+    @field_validator("scale", mode="wrap")
+    @classmethod
+    def is_usable(cls, given: Any, validate: Callable[[Any], tuple[int, int]]) -> tuple[int, int]:
+        try:
+            low, high = validate(given)
+        except ValidationError:
+            raise ValueError(
+                "give the lowest and the highest rating as whole numbers, as in [1, 5]"
+            ) from None
         if not 1 <= high - low <= 100:
             raise ValueError(f"the scale is {low} to {high}; give the lowest first, and 2 to 101 points")
-        gaps = len(self.labels) - 1
-        if gaps == 0 or gaps >= MOST_POINTS or (gaps > 0 and not self.is_slider and (high - low) % gaps):
-            raise ValueError(
-                f"{len(self.labels)} labels do not fit {low} to {high}; label each point or both ends"
-            )
-        return self
+        return low, high
+
+    @field_validator("labels")
+    @classmethod
+    def fit_the_scale(cls, labels: list[str], checked: ValidationInfo) -> list[str]:
+        if labels and "scale" in checked.data:
+            (low, high), gaps = checked.data["scale"], len(labels) - 1
+            if not 0 < gaps < MOST_POINTS or (high - low < MOST_POINTS and (high - low) % gaps):
+                mend = "label both ends, or up to 11 evenly spaced points"
+                raise ValueError(f"{len(labels)} cannot be spread over {low} to {high}; {mend}")
+        return labels
 
     @property
     def points(self) -> range:
@@ -59,19 +68,21 @@ class Rating(Question):
         meanings = "; ".join(f"{point}: {label}" for point, label in self.anchors.items())
         return {"type": "integer", "enum": list(self.points), "description": meanings}
 
-    def expect(self, damaged: int | None, size: int) -> list[Any] | None:
+    def expect(self, sound: int | None, ruined: int | None, size: int) -> list[Any]:
+        """Expect a lone text in the better or the worse half of the scale. The middle is in neither."""
         if size > 1:
-            return None if damaged is None else [WORST if at == damaged else None for at in range(size)]
-        low, high = self.scale
-        reach = max(int(len(self.points) * CLEAR_SHARE), 1) - 1
-        at_bottom = (damaged is None) == self.lower_is_better
+            return above(sound, ruined, size)
+        (low, high), reach = self.scale, len(self.points) // 2 - 1
+        at_bottom = (ruined is None) == self.lower_is_better
         return [[low, low + reach] if at_bottom else [high - reach, high]]
 
     def read_expected(self, cells: Sequence[str], size: int) -> list[Any]:
         return [self.read_range(cell) if cell.strip() else None for cell in cells]
 
     def read_range(self, cell: str) -> list[int]:
-        found = re.fullmatch(r"(-?\d+)(?:\.0)?(?:\s*(?:-|–|to|\.\.)\s*(-?\d+))?", cell.strip().casefold())
+        found = re.fullmatch(
+            r"(-?\d{1,9})(?:[.,]0+)?(?:\s*(?:-|–|to|\.\.)\s*(-?\d{1,9}))?", cell.strip().casefold()
+        )
         ends = sorted(map(int, (found[1], found[2] or found[1]))) if found else []
         if not ends or not all(end in self.points for end in ends):
             low, high = self.scale
@@ -79,14 +90,19 @@ class Rating(Question):
         return ends
 
     def is_right(self, value: list[int], expected: list[Any]) -> bool:
-        worst = (max if self.lower_is_better else min)(value)
-        return all(
-            given == worst and value.count(worst) == 1 if wanted == WORST else wanted[0] <= given <= wanted[1]
-            for given, wanted in zip(value, expected, strict=True)
-            if wanted is not None
-        )
+        if WORSE in expected:
+            lead = value[expected.index(BETTER)] - value[expected.index(WORSE)]
+            return lead < 0 if self.lower_is_better else lead > 0
+        return all(ends[0] <= given <= ends[1] for given, ends in zip(value, expected, strict=True) if ends)
+
+    def satisfy(self, expected: list[Any], size: int, random: Random) -> Any:
+        if WORSE in expected:
+            return super().satisfy(expected, size, random)
+        return [random.randint(*(ends or self.scale)) for ends in expected]
 
     def describe_entry(self, entry: Any) -> str:
+        if entry in (BETTER, WORSE):
+            return f"the {entry} of these two"
         if isinstance(entry, list) and entry[0] != entry[1]:
             return f"{entry[0]} to {entry[1]}"
         point = entry[0] if isinstance(entry, list) else entry

@@ -1,6 +1,7 @@
 """Automatic gold: a sound text against a partly scrambled one, chosen to look like the study's own pairs.
 
 Many such pairs are made. For each of a random set of regular pairs, the one that looks most like it is kept.
+A screen of one output shows one of the two. A larger one shows both, among the systems' own outputs.
 """
 
 import math
@@ -15,7 +16,7 @@ from django.utils.crypto import salted_hmac
 
 from evaluation.config.study import StudyConfig
 from evaluation.judging.screening.likeness import Surface, overlap, profile
-from evaluation.judging.screening.scramble import Scrambler
+from evaluation.judging.screening.scramble import LEAST_SHARE, Scrambler
 from evaluation.models import Gold, Item, Output, Study, System
 from evaluation.storage.casing import study_casing, upload_style
 from regen_core.questions import Questionnaire
@@ -27,6 +28,11 @@ SpareOutputs = Mapping[str, Sequence[str]]
 Style = Callable[[str], str]
 
 REASON = "Some of the other text's words are in a jumbled order, so it is clearly the worse one."
+REASON_AMONG_MANY = "Some of the worse text's words are in a jumbled order."
+REASON_SOUND = "This text is well formed, so it belongs in the better half of the scale."
+REASON_SCRAMBLED = "This text's words are in a jumbled order, so it belongs in the worse half of the scale."
+# With nothing beside it, a text must be jumbled nearly throughout to be clearly bad.
+LONE_SHARE = 0.9
 SENTENCES = 5000
 LEAST_SENTENCES, STYLE_SENTENCES = 300, 40
 CANDIDATES_EACH, MOST_CANDIDATES, MOST_CHARACTERS = 25, 5000, 400_000
@@ -46,6 +52,7 @@ class Candidate(NamedTuple):
     item: Item
     sound: str
     scrambled: str
+    others: list[str]
     profile: tuple[float, ...]
 
 
@@ -56,18 +63,43 @@ def automatic_gold(study: Study, config: StudyConfig, size: int, spare: SpareOut
     inside = sampled_sentences(study, max(size, LEAST_SENTENCES), random)
     casing, regular = study_casing(study), regular_profiles(inside, config, size, random)
     style = style_of(study, inside[:STYLE_SENTENCES], casing)
-    for sentences in (spare_sentences(study, inside, spare, random), inside):
-        makers = (pairs_from(sentence, style, casing, random) for sentence in sentences)
+    asked, outside = config.questionnaire, spare_sentences(study, inside, spare, random)
+    if asked.size > 2:
+        outside = [each for each in outside if len(each.outputs) >= asked.size]
+    for sentences in (outside, inside):
+        makers = (pairs_from(sentence, asked.size, style, casing, random) for sentence in sentences)
         if candidates := gather(makers, size):
-            return [
-                as_gold(each, config.questionnaire) for each in closest(candidates, regular, size, random)
-            ]
+            chosen = closest(candidates, regular, size, random)
+            return list(lone_gold(chosen, asked)) if asked.size == 1 else [as_gold(c, asked) for c in chosen]
     return []
 
 
 def as_gold(pair: Candidate, asked: Questionnaire) -> Gold:
-    shown = {"contents": [pair.sound, pair.scrambled], "names": ["original", "scrambled"]}
-    return Gold(key=pair.item.key, source=pair.item.source, expected=asked.expect(1), reason=REASON, **shown)
+    return Gold(
+        key=pair.item.key,
+        source=pair.item.source,
+        contents=[pair.sound, pair.scrambled, *pair.others],
+        names=["original", "scrambled", *(f"output {at + 1}" for at in range(len(pair.others)))],
+        expected=asked.expect(0, 1),
+        reason=REASON_AMONG_MANY if pair.others else REASON,
+    )
+
+
+def lone_gold(pairs: Iterator[Candidate], asked: Questionnaire) -> Iterator[Gold]:
+    """Yield sound and scrambled texts in equal numbers. None is used twice, which would stand out."""
+    sound, scrambled = {}, []
+    for pair in pairs:
+        if len(sound) <= len(scrambled) and pair.sound not in sound:
+            sound[pair.sound] = pair
+        else:
+            scrambled.append(pair)
+    for good, bad in zip(sound.values(), scrambled, strict=False):
+        for item, text, name, expected, reason in (
+            (good.item, good.sound, "original", asked.expect(0, None), REASON_SOUND),
+            (bad.item, bad.scrambled, "scrambled", asked.expect(None, 0), REASON_SCRAMBLED),
+        ):
+            shown = {"source": item.source, "contents": [text], "names": [name]}
+            yield Gold(key=item.key, expected=expected, reason=reason, **shown)
 
 
 def originals(study: Study, sampled: bool, count: int, random: Random) -> list[Item]:
@@ -137,30 +169,45 @@ def regular_profiles(
     sentences: list[Sentence], config: StudyConfig, count: int, random: Random
 ) -> list[tuple[float, ...]]:
     """Return the profiles of `count` regular pairs, or none if the outputs are not made yet."""
-    system_pairs = config.system_pairs()
+    alone = config.questionnaire.size == 1
+    system_pairs = [(name, name) for name in config.names] if alone else config.system_pairs()
     pairs = [
         (outputs[a], outputs[b])
         for _, outputs in sentences
         for a, b in random.sample(system_pairs, min(len(system_pairs), 10))
-        if a in outputs and b in outputs and outputs[a] != outputs[b]
+        if a in outputs and b in outputs and (alone or outputs[a] != outputs[b])
     ]
     return [profile(Surface(a), Surface(b)) for a, b in random.choices(pairs, k=count if pairs else 0)]
 
 
 def pairs_from(
-    sentence: Sentence, style: Style, casing: Casing, random: Random
+    sentence: Sentence, size: int, style: Style, casing: Casing, random: Random
 ) -> Iterator[Candidate | None]:
     """Yield pairs from one sentence without end, and None for each try that gives no fair one."""
     original = Surface(style(sentence.item.text))
     outputs = [Surface(text) for text in dict.fromkeys(sentence.outputs.values()) if text]
-    sound = sound_texts(original, outputs)
-    scramblers = [Scrambler(each.text, casing) for each in outputs or [original]]
+    sound = sound_texts(original, outputs) if size > 1 else [original]
+    scramblers = [(each.text, Scrambler(each.text, casing)) for each in outputs or [original]]
     while True:
-        good, copy = random.choice(sound), random.choice(scramblers).scramble(random)
+        good, (base, scrambler) = random.choice(sound), random.choice(scramblers)
+        copy = scrambler.scramble(random, LEAST_SHARE if size > 1 else LONE_SHARE)
         bad = Surface(copy or "")
         kept = overlap(bad.bigrams, original.bigrams)
         fair = copy and len(good.sequence) > 1 and kept <= MOST_KEPT * overlap(good.bigrams, original.bigrams)
-        yield Candidate(sentence.item, good.text, bad.text, profile(good, bad)) if fair else None
+        others = fill_screen(sentence, good.text, base, size, random) if size > 2 else []
+        looks = profile(good, bad) if size > 1 else profile(good, good)
+        yield Candidate(sentence.item, good.text, bad.text, others, looks) if fair else None
+
+
+def fill_screen(sentence: Sentence, sound: str, base: str, size: int, random: Random) -> list[str]:
+    """Return outputs for a screen's other places, from systems other than those whose texts are there."""
+    texts = list(sentence.outputs.values())
+    for used in (base, sound):
+        if used in texts:
+            texts.remove(used)
+    random.shuffle(texts)
+    # Review counts the gold before generated outputs exist.
+    return (texts + [sound] * size)[: size - 2]
 
 
 def sound_texts(original: Surface, outputs: list[Surface]) -> list[Surface]:

@@ -1,9 +1,9 @@
 """Which gold a judge meets, on which side and when. All of it follows from the judge's seed."""
 
-import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import zip_longest
 from random import Random
 
 from evaluation.judging.rules import Rules
@@ -14,30 +14,43 @@ from regen_core.questions.orders import screen_orders
 #: A gold question, and the order in which its texts are shown.
 Showing = tuple[Gold, str]
 HAND = 4
+SWAP = str.maketrans("01", "10")
 
 
 def deal(pool: Sequence[Gold], asked: Questionnaire, seed: int) -> Iterator[Showing]:
     """Yield the pool in this judge's order.
 
-    The right answer takes each place on the screen in turn, so no one button can pass. Gold whose answer is
-    the same in any order, such as a tie, comes once in five.
+    Each screen order is matched by one with the first two texts swapped, so no one button can pass. Gold
+    whose answer is the same in any order, such as a tie, comes once in five while there is other gold.
     """
     random = Random(seed)
     orders = {gold.pk: distinct_orders(gold, asked) for gold in pool}
     placed = shuffled([gold for gold in pool if len(orders[gold.pk]) > 1], random)
-    fixed = shuffled([gold for gold in pool if len(orders[gold.pk]) == 1], random)
+    fixed = alternated(shuffled([gold for gold in pool if len(orders[gold.pk]) == 1], random), random)
     while placed or fixed:
-        rounds = range(math.ceil(HAND / max(asked.size, 2)))
-        places = [place for _ in rounds for place in random.sample(range(asked.size), asked.size)]
-        drawn = [placed.pop() for _ in range(min(len(places), len(placed)))]
-        hand = [
-            (gold, orders[gold.pk][place % len(orders[gold.pk])])
-            for gold, place in zip(drawn, places, strict=False)
-        ]
+        sides = [side for _ in range(HAND // 2) for side in random.sample(range(2), 2)]
+        drawn = [placed.pop() for _ in range(min(HAND, len(placed)))]
+        if asked.size > 2:
+            twins = [random.choice(screen_orders(asked.size)) for _ in range(HAND // 2)]
+            mirrored = random.sample(twins + [order.translate(SWAP) for order in twins], HAND)
+            hand = list(zip(drawn, mirrored, strict=False))
+        else:
+            hand = [(gold, orders[gold.pk][side]) for gold, side in zip(drawn, sides, strict=False)]
         if fixed:
             at = random.randint(0, len(hand))
             hand.insert(at, (fixed.pop(), screen_orders(asked.size)[-(random.random() < 0.5)]))
         yield from hand
+
+
+def alternated(pool: list[Gold], random: Random) -> list[Gold]:
+    """Reorder so that, drawn from the end, every right answer comes up once before any comes up again."""
+    by_answer = defaultdict(list)
+    for gold in reversed(pool):
+        by_answer[str(gold.expected)].append(gold)
+    turns = [[gold for gold in turn if gold] for turn in zip_longest(*by_answer.values())]
+    for turn in turns:
+        random.shuffle(turn)
+    return [gold for turn in reversed(turns) for gold in turn]
 
 
 def distinct_orders(gold: Gold, asked: Questionnaire) -> list[str]:

@@ -14,6 +14,8 @@ LEAST_TIMED_ANSWERS = 5
 LEAST_GOLD_JUDGES = 3
 # Sides are balanced, so a judge who reads favours one of them this much at most once in 500.
 LEAST_BUTTON_ANSWERS, ONE_OTHER_IN = 10, 15
+# Nothing balances ratings or labels: where the others mostly give the same one, it may well be right.
+USUAL_SHARE = 0.6
 
 
 @dataclass(frozen=True)
@@ -56,13 +58,18 @@ def judge_rows(study: Study) -> list[JudgeRow]:
     ):
         times[judge_id].append(seconds)
     buttons = buttons_pressed(study)
-    least = Rules.of(study).screening.fast_seconds
+    rules = Rules.of(study)
+    least, everyone = rules.screening.fast_seconds, Counter[str]()
+    for pressed in () if rules.questionnaire.primary.compares else buttons.values():
+        everyone.update(pressed)
     rows = []
     for judge in study.judges.order_by("id"):
         typical = median(times[judge.id]) if times[judge.id] and not study.simulated else None
         fast = typical is not None and typical < least and len(times[judge.id]) >= LEAST_TIMED_ANSWERS
         rows.append(
-            JudgeRow(judge, counted.get(judge.id, 0), typical, fast, is_one_button(buttons[judge.id]))
+            JudgeRow(
+                judge, counted.get(judge.id, 0), typical, fast, is_one_button(buttons[judge.id], everyone)
+            )
         )
     return rows
 
@@ -79,9 +86,13 @@ def buttons_pressed(study: Study) -> defaultdict[int, Counter[str]]:
     return buttons
 
 
-def is_one_button(buttons: Counter[str]) -> bool:
-    total = buttons.total()
-    return total >= LEAST_BUTTON_ANSWERS and total - max(buttons.values()) <= total // ONE_OTHER_IN
+def is_one_button(buttons: Counter[str], everyone: Counter[str]) -> bool:
+    """Say whether a judge nearly always gives one answer, and it is not the usual one among `everyone`."""
+    if (total := buttons.total()) < LEAST_BUTTON_ANSWERS:
+        return False
+    [(favourite, times)] = buttons.most_common(1)
+    is_usual = everyone[favourite] - times > USUAL_SHARE * max(everyone.total() - total, 0)
+    return total - times <= total // ONE_OTHER_IN and not is_usual
 
 
 def doubtful_gold(study: Study) -> list[DoubtfulGold]:

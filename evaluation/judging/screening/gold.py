@@ -23,7 +23,8 @@ def read_gold(source: Source, asked: Questionnaire) -> list[Gold]:
     An answer's column is named after its field on the judge's form, or `answer` for the primary question.
     """
     titles = [f"text_{place + 1}" for place in range(asked.size)]
-    table = read_table(source, expect=[*titles, "answer"])
+    fields = [name for question in asked.questions for name in question.field_names(asked.size)]
+    table = read_table(source, expect=[*titles, "answer", *fields])
     alone = ["text"] * (asked.size == 1)
     texts = [table.require(title, title.replace("text", "sentence"), *alone) for title in titles]
     answers, optional = answer_columns(table, asked), (table.find("reason"), table.find("source"))
@@ -51,7 +52,7 @@ def answer_columns(table: Table, asked: Questionnaire) -> dict[str, list[int]]:
     found = {}
     for question in asked.questions:
         names = question.field_names(asked.size)
-        if any(table.find(name) is not None for name in names):
+        if question.criterion() and any(table.find(name) is not None for name in names):
             found[question.key] = [table.require(name) for name in names]
     key = asked.primary.key
     names = [name.replace(key, "answer", 1) for name in asked.primary.field_names(asked.size)]
@@ -79,7 +80,7 @@ def check_contents(asked: Questionnaire, contents: list[str], expected: Values) 
         raise InputError("A text is empty.", "Give each text, or delete the row.")
     orders = screen_orders(asked.size)
     if len(set(contents)) == 1 and any(asked.reorder(expected, order) != expected for order in orders):
-        raise InputError("The texts are the same.", "Change one, or make the answer tie.")
+        raise InputError("The texts are the same.", "Change one, or give them the same answer, such as tie.")
 
 
 def make_gold(
@@ -88,11 +89,15 @@ def make_gold(
     """Return the study's gold, not yet stored."""
     gold = list(uploaded)
     automatic = config.screening.automatic_gold
-    pairs = study.items.filter(sampled=True).count() * len(config.lineups())
+    pairs = study.items.filter(sampled=True).count() * config.screens_per_item
     wanted = Rules.derive(
         config, pairs if config.pairs_per_judge == "all" else config.pairs_per_judge, MOST_POOL
     )
-    if wanted.screened and (not uploaded if automatic is None else automatic):
+    if (
+        wanted.screened
+        and config.questionnaire.expect(0, 1)
+        and (not uploaded if automatic is None else automatic)
+    ):
         met = wanted.quiz + wanted.gold_planned
         size = min(max(2 * met, met + (wanted.gold_extra or 0), LEAST_POOL), MOST_POOL)
         gold += automatic_gold(study, config, size, spare or {})

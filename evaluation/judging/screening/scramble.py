@@ -58,10 +58,10 @@ class Scrambler:
         self.gaps.append(text[done:])
         self.least_run = min(LEAST_CHARACTERS if unspaced else LEAST_RUN, len(self.words))
 
-    def scramble(self, random: Random) -> str | None:
+    def scramble(self, random: Random, least_share: float = LEAST_SHARE) -> str | None:
         """Return a copy with a run of its words in a clearly wrong order, or None if this run has none."""
         count = len(self.words)
-        least = max(self.least_run, math.ceil(LEAST_SHARE * count))
+        least = max(self.least_run, math.ceil(least_share * count))
         # Mostly short runs, since regular pairs have much of their order in common.
         length = min(random.randint(least, count) for _ in range(3))
         start = random.randint(0, count - length)

@@ -22,8 +22,10 @@ MOST_JUDGES = 100_000
 
 def usual_crowd(study: Study) -> dict[str, int]:
     """Return enough judges to finish the study, after screening has taken its share."""
+    if (rules := Rules.of(study)).panel:
+        return {"careful": rules.panel}
     seats = study.tasks.aggregate(seats=Sum("quota"))["seats"]
-    needed = SPARE_JUDGES * seats / Rules.of(study).expected_pairs
+    needed = SPARE_JUDGES * seats / rules.expected_pairs
     return {kind: math.ceil(needed * share) for kind, share in USUAL_CROWD.items()}
 
 
@@ -40,7 +42,8 @@ def assumed_strengths(study: Study, preference: float) -> dict[int, float]:
     ranked = sorted(
         study.systems.all(), key=lambda each: order.index(each.name) if each.name in order else -1
     )
-    return {system.id: rank * math.log(preference / (1 - preference)) for rank, system in enumerate(ranked)}
+    step, middle = math.log(preference / (1 - preference)), (len(ranked) - 1) / 2
+    return {system.id: (rank - middle) * step for rank, system in enumerate(ranked)}
 
 
 def simulate_crowd(

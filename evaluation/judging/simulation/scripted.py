@@ -18,8 +18,10 @@ from regen_core.questions.orders import arrange
 Chooser = Callable[[Assignment], Values | None]
 
 # How often each kind reads a screen properly. Otherwise they miss gold, and guess on the rest.
-ACCURACY = {"perfect": 1.0, "careful": 0.9, "sloppy": 0.6, "quitter": 1.0}
+ACCURACY = {"perfect": 1.0, "careful": 0.9, "sloppy": 0.6, "quitter": 1.0, "lenient": 0.9, "harsh": 0.9}
 KINDS = (*ACCURACY, "random", "coin", "same-button")
+# Added to every output's quality, which moves ratings and labels but no comparison. All judges vary a little.
+LENIENCY, LENIENCY_SPREAD = {"lenient": 1.5, "harsh": -1.5}, 0.7
 QUIT_CHANCE = 0.05
 
 
@@ -85,11 +87,13 @@ class Script:
 
     def toss(self) -> Values:
         """Take a random output for the ruined one, which is the best that can be done without reading."""
-        return self.asked.answer_gold(
-            self.asked.expect(self.random.randrange(self.asked.size)), self.random, rightly=True
-        )
+        places = [*range(self.asked.size), None][: max(self.asked.size, 2)]
+        ruined = places.pop(self.random.randrange(len(places)))
+        sound = self.random.choice(places) if len(places) > 1 else places[0]
+        return self.asked.answer_gold(self.asked.expect(sound, ruined), self.random, rightly=True)
 
     def judge(self, assignment: Assignment) -> Values:
         systems = Member.objects.filter(lineup__tasks=assignment.task_id).values_list("system", flat=True)
-        qualities = [self.strengths.get(system, 0) for system in systems]
+        leniency = Random(assignment.judge.seed).gauss(LENIENCY.get(self.kind, 0), LENIENCY_SPREAD)
+        qualities = [self.strengths.get(system, 0) + leniency for system in systems]
         return self.asked.simulate(arrange(qualities, assignment.order), self.random)

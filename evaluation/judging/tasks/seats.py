@@ -39,7 +39,11 @@ def take_seat(task: Task, order: str | None = None) -> int | None:
 def retake_seat(assignment: Assignment) -> bool:
     """Seat an assignment that lost its seat, if one is free with the order that its judge saw."""
     require_whole_study()
-    assignment.seat = take_seat(Task.objects.get(assignments=assignment), assignment.order)
+    task = Task.objects.get(assignments=assignment)
+    assignment.seat = take_seat(task, assignment.order)
+    if assignment.seat is None and task.filled < task.quota and task.study.rules.get("panel"):
+        # Nobody else could fill a member's seat, and a finished study matters more than one screen's order.
+        assignment.seat = take_seat(task)
     assignment.save(update_fields=["seat"])
     return assignment.seat is not None
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from random import Random
 from typing import Self
 
 from django.db.models import Avg
@@ -15,11 +16,14 @@ from evaluation.studies.checks.blinding import find_tells
 from evaluation.studies.inputs.materials import FIELDS, LABELS, Materials, Part
 from evaluation.studies.inputs.titles import Role, role_of, turn_of
 from regen_core.questions import Questionnaire
+from regen_core.questions.orders import screen_orders
 
 NEARLY_ALL = 0.95
 OUTPUTS_READ = 2000
 IDS_LISTED = 5
 FEW_JUDGES = 6
+# Screening tells readers from those who are right half of the time. This leaves room for sampling error.
+GUESSES, MOST_GUESSED = 400, 0.6
 CHARACTERS_A_SECOND = 20  # About 200 English words a minute.
 
 
@@ -63,28 +67,33 @@ def check_reading_time(study: Study, config: StudyConfig) -> Iterator[Concern]:
     """Warn if the time allowed, which by default suits single sentences, would underpay judges."""
     outputs = Output.objects.filter(item__study=study, item__sampled=True)
     characters = outputs.aggregate(mean=Avg(Length("text")))["mean"] or 0
-    reading, allowed = 2 * characters / CHARACTERS_A_SECOND, config.recruiting.seconds_per_pair
+    asked, allowed = config.questionnaire, config.recruiting.seconds_per_pair
+    reading = max(asked.size * characters / CHARACTERS_A_SECOND, asked.usual_seconds * bool(config.questions))
+    screen = "pair" if asked.size == 2 else "screen"
     if reading > 2 * allowed:
         message = (
-            f"A pair takes about {reading:,.0f} seconds to read, but the cost and the time promised to "
-            f"judges assume {allowed:g}. Raise the seconds a pair."
+            f"A {screen} takes about {reading:,.0f} seconds to read, but the cost and the time promised to "
+            f"judges assume {allowed:g}. Raise the seconds a {screen}."
         )
         yield Concern("design", message, "recruiting")
 
 
 def check_design(config: StudyConfig, rules: Rules, judges: int) -> Iterator[Concern]:
-    if not rules.screened:
-        wanted = config.screening.quiz or config.screening.gold_rate
-        mend = " To screen them, add original sentences or a table of gold." if wanted else ""
-        message = f"Judges are not screened, so careless answers will count.{mend}"
-        yield Concern("unscreened", message, "sentences" if wanted else "screening")
-    if 0 < judges < FEW_JUDGES:
+    asked, wanted = config.questionnaire, config.screening.quiz or config.screening.gold_rate
+    if not rules.screened and (wanted or not config.panel):
+        mend, step = " To screen them, add original sentences or a table of gold.", "sentences"
+        if not asked.expect(0, 1):
+            mend = f" No gold can be made for a {asked.primary.kind} question: add a table of your own."
+            step = "screening"
+        message = f"Judges are not screened, so careless answers will count.{mend * bool(wanted)}"
+        yield Concern("unscreened", message, step if wanted else "screening")
+    if 0 < judges < FEW_JUDGES and not config.panel:
         message = (
             f"{judges} judge{'s' * (judges > 1)} could do all the work, so the verdict may speak only for "
             "them. For one that holds for people in general, give each judge fewer pairs, or add judgements."
         )
         yield Concern("few-judges", message, "recruiting")
-    compared = {name for pair in config.system_pairs() for name in pair}
+    compared = {name for lineup in config.lineups() for name in lineup}
     for name in config.names:
         if name not in compared:
             yield Concern("not-compared", f"“{name}” is in none of the chosen pairs.", "comparison")
@@ -102,11 +111,30 @@ def check_gold(study: Study, asked: Questionnaire, gold: Sequence[Gold]) -> Iter
         )
         yield Concern("gold", message, "screening")
     if asked.primary.is_custom and any(each.automatic for each in gold):
+        expects = (
+            "choose an original over its scrambled copy"
+            if asked.size > 1
+            else "rate an original in the better half of the scale, and a scrambled text in the worse"
+        )
         message = (
-            "Automatic gold expects judges to choose an original over its scrambled copy. If that is not the "
-            "right answer to your question, honest judges will be excluded: upload gold of your own."
+            f"Automatic gold expects judges to {expects}. If that is not the right answer to your question, "
+            "honest judges will be excluded: upload gold of your own."
         )
         yield Concern("gold", message, "screening")
+    if gold and (share := _guessed(asked, gold)) > MOST_GUESSED:
+        message = (
+            f"A judge who does not read can get about {share:.0%} of the gold right, and may pass. "
+            "Vary the right answers, and accept fewer of them."
+        )
+        yield Concern("gold", message, "screening")
+
+
+def _guessed(asked: Questionnaire, gold: Sequence[Gold]) -> float:
+    """Estimate the share of the gold that a judge gets right with the best of several fixed answers."""
+    random, orders = Random(0), screen_orders(asked.size)
+    shown = [asked.reorder(random.choice(gold).expected, random.choice(orders)) for _ in range(GUESSES)]
+    answers = [asked.answer_gold(expected, random, rightly=True) for expected in shown[:10]]
+    return max(sum(asked.is_right(answer, expected) for expected in shown) for answer in answers) / GUESSES
 
 
 def _context(materials: Materials) -> Iterator[Concern]:

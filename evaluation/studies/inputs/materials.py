@@ -267,7 +267,7 @@ def _eligible(config: StudyConfig, materials: Materials) -> list[int]:
 def _check_size(config: StudyConfig, sentences: int) -> None:
     for count, limit, what in (
         (sentences * len(config.systems), limits.OUTPUTS, "outputs"),
-        (sentences * len(config.system_pairs()), limits.COMPARISONS, "pairs of outputs"),
+        (sentences * config.screens_per_item, limits.COMPARISONS, "screens"),
     ):
         if count > limit:
             cause = f"The study would have {count:,} {what}, and the limit is {limit:,}."
