@@ -1,6 +1,6 @@
 """Whether simple rules on the two texts can tell automatic gold from regular pairs, on real outputs.
 
-REGEN_TEST_DATA=... python -m benchmarks.gold [STUDY...]
+REGEN_TEST_DATA=... python -m benchmarks.gold [--outputs N] [STUDY...]
 """
 
 import json
@@ -26,7 +26,7 @@ from benchmarks.sites import Site
 from regen_core.lm import LanguageModel, load_model
 from regen_core.text.scripts import UNSPACED
 
-Pair = tuple[str, str]
+Screen = tuple[str, ...]
 Files = dict[str, list[str]]
 LAUNCHES = 10
 WMT = {"de-en": "wmt22-de-en", "en-he": "wmt23-en-he", "en-zh": "wmt23-en-zh"}
@@ -126,8 +126,8 @@ def set_up(name: str, data: Path) -> tuple[dict[str, Any], Files]:
     return config, files | {"ref.txt": lines(next(folder.glob("ref.*")))}
 
 
-def pairs_of(slug: str) -> tuple[list[Pair], list[Pair], float]:
-    """Return the gold of several launches, the regular pairs, and one launch's processor seconds."""
+def pairs_of(slug: str) -> tuple[list[Screen], list[Screen], float]:
+    """Return the gold of several launches, the regular screens, and one launch's processor seconds."""
     from evaluation.config.study import parse_config
     from evaluation.judging.queries import contents_of
     from evaluation.judging.screening.gold import make_gold
@@ -144,15 +144,19 @@ def pairs_of(slug: str) -> tuple[list[Pair], list[Pair], float]:
     return gold, [tuple(contents_of(Assignment(task=task))[0]) for task in study.tasks.all()], seconds
 
 
-def splits(rules: list[Callable[[str, str], float]], pairs: list[Pair]) -> Iterator[Any]:
-    """Yield which pairs each rule picks, at each of its thresholds and in both directions."""
+def splits(rules: list[Callable[[str, str], float]], screens: list[Screen]) -> Iterator[Any]:
+    """Yield which screens each rule picks, at each of its thresholds and in both directions.
+
+    A rule sees a screen's lowest and highest pair, or a lone text against an empty one.
+    """
     for rule in rules:
-        values = np.array([rule(a, b) for a, b in pairs], dtype=float)
-        for threshold in np.unique(np.quantile(values, np.linspace(0, 1, 41), method="lower")):
-            yield from (values <= threshold, values > threshold)
+        scores = [[rule(*pair) for pair in list(combinations(each, 2)) or [(*each, "")]] for each in screens]
+        for values in (np.min(scores, axis=1).astype(float), np.max(scores, axis=1).astype(float)):
+            for threshold in np.unique(np.quantile(values, np.linspace(0, 1, 41), method="lower")):
+                yield from (values <= threshold, values > threshold)
 
 
-def accuracies(gold: list[Pair], regular: list[Pair]) -> dict[str, float]:
+def accuracies(gold: list[Screen], regular: list[Screen]) -> dict[str, float]:
     """Return the balanced accuracy of the best rule of each family, and of the best two together."""
     weights = np.array([1 / len(gold)] * len(gold) + [-1 / len(regular)] * len(regular))
     picks = {
@@ -163,7 +167,7 @@ def accuracies(gold: list[Pair], regular: list[Pair]) -> dict[str, float]:
     return {name: (1 + lead) / 2 for name, lead in (best | {"Any two": both}).items()}
 
 
-def preferred(model: LanguageModel, gold: list[Pair]) -> float:
+def preferred(model: LanguageModel, gold: list[Screen]) -> float:
     """Return the share of gold whose right answer gains more from its order, so that rare words cancel."""
     random = Random(0)
 
@@ -172,13 +176,14 @@ def preferred(model: LanguageModel, gold: list[Pair]) -> float:
         shuffled = fmean(model.score(random.sample(tokens, len(tokens))) for _ in range(10))
         return (model.score(tokens) - shuffled) / len(tokens)
 
-    return sum(fluency(a) > fluency(b) for a, b in gold) / len(gold)
+    return sum(fluency(a) > fluency(b) for a, b, *_ in gold) / len(gold)
 
 
 @click.command(help=__doc__)
 @click.argument("names", nargs=-1, type=click.Choice(STUDIES))
 @click.option("--folder", type=Path, help="Keep the site here, and reuse its studies.")
-def main(names: tuple[str, ...], folder: Path | None) -> None:
+@click.option("--outputs", default=2, help="On a screen: 1 is rated, and 3 or more are ranked.")
+def main(names: tuple[str, ...], folder: Path | None, outputs: int) -> None:
     data = Path(os.environ["REGEN_TEST_DATA"])
     with tempfile.TemporaryDirectory() as scratch:
         site = Site(folder or Path(scratch))
@@ -191,12 +196,17 @@ def main(names: tuple[str, ...], folder: Path | None) -> None:
         django.setup()
         click.echo(" | ".join(["| Study", *RULES, "Any two", "4-gram agrees", "Seconds |"]))
         for name in names or STUDIES:
-            if f'"{name}"' not in made:
+            if json.dumps(slug := f"{name}-{outputs}") not in made:
                 config, files = set_up(name, data)
-                site.create({"slug": name, **config}, files)
-            gold, regular, seconds = pairs_of(name)
+                kind = {1: "rating", 2: "preference"}.get(outputs, "ranking")
+                config |= {
+                    "questions": [{"key": "q", "kind": kind, "text": "Well?"}],
+                    "display": {"outputs": outputs},
+                }
+                site.create({"slug": slug, **config}, files)
+            gold, regular, seconds = pairs_of(slug)
             cells = [f"{each:.0%}" for each in accuracies(gold, regular).values()]
-            fair = "" if name in ("en-he", "en-zh") else f"{preferred(model, gold):.1%}"
+            fair = "" if name in ("en-he", "en-zh") or outputs == 1 else f"{preferred(model, gold):.1%}"
             click.echo(" | ".join([f"| {name}", *cells, fair, f"{seconds:.1f} |"]))
 
 

@@ -1,4 +1,4 @@
-"""`regen plan`: the size and cost of a study that can detect a given preference."""
+"""`regen plan`: the size and cost of a study that can detect a given preference, or difference in ratings."""
 
 import json
 from collections.abc import Callable
@@ -22,7 +22,7 @@ def _with_options(function: Callable[..., None]) -> Callable[..., None]:
 @_with_options
 @click.option("--json", "as_json", is_flag=True, help="Print the plan as JSON.")
 def command(as_json: bool, **options: Any) -> None:
-    """Find the sentences, judgements, time and cost needed to detect a preference."""
+    """Find the sentences, judgements, time and cost needed to detect a difference between systems."""
     from regen_core.stats.planning import PlanRequest, plan_study
 
     plan = plan_study(PlanRequest(**options))

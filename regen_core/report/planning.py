@@ -20,9 +20,13 @@ class Setting(NamedTuple):
 
 SETTINGS = [
     Setting("preference", float, 0.6, "The better system's share of the answers other than ties."),
+    Setting(
+        "difference", float, None, "For ratings, in place of a preference: between two means, in points."
+    ),
+    Setting("outputs", int, None, "On a screen: 1 for ratings and 2 for a preference, or 3 to 7 to rank."),
     Setting("systems", int, 2, "Systems in the study."),
     Setting("judgements_per_pair", int, 5, "Judgements of each pair on each sentence."),
-    Setting("power", float, 0.8, "The chance of detecting the preference."),
+    Setting("power", float, 0.8, "The chance of detecting it."),
     Setting("sentences", int, None, "If their number is fixed, to find its power."),
     Setting("hourly_pay", float, 12, "In any currency."),
     Setting("system_pairs", int, None, "Pairs of systems compared, if not all."),
@@ -33,6 +37,9 @@ SETTINGS = [
     Setting("identical_rate", float, 0, "The share of outputs that are identical, and so not shown."),
     Setting("sentence_spread", float, 1.5, "How much sentences differ, in log odds."),
     Setting("judge_spread", float, 0.5, "How much judges' tastes differ, in log odds."),
+    Setting("output_spread", float, 0.5, "For ratings: how much a system's quality varies, in points."),
+    Setting("rating_spread", float, 0.7, "For ratings: how much judges of one output disagree, in points."),
+    Setting("taste_spread", float, 0.2, "For ratings: how much judges' likings for a system differ."),
     Setting("seconds_per_pair", float, 10, "Time to judge one pair."),
     Setting("reading_seconds", float, 60, "Time to read the instructions."),
     Setting("quiz_pairs", int, 5, "Quiz pairs for each judge."),
@@ -46,7 +53,10 @@ SETTINGS = [
 def describe_plan(plan: Results) -> list[str]:
     """Give the answer in a sentence, and then what it takes and how it was checked."""
     request, simulation = plan["request"], plan["simulation"]
-    aim = f"a preference of {100 * request['preference']:g}%"
+    sought, aim = "preference", f"a preference of {100 * request['preference']:g}%"
+    if request["difference"]:
+        sought, aim = "difference", f"a difference of {request['difference']:g} in mean rating"
+    screen = "regular screen" if request["difference"] or (request["outputs"] or 2) > 2 else "regular pair"
     if panel := plan["speaks_for"] == "panel":
         aim += f" in a panel of {counted(plan['judges'], 'judge')}"
     size = f"{counted(plan['sentences'], 'sentence')} and {counted(plan['judgements'], 'judgement')}"
@@ -56,14 +66,14 @@ def describe_plan(plan: Results) -> list[str]:
     sentences = [
         answer,
         f"Recruit {counted(plan['judges_to_recruit'], 'judge')} to keep {whole(plan['judges'])}. Each "
-        f"answers {counted(plan['pairs_per_judge'], 'regular pair')}, and with the instructions, quiz and "
+        f"answers {counted(plan['pairs_per_judge'], screen)}, and with the instructions, quiz and "
         f"gold takes about {counted(round(plan['minutes_per_judge']), 'minute')}. That is "
         f"{plan['hours']:,} hours in all, and costs {plan['cost']:,.2f} with fees.",
     ]
     if simulation:
         test = "panel" if panel else "clustered"
         sentences.append(
-            f"The {test} test found the preference in {percent(simulation['power'])}% of "
+            f"The {test} test found the {sought} in {percent(simulation['power'])}% of "
             f"{whole(simulation['runs'])} simulated studies of this size (standard error "
             f"{percent(simulation['standard_error'])}). The formula gives {percent(plan['power'])}%."
         )

@@ -1,4 +1,4 @@
-"""How large a study must be to detect a preference, and what it will cost.
+"""How large a study must be to detect a preference or a difference in ratings, and what it will cost.
 
 A formula for the clustered test's variance finds the size. The real test is then run on simulated studies of
 that size, which grows until they reach the power asked for.
@@ -8,22 +8,32 @@ import math
 from bisect import bisect_left
 from dataclasses import asdict, dataclass, replace
 
-import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from regen_core.errors import InputError
+from regen_core.stats.common.columns import Mask
 from regen_core.stats.common.figures import Row
 from regen_core.stats.common.verdicts import FEW
-from regen_core.stats.simulation import Population, deal_judges, simulate_tests
+from regen_core.stats.simulation import (
+    Population,
+    Raters,
+    deal_judges,
+    deal_screens,
+    simulate_ratings,
+    simulate_tests,
+)
 
 __all__ = ["PlanRequest", "plan_study"]
 
 MAX_SENTENCES = 1_000_000
 MAX_SIMULATED_ANSWERS = 30_000
 """Of one pair in one study. Beyond this the formula stands alone, so that a plan takes seconds."""
+MAX_SIMULATED_RATINGS, MAX_SIMULATED_SYSTEMS, RATING_RUNS = 10_000, 12, 400
 
 RANGES = {
     "preference": (0.501, 0.99),
+    "difference": (0.001, 100),
+    "outputs": (1, 7),
     "systems": (2, 200),
     "system_pairs": (1, 19_900),
     "power": (0.5, 0.99),
@@ -36,6 +46,9 @@ RANGES = {
     "identical_rate": (0, 0.95),
     "sentence_spread": (0, 5),
     "judge_spread": (0, 5),
+    "output_spread": (0, 100),
+    "rating_spread": (0.001, 100),
+    "taste_spread": (0, 100),
     "seconds_per_pair": (0.1, 3600),
     "reading_seconds": (0, 3600),
     "quiz_pairs": (0, 100),
@@ -51,6 +64,10 @@ RANGES = {
 class PlanRequest:
     preference: float = 0.6
     """The better system's share of the answers other than ties."""
+    difference: float | None = None
+    """Between two systems' mean ratings, in points. Given this, the plan is for ratings."""
+    outputs: int | None = None
+    """On a screen: by default one for ratings, or else two. More, with no difference, are ranked."""
     systems: int = 2
     system_pairs: int | None = None
     """By default, every pair of the systems."""
@@ -68,6 +85,10 @@ class PlanRequest:
     sentence_spread: float = 1.5
     judge_spread: float = 0.5
     """Both spreads are standard deviations in log odds."""
+    output_spread: float = 0.5
+    rating_spread: float = 0.7
+    taste_spread: float = 0.2
+    """These three are those of `Raters`."""
     seconds_per_pair: float = 10.0
     reading_seconds: float = 60.0
     quiz_pairs: int = 5
@@ -89,6 +110,23 @@ class PlanRequest:
                 f"{self.systems} systems cannot make {self.pairs:,} pairs of systems: the most is {most:,}.",
                 "Give the number of systems too, or fewer pairs.",
             )
+        if self.size > self.systems:
+            raise InputError(
+                f"{self.systems} systems cannot fill a screen of {self.size}.", "Give more systems."
+            )
+        if self.size == 1 and not self.difference:
+            raise InputError("One output on a screen can only be rated.", "Give the difference to detect.")
+        if self.system_pairs and (self.difference or self.size != 2):
+            raise InputError("System pairs are chosen only for a preference between two.", "Leave them out.")
+
+    @property
+    def size(self) -> int:
+        return self.outputs or (1 if self.difference else 2)
+
+    @property
+    def screens(self) -> int:
+        """Return the screens for each sentence: its pairs, or else the fewest that show every system."""
+        return self.pairs if self.size == 2 else math.ceil(self.systems / self.size)
 
     @property
     def pairs(self) -> int:
@@ -108,7 +146,7 @@ def plan_study(request: PlanRequest) -> Row:
     if sentences is None:
         raise InputError(
             f"No number of sentences gives {request.power:.0%} power with these settings.",
-            "Allow more judges, or plan for a larger preference.",
+            "Allow more judges, or plan for a larger difference.",
         )
     simulation = _simulate(request, sentences)
     for _ in range(10):
@@ -139,18 +177,26 @@ def _population(request: PlanRequest) -> Population:
 
 
 def _shown(request: PlanRequest, sentences: int) -> int:
-    return max(1, round(sentences * (1 - request.identical_rate)))
+    return sentences if request.difference else max(1, round(sentences * (1 - request.identical_rate)))
+
+
+def _shared(request: PlanRequest, sentences: int) -> int:
+    """Return the sentences on which a given pair of systems shares a screen."""
+    share = min(request.screens * math.comb(request.size, 2) / request.pairs, 1)
+    return max(1, round(_shown(request, sentences) * share))
 
 
 def _judges(request: PlanRequest, sentences: int) -> int:
-    judgements = _shown(request, sentences) * request.judgements_per_pair * request.pairs
+    judgements = _shown(request, sentences) * request.judgements_per_pair * request.screens
     return request.judges or max(
         FEW, request.judgements_per_pair, math.ceil(judgements / request.pairs_per_judge)
     )
 
 
 def _formula_power(request: PlanRequest, sentences: int) -> float:
-    shown, k, decisive = _shown(request, sentences), request.judgements_per_pair, 1 - request.tie_rate
+    if request.difference:
+        return _rating_power(request, sentences, request.difference)
+    shown, k, decisive = _shared(request, sentences), request.judgements_per_pair, 1 - request.tie_rate
     judges = min(_judges(request, sentences), shown * k)
     if (df := (shown if request.panel else min(shown, judges)) - 1) < 1:
         return 0.0
@@ -158,8 +204,22 @@ def _formula_power(request: PlanRequest, sentences: int) -> float:
     by_judge *= not request.panel
     shared = decisive * ((k - 1) * by_sentence + (shown * k / judges - 1) * by_judge)
     variance = max(0.25, request.preference * (1 - request.preference) + shared) / (shown * k * decisive)
+    return _t_power(request, request.preference - 0.5, variance, df)
+
+
+def _rating_power(request: PlanRequest, sentences: int, difference: float) -> float:
+    ratings = sentences * request.judgements_per_pair * request.screens * request.size / request.systems
+    judges = min(_judges(request, sentences), ratings)
+    if (df := (sentences if request.panel else min(sentences, judges)) - 1) < 1:
+        return 0.0
+    tastes = 0 if request.panel else request.taste_spread**2 / judges
+    variance = 2 * (request.output_spread**2 / sentences + request.rating_spread**2 / ratings + tastes)
+    return _t_power(request, difference, variance, df)
+
+
+def _t_power(request: PlanRequest, effect: float, variance: float, df: float) -> float:
     critical = stdtrit(df, 1 - request.alpha / request.pairs / 2)
-    return float(stdtr(df, (request.preference - 0.5) / math.sqrt(variance) - critical))
+    return float(stdtr(df, effect / math.sqrt(variance) - critical))
 
 
 def _sentences_needed(request: PlanRequest) -> int | None:
@@ -169,19 +229,41 @@ def _sentences_needed(request: PlanRequest) -> int | None:
 
 
 def _simulate(request: PlanRequest, sentences: int) -> Row | None:
-    shown, k = _shown(request, sentences), request.judgements_per_pair
+    found = (_simulate_ratings if request.difference else _simulate_preferences)(request, sentences)
+    if found is None:
+        return None
+    runs, power = len(found), float(found.mean())
+    return {"runs": runs, "power": power, "standard_error": math.sqrt(power * (1 - power) / runs)}
+
+
+def _simulate_preferences(request: PlanRequest, sentences: int) -> Mask | None:
+    shown, k = _shared(request, sentences), request.judgements_per_pair
     if shown * k > MAX_SIMULATED_ANSWERS:
         return None
     runs = min(2000, max(200, 2_000_000 // (shown * k)))
     judge_of = deal_judges(shown, k, min(_judges(request, sentences), shown * k))
     tests = simulate_tests(_population(request), judge_of, runs=runs, seed=request.seed, panel=request.panel)
-    power = float(np.mean((tests.p <= request.alpha / request.pairs) & (tests.preference > 0.5)))
-    return {"runs": runs, "power": power, "standard_error": math.sqrt(power * (1 - power) / runs)}
+    return (tests.p <= request.alpha / request.pairs) & (tests.preference > 0.5)
+
+
+def _simulate_ratings(request: PlanRequest, sentences: int) -> Mask | None:
+    k, screens = request.judgements_per_pair, sentences * request.screens
+    if screens * request.size * k > MAX_SIMULATED_RATINGS or request.systems > MAX_SIMULATED_SYSTEMS:
+        return None
+    raters = Raters(
+        request.difference or 0, request.output_spread, request.rating_spread, request.taste_spread
+    )
+    item, systems = deal_screens(sentences, request.systems, request.size, request.seed)
+    judge_of = deal_judges(screens, k, min(_judges(request, sentences), screens * k))
+    p = simulate_ratings(
+        raters, item, systems, judge_of, runs=RATING_RUNS, seed=request.seed, panel=request.panel
+    )
+    return p <= request.alpha / request.pairs
 
 
 def _size(request: PlanRequest, sentences: int) -> Row:
     """Cost a study. Excluded judges are paid in full, so the cost errs on the high side."""
-    judgements = _shown(request, sentences) * request.judgements_per_pair * request.pairs
+    judgements = _shown(request, sentences) * request.judgements_per_pair * request.screens
     judges = min(judgements, _judges(request, sentences))
     recruits = math.ceil(round(judges / (1 - request.exclusion_rate), 6))
     checks = request.quiz_pairs + request.gold_rate * judgements / judges
@@ -216,8 +298,11 @@ def _notes(request: PlanRequest, simulation: Row | None, asked_per_pair: int) ->
     if request.panel:
         notes.append(
             f"With fewer than {FEW} judges the plan is for the panel verdict, which speaks for these judges "
-            "on new sentences, and not for judges in general. The preference is the panel's own."
+            "on new sentences, and not for judges in general. The difference is the panel's own."
         )
+    if request.size != 2:
+        each = f"{request.screens} for each sentence"
+        notes.append(f"Judgements, and the settings for a pair, count screens of {request.size}: {each}.")
     if asked_per_pair > request.judgements_per_pair:
         notes.append(
             f"A judge answers a pair once, so judgements a pair are cut from {asked_per_pair} to "

@@ -1,10 +1,12 @@
-"""Simulated studies of one pair of systems, for checking plans and the tests themselves.
+"""Simulated studies, for checking plans and the tests themselves.
 
-An answer is a tie at a fixed rate. Otherwise b wins with log odds that add up the systems' difference, the
+A choice is a tie at a fixed rate. Otherwise b wins with log odds that add up the systems' difference, the
 sentence's effect and the judge's taste; the last two are normal, with the given spreads.
 """
 
 from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
@@ -12,9 +14,20 @@ from scipy.special import expit
 
 from regen_core.stats.common.clustered import bound_weights, clustered_share
 from regen_core.stats.common.columns import Floats, Ints
+from regen_core.stats.common.design import Design
 from regen_core.stats.preference.sign import sign_test
+from regen_core.stats.scores.pairs import ScoreTests
+from regen_core.stats.scores.table import Score, ScoreTable
 
-__all__ = ["Population", "SimulatedTests", "deal_judges", "simulate_tests"]
+__all__ = [
+    "Population",
+    "Raters",
+    "SimulatedTests",
+    "deal_judges",
+    "deal_screens",
+    "simulate_ratings",
+    "simulate_tests",
+]
 
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(61)
 _WEIGHTS = _WEIGHTS / _WEIGHTS.sum()
@@ -97,3 +110,57 @@ def simulate_tests(
         covered = (low <= population.preference) & (population.preference <= high)
         parts.append([test.mean, test.p, np.minimum(sign, 1), covered])
     return SimulatedTests(*np.hstack(parts))
+
+
+class Raters(NamedTuple):
+    """The second system's lead over the others, and standard deviations, all in points of the scale."""
+
+    difference: float
+    #: Of a system's true quality from one item to the next, apart from the item's own difficulty.
+    output_spread: float
+    #: Of one rating, apart from its judge's leniency and taste.
+    rating_spread: float
+    #: Of a judge's liking for a system.
+    taste_spread: float
+
+
+def deal_screens(items: int, systems: int, size: int, seed: int) -> tuple[Ints, Ints]:
+    """Return the item and the systems of each screen, in a random order."""
+    rng = np.random.default_rng(seed)
+    if size == 2:
+        shown = np.tile(list(combinations(range(systems), 2)), (items, 1))
+    else:
+        orders = np.argsort(rng.random((items, systems)))
+        shown = np.hstack([orders, orders[:, : -systems % size]]).reshape(-1, size)
+    order = rng.permutation(len(shown))
+    return order // (len(shown) // items), shown[order]
+
+
+def simulate_ratings(
+    raters: Raters,
+    items: Ints,
+    systems: Ints,
+    judge_of: Ints,
+    *,
+    runs: int,
+    seed: int = 0,
+    panel: bool = False,
+) -> Floats:
+    """Return the real test's p-value for the first two systems in each study, or 1 if it has them reversed.
+
+    The arrays have a row for each screen. Leniency and difficulty are left out, since the test cancels them.
+    """
+    rng = np.random.default_rng(seed)
+    columns = np.broadcast_arrays(judge_of[:, :, None], items[:, None, None], systems[:, None, :])
+    judge, item, system = (column.ravel() for column in columns)
+    rows = zip(judge.tolist(), item.tolist(), system.tolist(), strict=True)
+    table = ScoreTable.from_rows(Score(str(j), str(i), str(s), 0) for j, i, s in rows)
+    tests, count, p = ScoreTests(table, Design()), len(table.systems), np.ones(runs)
+    for run in range(runs):
+        scores = rng.normal(raters.difference * (table.system == 1), raters.rating_spread)
+        scores += rng.normal(0, raters.output_spread, (item.max() + 1, count))[item, system]
+        scores += rng.normal(0, raters.taste_spread * (not panel), (judge.max() + 1, count))[judge, system]
+        means, [pair, *_] = tests.run(scores, np.zeros(count), ["a", "b"])
+        if means[1] > means[0]:
+            p[run] = (pair.panel if panel else pair.general).p
+    return p

@@ -35,7 +35,7 @@ def test_failing_gold_flags_the_answers_and_reopens_their_pairs_at_once():
 
 def test_gold_comes_at_the_set_rate_on_top_of_the_regular_pairs():
     judge = Visitor(make_study(20)).work().judge
-    kinds = list(judge.assignments.order_by("number").values_list("kind", flat=True))
+    kinds = list(judge.assignments.order_by("number").values_list("purpose", flat=True))
     assert kinds[:5] == ["quiz"] * 5
     assert Counter(kinds[5:]) == {"regular": 50, "gold": 10}
     assert judge.ending == "complete"
@@ -123,7 +123,7 @@ def test_an_excluded_judges_pairs_reopen_and_reinstating_gives_back_only_free_se
     study = make_study(4, ("alpha", "bravo"), judgements_per_pair=1, screening=UNSCREENED)
     judge = Visitor(study).work().judge
     exclude_judge(judge, "too fast", "root")
-    assert reasons(study) == {"excluded by an admin": 4}
+    assert reasons(study) == {"excluded by an admin: too fast": 4}
     other = Visitor(study).work(1)
     reinstate_judge(judge, "a mistake", "root")
     other.work()

@@ -3,11 +3,11 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
-from statsmodels.stats.power import NormalIndPower
+from statsmodels.stats.power import NormalIndPower, TTestPower
 from statsmodels.stats.proportion import proportion_effectsize
 
 from regen_core.errors import InputError
-from regen_core.report.planning import SETTINGS
+from regen_core.report.planning import SETTINGS, describe_plan
 from regen_core.stats.planning import PlanRequest, plan_study
 from regen_core.stats.simulation import Population, deal_judges, simulate_tests
 
@@ -96,3 +96,29 @@ def test_the_command(regen):
     printed = json.loads(regen("plan", "--preference", "0.7", "--json").stdout)
     assert printed == plan(preference=0.7)
     assert str(printed["judgements"]) in regen("plan", "--preference", "0.7").stdout
+
+
+@pytest.mark.slow
+def test_ratings_with_no_tastes_need_the_sample_of_a_paired_t_test():
+    given = {"difference": 0.5, "outputs": 2, "judges": 1, "output_spread": 0.6, "rating_spread": 0.8}
+    textbook = TTestPower().solve_power(0.5 / 2**0.5, alpha=0.05, power=0.8)
+    result = plan(**given)
+    assert textbook - 1 <= result["sentences"] <= 1.15 * textbook
+    assert result["simulation"]["power"] == pytest.approx(result["power"], abs=0.06)
+    assert "To detect a difference of 0.5 in mean rating" in describe_plan(result)[0]
+
+
+def test_a_ranking_counts_screens_and_the_sentences_on_which_a_pair_meets():
+    given = {"systems": 6, "judges": 10, "preference": 0.7}
+    pairs, whole, halves = (
+        plan(outputs=outputs, sentences=sentences, **given)
+        for outputs, sentences in ((2, 20), (6, 20), (3, 50))
+    )
+    assert [each["judgements"] for each in (pairs, whole, halves)] == [1500, 100, 500]
+    assert pairs["power"] == whole["power"] == halves["power"]
+
+
+@pytest.mark.parametrize("given", [{"outputs": 1}, {"outputs": 3}, {"difference": 1, "system_pairs": 1}])
+def test_a_screen_that_cannot_be_planned_is_refused(given):
+    with pytest.raises(InputError):
+        PlanRequest(**given)

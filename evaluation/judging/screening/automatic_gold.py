@@ -66,10 +66,12 @@ def automatic_gold(study: Study, config: StudyConfig, size: int, spare: SpareOut
     asked, outside = config.questionnaire, spare_sentences(study, inside, spare, random)
     if asked.size > 2:
         outside = [each for each in outside if len(each.outputs) >= asked.size]
+    if asked.size == 1 and len(outside) < size:
+        outside += inside  # A sentence gives only one sound text.
     for sentences in (outside, inside):
         makers = (pairs_from(sentence, asked.size, style, casing, random) for sentence in sentences)
         if candidates := gather(makers, size):
-            chosen = closest(candidates, regular, size, random)
+            chosen = list(closest(candidates, regular, size, random))
             return list(lone_gold(chosen, asked)) if asked.size == 1 else [as_gold(c, asked) for c in chosen]
     return []
 
@@ -85,15 +87,11 @@ def as_gold(pair: Candidate, asked: Questionnaire) -> Gold:
     )
 
 
-def lone_gold(pairs: Iterator[Candidate], asked: Questionnaire) -> Iterator[Gold]:
+def lone_gold(pairs: list[Candidate], asked: Questionnaire) -> Iterator[Gold]:
     """Yield sound and scrambled texts in equal numbers. None is used twice, which would stand out."""
-    sound, scrambled = {}, []
-    for pair in pairs:
-        if len(sound) <= len(scrambled) and pair.sound not in sound:
-            sound[pair.sound] = pair
-        else:
-            scrambled.append(pair)
-    for good, bad in zip(sound.values(), scrambled, strict=False):
+    sound = list({pair.sound: pair for pair in pairs}.values())[: len(pairs) // 2]
+    scrambled = [pair for pair in pairs if pair not in sound]
+    for good, bad in zip(sound, scrambled, strict=False):
         for item, text, name, expected, reason in (
             (good.item, good.sound, "original", asked.expect(0, None), REASON_SOUND),
             (bad.item, bad.scrambled, "scrambled", asked.expect(None, 0), REASON_SCRAMBLED),

@@ -10,7 +10,7 @@ from regen_core.errors import InputError
 from regen_core.report.planning import SETTINGS, describe_plan, plan_table
 
 #: The first few settings are always shown; the rest are assumptions, folded away.
-MAIN_SETTINGS = 6
+MAIN_SETTINGS = 8
 
 
 class PlanForm(forms.Form):
