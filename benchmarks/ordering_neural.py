@@ -86,10 +86,15 @@ def main() -> None:
             neural = load_neural_model(name)
             for budget in [0, *arguments.budget]:
                 options = {"neural": neural, "neural_budget": budget} if budget else {}
-                runs.append({"corpus": corpus, "neural": name, "budget": budget} | measure(sentences, model, **options))
+                runs.append(
+                    {"corpus": corpus, "neural": name, "budget": budget}
+                    | measure(sentences, model, **options)
+                )
                 print(json.dumps(runs[-1]), flush=True)
                 if (name, budget, arguments.tuning) == (GPT2, DEFAULT_NEURAL_BUDGET, None):
-                    missed |= misses_target(runs[-1], next(run for run in reversed(runs) if not run["budget"]))
+                    missed |= misses_target(
+                        runs[-1], next(run for run in reversed(runs) if not run["budget"])
+                    )
     if arguments.plot:
         plot(runs, arguments.plot)
     raise SystemExit("A target was missed." if missed else 0)

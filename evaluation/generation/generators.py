@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evaluation.config.study import DEFAULT_ORDER, SystemConfig
+from evaluation.generation.neural import open_neural_model
 from evaluation.generation.training import corpus_model, tree_model, uploaded_model
 from evaluation.models import Item, Study, System
 from evaluation.storage.casing import study_casing
@@ -49,6 +50,7 @@ def _tokens(item: Item, tokenised: bool, split: Callable[[str], list[str]] | Non
 def _order_bags(study: Study, options: SystemConfig, tokenised: bool) -> Generator:
     for solver in filter(None, (options.solver, options.long_solver)):
         check_solver(solver)  # Before any training, which may take minutes.
+    neural = open_neural_model(options.neural) if options.neural else None
     notes: list[str] = []
 
     def load(name: str | None, order: int) -> LanguageModel:
@@ -61,11 +63,11 @@ def _order_bags(study: Study, options: SystemConfig, tokenised: bool) -> Generat
         return model
 
     model, casing = load(options.lm, options.order or DEFAULT_ORDER), study_casing(study)
-    keys = {"solver", "time_limit", "beam", "chop", "long_words", "long_solver"}
+    keys = {"solver", "time_limit", "beam", "chop", "long_words", "long_solver", "neural_budget"}
     search = options.model_dump(include=keys, exclude_none=True)
     if options.long_lm or options.long_order:
         search["long_model"] = load(options.long_lm, options.long_order or DEFAULT_ORDER)
-    system = systems.System(model, **search)
+    system = systems.System(model, neural=neural, **search)
 
     def make(item: Item) -> Made:
         found = system.regenerate(casing.uncapitalise(_tokens(item, tokenised, model.tokenise)))

@@ -13,6 +13,8 @@ REGEN_PROXIES = env.number("REGEN_PROXIES", 0)
 REGEN_ENTRIES_PER_MINUTE = env.number("REGEN_ENTRIES_PER_MINUTE", 300, least=1)
 REGEN_LOGIN_ATTEMPTS = env.number("REGEN_LOGIN_ATTEMPTS", 10, least=1)
 REGEN_LOG_LEVEL = env.choice("REGEN_LOG_LEVEL", ["info", "debug", "warning", "error"]).upper()
+REGEN_NEURAL_MODELS = Path(env.text("REGEN_NEURAL_MODELS") or REGEN_HOME / "neural-models").expanduser()
+REGEN_NEURAL_MEGABYTES = env.number("REGEN_NEURAL_MEGABYTES", 2000)
 
 DEBUG = env.flag("REGEN_DEBUG")
 SECRET_KEY = env.secret_key(REGEN_HOME)

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 from sacrebleu.metrics import BLEU
 
-from regen_core.stats.verdicts import holm
+from regen_core.stats.common.verdicts import holm
 from regen_core.text.bleu import choose_tokeniser
 
 __all__ = ["RESAMPLES", "Difference", "bootstrap_differences"]

@@ -161,7 +161,7 @@ class Search:
     def _order_neurally(
         self, problem: Problem, own: list[Words], model: LanguageModel, neural: "NeuralModel", started: float
     ) -> Ordering:
-        from regen_core.ordering.neural.search import SEEDS, improve  # NumPy is slow to import.
+        from regen_core.ordering.neural.search import SEEDS, improve  # It imports KenLM.
 
         listed = max(SEEDS, problem.nbest) if SOLVERS[self.solver].lists else 1
         seeds = self._solve(

@@ -142,7 +142,7 @@ def test_a_stuck_or_dead_child_is_cleared_away_and_replaced(model, monkeypatch, 
 def test_the_web_process_loads_no_solver():
     code = (
         "import django, sys; django.setup(); from evaluation.generation.trying import form;"
-        "form.trials.installed_solvers(); print({'kenlm', 'numba', 'elkai'} & {*sys.modules})"
+        "form.list_installed_solvers(); print({'kenlm', 'numba', 'elkai', 'torch'} & {*sys.modules})"
     )
     env = os.environ | {"DJANGO_SETTINGS_MODULE": "tests.settings"}
     assert subprocess.check_output([sys.executable, "-c", code], text=True, env=env) == "set()\n"

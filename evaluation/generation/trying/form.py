@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from evaluation.generation.trying import trials
 from evaluation.models import Study
 from regen_core.ordering import SOLVERS
+from regen_core.ordering.solvers import list_installed_solvers
 
 # The bag with which Horvat and Byrne open their paper.
 EXAMPLE = "Iraq list in a third joins the . of Bush's of critics policy senator republican"
@@ -50,7 +51,7 @@ class BagForm(forms.Form):
         fields: dict[str, Any] = self.fields
         fields["study"].queryset = studies
         fields["solvers"].choices = [
-            (name, f"{name}: {SOLVERS[name].description}") for name in trials.installed_solvers()
+            (name, f"{name}: {SOLVERS[name].description}") for name in list_installed_solvers()
         ]
 
     def has_options(self) -> bool:

@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -12,7 +11,7 @@ from evaluation.generation.training import find_corpus_model
 from evaluation.generation.trying.process import SolvingProcess
 from evaluation.models import Study, StudyFile
 from regen_core.errors import InputError
-from regen_core.ordering import DEFAULT_BEAM, SOLVERS, check_solver
+from regen_core.ordering import DEFAULT_BEAM, SOLVERS
 from regen_core.ordering.systems import LONG_WORDS
 from regen_core.text.tokenise import tokenise
 
@@ -23,6 +22,7 @@ REQUEST_SECONDS = 55.0
 # Waiting holds one of the threads that serve judges, so it is kept short.
 WAIT_SECONDS = 2.0
 NOT_READY = "Its model is not ready. Try again once the study's outputs have been generated."
+NOT_NEURAL = "Neural models are too heavy for this page. Use the command regen order --neural."
 
 _process, _turn = SolvingProcess(), threading.Lock()
 
@@ -48,17 +48,8 @@ class Trial:
     answer: dict[str, Any]
 
 
-def installed_solvers() -> list[str]:
-    names = []
-    for name in SOLVERS:
-        with suppress(InputError):
-            check_solver(name)
-            names.append(name)
-    return names
-
-
 def try_bag(study: Study, typed: Typed, *, solvers: Sequence[str] = (), nbest: int = 1) -> list[Trial]:
-    """A trial for each system, with its own solver or with each of `solvers`.
+    """Run a trial for each system, with its own solver or with each of `solvers`.
 
     A bag has no order to chop, so it is solved whole. A long one still backs off as the system says.
     """
@@ -71,6 +62,9 @@ def try_bag(study: Study, typed: Typed, *, solvers: Sequence[str] = (), nbest: i
     try:
         trials, deadline = [], time.monotonic() + REQUEST_SECONDS
         for system in (_for_length(each, words) for each in config.systems if each.kind == "ordering"):
+            if system.neural:
+                trials.append(Trial(system.name, "neural", {"error": NOT_NEURAL}))
+                continue
             model = _find_model(study, system, config.sentences.tokenised)
             for solver in solvers or [system.solver or "exact"]:
                 answer = {"error": NOT_READY}

@@ -50,21 +50,31 @@ def download_model(name: str, most_bytes: int | None = None) -> str:
     check_neural()
     if not HUB_NAME.fullmatch(name):
         raise InputError("This is neither a model's folder nor a name on the hub.", _EXAMPLE, name)
+    from huggingface_hub.errors import LocalEntryNotFoundError, RepositoryNotFoundError
+
+    with _quietly(), _explaining("The model cannot be downloaded", _CHECK_NAME, name):
+        try:
+            return _download(name, most_bytes)
+        except (LocalEntryNotFoundError, RepositoryNotFoundError) as error:
+            cause = "There is no such folder, and the hub did not supply such a model."
+            raise InputError(cause, _CHECK_NAME, name) from error
+
+
+def _download(name: str, most_bytes: int | None) -> str:
     from huggingface_hub import snapshot_download
     from huggingface_hub.errors import DryRunError
 
     download = partial(snapshot_download, name, allow_patterns=_FILES, ignore_patterns=["*/*"])
-    with _quietly(), _explaining("There is no such folder, and the hub did not supply it", _CHECK_NAME, name):
-        if most_bytes is None:
-            return download()
-        try:
-            size = sum(file.file_size for file in download(dry_run=True))
-        except DryRunError:  # The hub is out of reach.
-            return download(local_files_only=True)
-        if size > most_bytes:
-            cause = f"The model takes {size / 1e6:,.0f} MB, and the limit is {most_bytes / 1e6:,.0f} MB."
-            raise InputError(cause, "Choose a smaller one.", name)
+    if most_bytes is None:
         return download()
+    try:
+        size = sum(file.file_size for file in download(dry_run=True))
+    except DryRunError:  # The hub is out of reach, but the model may be in the cache.
+        return download(local_files_only=True)
+    if size > most_bytes:
+        cause = f"The model takes {size / 1e6:,.0f} MB, and the limit is {most_bytes / 1e6:,.0f} MB."
+        raise InputError(cause, "Choose a smaller one.", name)
+    return download()
 
 
 def _read(folder: str, name: str) -> tuple[Any, Any]:

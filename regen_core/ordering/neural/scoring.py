@@ -1,6 +1,6 @@
 """Scoring the beginnings of a bag's sentences under both models, and learning which word follows which."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import accumulate, islice, pairwise, takewhile
@@ -70,6 +70,7 @@ class Scorer:
         self._lengths = np.ones(len(self._forms), int)
         self._prefixes: dict[Hypothesis, Prefix] = {}
         self._continuations: dict[Form | None, _Continuations] = {}
+        self._spaced: list[tuple[int, int, bool]] = []
         self._rests = np.zeros(len(self._forms))  # the best score yet of a form's tokens after its first
         shape = self.size + 1, self.size + 1
         self._sums, self._counts = np.zeros((*shape, width)), np.zeros(shape)
@@ -78,6 +79,7 @@ class Scorer:
         """Read each form alone in mid-sentence, for a first estimate of every word and pair of words."""
         texts = [_COMMA.text + " " + form.text for form in self._forms]
         opening, *sequences = self.neural.encode([_COMMA.text, *texts])
+        self._spaced = [self._compare(opening, tokens) for tokens in sequences]
         prefixes = list(map(self.tree.add, sequences))
         self.submit([self.empty])
         self.tree.flush()
@@ -86,7 +88,6 @@ class Scorer:
             self._rests[form], self._lengths[form] = prefix.score - head.score, prefix.depth - head.depth + 1
         self.look_ahead(self.empty)
         for word, forms in enumerate(self.choices):
-            self.tree.check()
             form = max(forms, key=lambda form: prefixes[form].score)
             state = kenlm.State()
             alone = Hypothesis(
@@ -115,6 +116,7 @@ class Scorer:
 
     def submit(self, hypotheses: Sequence[Hypothesis]) -> None:
         """Add hypotheses to the tree. They can be scored once it is flushed."""
+        self.tree.check()
         for hypothesis, tokens in zip(
             hypotheses, self.neural.encode([h.text for h in hypotheses]), strict=True
         ):
@@ -131,6 +133,7 @@ class Scorer:
 
     def look_ahead(self, hypothesis: Hypothesis, weight: float = 1.0) -> np.ndarray:
         """Estimate what each word would add to the score in each of its `choices`, and learn from it."""
+        self.tree.check()
         prefix = self._prefixes[hypothesis]
         self._learn_rest(hypothesis)
         undone, token, has_rest = self._continue(self._last_form(hypothesis))
@@ -167,19 +170,21 @@ class Scorer:
 
     def _continue(self, previous: Form | None) -> _Continuations:
         if previous not in self._continuations:
-            base = f" {previous.text}" if previous else ""
-            before, *afters = self.neural.encode(
-                [base, *(base + write_after(previous, f) for f in self._forms)]
+            base, texts = (
+                f" {previous.text}" if previous else "",
+                [write_after(previous, f) for f in self._forms],
             )
-            self._continuations[previous] = _Continuations(
-                *map(np.array, zip(*self._compare(before, afters), strict=True))
-            )
+            # A space starts a new token, so what follows one is split as it was in the survey.
+            joined = [text for text in texts if not text.startswith(" ")]
+            before, *afters = self.neural.encode([base, *(base + text for text in joined)])
+            changes = {text: self._compare(before, after) for text, after in zip(joined, afters, strict=True)}
+            rows = [changes.get(text, spaced) for text, spaced in zip(texts, self._spaced, strict=True)]
+            self._continuations[previous] = _Continuations(*map(np.array, zip(*rows, strict=True)))
         return self._continuations[previous]
 
-    def _compare(self, before: list[int], afters: Iterable[list[int]]) -> Iterable[tuple[int, int, bool]]:
-        for after in afters:
-            kept = sum(takewhile(bool, map(eq, before, after)))
-            if kept == len(after):  # The tokeniser drops this word.
-                yield 0, self.neural.start, False
-            else:
-                yield len(before) - kept, after[kept], kept == len(before) < len(after) - 1
+    def _compare(self, before: list[int], after: list[int]) -> tuple[int, int, bool]:
+        """Return one row of `_Continuations`, from a text's tokens without and with a form."""
+        kept = sum(takewhile(bool, map(eq, before, after)))
+        if kept == len(after):  # The tokeniser drops this word.
+            return 0, self.neural.start, False
+        return len(before) - kept, after[kept], kept == len(before) < len(after) - 1

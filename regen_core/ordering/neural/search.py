@@ -68,9 +68,7 @@ def improve(
     except Exhausted as limit:
         note = f"The neural search stopped at its limit of {limit}."
     if not search.sentences:
-        return Found(
-            [(seed, None) for seed in seeds[: problem.nbest]], f"{note} This is the n-gram model's order."
-        )
+        return Found([(seed, None) for seed in seeds[:1]], f"{note} This is the n-gram model's order.")
     if search.is_hurried and not note:
         note = "The time limit narrowed the neural search."
     units = {span[0]: unit for unit, span in enumerate(search.spans)}
@@ -134,7 +132,6 @@ class _Search:
         """Score whole orders, each written like a hypothesis, until the allowance of tokens is spent."""
         paths = []
         for order, like in orders:
-            self.tree.check()
             paths.append(self.scorer.spell(order, like))
             self.scorer.submit(paths[-1])
             if self.tree.waiting >= allowance:
@@ -142,7 +139,6 @@ class _Search:
         self.tree.flush()
         self._keep(path[-1] for path in paths)
         for hypothesis in {h.text: h for path in paths for h in path}.values():
-            self.tree.check()
             self.scorer.look_ahead(hypothesis)
 
     def _keep(self, finished: Iterable[Hypothesis]) -> None:

@@ -91,7 +91,7 @@ def test_any_words_come_back_as_they_were(toy_models, tiny, words):
 
 
 @slow
-@pytest.mark.parametrize("limit", [0, 0.3, 1, 3])
+@pytest.mark.parametrize("limit", [0, 0.05, 0.3, 1])
 def test_the_time_limit_holds_on_a_clock_that_ticks_when_it_is_read(toy_models, tiny, monkeypatch, limit):
     ticks = count()
     monkeypatch.setattr("time.perf_counter", lambda: next(ticks) / 1000)
