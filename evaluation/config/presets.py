@@ -23,7 +23,7 @@ _PRESETS: dict[str, dict[str, Any]] = {
         "questions": [{"key": "choice", "kind": "preference", "preset": "fluency"}],
     },
     "adequacy": {
-        "goal": "Which keeps the source's meaning better",
+        "goal": "Which keeps the meaning better",
         "title": "Adequacy: pick one of two, given the source",
         "questions": [{"key": "choice", "kind": "preference", "preset": "adequacy"}],
         "display": {"show_source": True},
@@ -58,7 +58,7 @@ _PRESETS: dict[str, dict[str, Any]] = {
                 "key": "fluency",
                 "kind": "rating",
                 "text": "How fluent is the text?",
-                "labels": ["Incomprehensible", "Disfluent", "Passable", "Good", "Flawless"],
+                "labels": ["Unreadable", "Disfluent", "Passable", "Good", "Flawless"],
             },
             {
                 "key": "adequacy",
@@ -83,7 +83,7 @@ _PRESETS: dict[str, dict[str, Any]] = {
         ],
     },
     "ranking": {
-        "goal": "The order of my systems, from best to worst",
+        "goal": "The order of my systems",
         "title": "A ranking of up to seven",
         "questions": [{"key": "rank", "kind": "ranking", "text": "Rank the texts. 1 is the best."}],
     },

@@ -34,6 +34,10 @@ def describe_design(config: StudyConfig) -> list[tuple[str, str]]:
         design.append(
             ("Expected order", " < ".join(config.expected_order) or "None, so the tests are two-sided.")
         )
+    if people := config.items_for_people:
+        design.append(("People's share", f"People judge up to {people:,} {words['items']}, drawn at random."))
+    if config.model_judges:
+        design.append(("Model judges", ", ".join(judge.name for judge in config.model_judges)))
     if config.panel:
         design.append(("Panel", f"{len(config.panel)} named, who each judge everything."))
     if config.stopping.enabled:
@@ -95,6 +99,8 @@ def describe_system(system: SystemConfig) -> str:
         return f"Tree realisation: the {system.model or 'best'} model, trained on {system.treebank}"
     model = system.lm or f"a {system.order or DEFAULT_ORDER}-gram model of {', '.join(system.corpus or [])}"
     parts = [f"Word ordering with {model}", f"{system.solver or 'exact'} solver"]
+    if system.neural:
+        parts.append(f"searched further with the neural model {system.neural}")
     if system.chop:
         parts.append(f"chopped to {system.chop} words")
     long = [system.long_solver, system.long_lm, system.long_order and f"{system.long_order}-grams"]
@@ -103,9 +109,10 @@ def describe_system(system: SystemConfig) -> str:
 
 def _describe_screens(config: StudyConfig) -> str:
     asked, count = config.questionnaire, config.judgements_per_pair
-    parts = [f"{_describe_lineups(config)}, judged {'once' if count == 1 else f'{count} times'}."]
+    times = {1: "once", 2: "twice"}.get(count, f"{count} times")
+    parts = [f"{_describe_lineups(config)}, judged {times}."]
     if asked.size > 1:
-        parts.append(f"Identical outputs are {'skipped' if config.identical == 'skip' else 'shown'}.")
+        parts.append(f"Identical outputs are {'skipped' if config.skips_identical else 'shown'}.")
     return " ".join(parts + ["The source is shown."] * asked.display.show_source)
 
 
@@ -116,7 +123,7 @@ def _describe_lineups(config: StudyConfig) -> str:
     if size > 2 and size >= systems:
         return f"All {size} outputs side by side"
     if size > 2:
-        return f"{size} of the {systems} systems at a time, in {len(config.lineups())} groups"
+        return f"{size} of the {systems} systems at a time, {config.screens_per_item} screens for each {config.questionnaire.item_noun}"
     if config.pairs:
         return "; ".join(f"{a} against {b}" for a, b in config.system_pairs())
     return f"Each system against {config.baseline}" if config.baseline else "Every pair of systems"

@@ -196,6 +196,7 @@ async function updatePreview(form) {
   if (turn !== latestEdit) return;
   for (const part of all("#fault, #preview:not(:empty)", page)) document.getElementById(part.id).replaceChildren(...part.childNodes);
   for (const part of all("[data-fits]", page)) document.getElementById(part.id).hidden = part.hidden;
+  for (const label of all("#amount label[for]", page)) form.querySelector(`[for=${label.htmlFor}]`).textContent = label.textContent;
 }
 
 async function editInPlace(form, button) {

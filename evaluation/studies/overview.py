@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from evaluation.generation.status import GenerationStatus, generation_status
 from evaluation.judging.capacity import Shortfall, shortfall
 from evaluation.judging.pay.prolific import ENTRY_QUERY
-from evaluation.judging.progress import Progress, study_progress
+from evaluation.judging.progress import LineupProgress, Progress, study_progress
 from evaluation.judging.status import study_status
 from evaluation.models import Judge, Study
 from evaluation.storage.holds import is_interrupted
@@ -65,6 +65,20 @@ def panel_progress(study: Study) -> list[tuple[Judge, int]]:
     names = [" ".join(name.split()) for name in study.config.get("panel", [])]
     screens = study.tasks.filter(active=True).count() if names else 0
     return [(judge, screens) for judge in study.judges.filter(external_id__in=names).order_by("pk")]
+
+
+def progress_rows(judging: Progress) -> list[LineupProgress]:
+    """Return the progress of each pair, or of each system where larger lineups would be too many to list."""
+    if all(len(lineup.systems) <= 2 for lineup in judging.matchups):
+        return judging.matchups
+    rows = []
+    for name in dict.fromkeys(name for lineup in judging.matchups for name in lineup.systems):
+        own = [
+            (each.counted, each.wanted, each.identical) for each in judging.matchups if name in each.systems
+        ]
+        counted, wanted, identical = map(sum, zip(*own, strict=True))
+        rows.append(LineupProgress([name], name, name, counted, wanted, identical, settled=False))
+    return rows
 
 
 def describe_duration(seconds: float) -> str:

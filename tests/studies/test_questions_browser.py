@@ -37,4 +37,8 @@ def test_the_preview_follows_the_editor_which_outlasts_its_sign_in(page):  # noq
     expect(page.get_by_label("Question", exact=True).nth(1)).to_have_value("What tone has it?")
     assert "questions" not in Study.objects.get().config
     press(page, "Recruiting", "link")
-    assert [each["key"] for each in Study.objects.get().config["questions"]] == ["fluency", "label", "adequacy"]
+    assert [each["key"] for each in Study.objects.get().config["questions"]] == [
+        "fluency",
+        "label",
+        "adequacy",
+    ]

@@ -10,14 +10,13 @@ from regen_core.questions.preference import WORDING, Preference
 
 def set_questions(data: dict[str, Any], questions: Sequence[Question], display: Display) -> None:
     """Replace what a configuration asks and how it is shown. One with [[questions]] keeps that form."""
-    shown = display.model_dump(mode="json", exclude_defaults=True)
     if not data.get("questions") and (short := _short_form(questions)):
         own = display.model_dump(include=set(ShortQuestion.model_fields))
         data["question"] = short | own
-        data["display"] = {key: value for key, value in shown.items() if key not in own}
+        data["display"] = display.model_dump(mode="json", exclude=set(own))
     else:
         data["questions"] = [question.model_dump(mode="json") for question in questions]
-        data["question"], data["display"] = {}, shown
+        data["question"], data["display"] = {}, display.model_dump(mode="json")
 
 
 def _short_form(questions: Sequence[Question]) -> dict[str, Any] | None:

@@ -36,7 +36,5 @@ def make_example(name: str, actor: Any = None) -> Study:
     study.simulated = True
     study.save(update_fields=["simulated"])
     launch_study(study, actor)
-    simulate_crowd(
-        study, {"careful": len(config.panel) or sum(usual_crowd(study).values())}, preference=PREFERENCE
-    )
+    simulate_crowd(study, {"careful": sum(usual_crowd(study).values())}, preference=PREFERENCE)
     return study

@@ -29,6 +29,7 @@ from evaluation.studies.importing import is_imported
 from evaluation.studies.overview import (
     describe_duration,
     panel_progress,
+    progress_rows,
     recruiting_link,
     recruiting_mode,
     site_address,
@@ -97,6 +98,7 @@ def live_context(study: Study) -> dict[str, Any]:
         "generation": generation,
         "judging": judging,
         "panel": panel_progress(study) if judging else [],
+        "lineups": progress_rows(judging) if judging else [],
         "shortfall": overview.shortfall,
         "time_left": describe_duration(judging.seconds_left) if judging and judging.seconds_left else None,
         "no_worker": generation.state == "running" and not worker_is_alive(),

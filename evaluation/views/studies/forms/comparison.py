@@ -21,12 +21,12 @@ from evaluation.views.studies.forms.fields import (
 from evaluation.views.studies.forms.questions import QuestionsForm
 from regen_core.errors import InputError
 
-NO_CHOICES: dict[str, Any] = {"baseline": None, "pairs": [], "expected_order": [], "stopping": {}}
+NO_CHOICES: dict[str, Any] = {"baseline": None, "pairs": [], "stopping": {}}
 
 
 class ComparisonForm(QuestionsForm):
     keys = {
-        "": ("judgements_per_pair", "seed"),
+        "": ("judgements_per_pair", "seed", "items_for_people"),
         "sentences": ("sample", "min_words", "max_words"),
         "stopping": ("enabled", "alpha"),
     }
@@ -43,6 +43,12 @@ class ComparisonForm(QuestionsForm):
     judgements_per_pair = number("Judgements a {screen}", least=1)
     min_words = number("Fewest words", blank="No limit")
     max_words = number("Most words", least=1, blank="No limit")
+    items_for_people = number(
+        "{Items} for people",
+        "People judge only this many, drawn at random, and a model judges the rest.",
+        least=1,
+        blank="All",
+    )
     seed = number("Seed", "The same seed draws the same sample.")
     leave_out = Paragraphs("{Items} to leave out", "Their ids or line numbers, one a line.", rows=2)
     show_identical = tick(
@@ -97,9 +103,11 @@ class ComparisonForm(QuestionsForm):
         try:
             if self.is_bound:
                 self._ask_and_fit(data, trying=True)
-            return parse_config(data), ""
+            config = parse_config(data)
         except InputError as error:
-            return self.config, self.explain(error, self.blame(error))
+            return self.config, self.locate(error)
+        self.reword(config.questionnaire)
+        return config, ""
 
     def _ask_and_fit(self, data: dict[str, Any], *, trying: bool = False) -> None:
         """Write the questions, and if they are new, clear the choices that they leave no room for."""
@@ -108,6 +116,8 @@ class ComparisonForm(QuestionsForm):
         if data != before:
             fits = choices_for(parse_config(data | NO_CHOICES))
             data |= {key: value for key, value in NO_CHOICES.items() if not fits[key]}
+            if self.config.recruiting.seconds_per_pair == self.config.questionnaire.usual_seconds:
+                del data["recruiting"]["seconds_per_pair"]
 
 
 def choices_for(config: StudyConfig) -> dict[str, bool]:
@@ -117,7 +127,7 @@ def choices_for(config: StudyConfig) -> dict[str, bool]:
     return {
         "baseline": is_paired,
         "pairs": is_paired,
-        "identical": asked.size > 1,
-        "expected_order": len(config.systems) > 1 and asked.primary.kind in ("preference", "ranking"),
+        "identical": config.model_copy(update={"identical": "skip"}).skips_identical,
+        "expected_order": bool(config.expected_order) or (asked.primary.compares and len(config.systems) > 1),
         "stopping": asked.primary.kind == "preference" and not config.panel,
     }

@@ -21,6 +21,7 @@ from evaluation.studies.drafts.revising import Revision
 from evaluation.studies.inputs.uploads import TOO_LARGE, as_upload
 from evaluation.views.studies.forms.merging import MergingForm
 from regen_core.errors import InputError
+from regen_core.questions import Questionnaire
 from regen_core.saving import is_disk_full
 from regen_core.text.files import Upload
 
@@ -191,13 +192,17 @@ class StepForm(Form):
     def __init__(self, study: Study, *sent: Any) -> None:
         super().__init__(*sent)
         self.study, self.config = study, parse_config(study.config)
-        data, self.words = self.config.to_dict(), words_of(self.config.questionnaire)
-        for field in self.fields.values():
-            field.label, field.help_text = (
-                str(each).format_map(self.words) for each in (field.label, field.help_text)
-            )
+        data = self.config.to_dict()
+        self.reword(self.config.questionnaire)
         for section, names in self.keys.items():
             self.initial |= {name: (data[section] if section else data).get(name) for name in names}
+
+    def reword(self, asked: Questionnaire) -> None:
+        """Put the study's own words into the labels."""
+        words = words_of(asked)
+        for name, field in self.base_fields.items():
+            self.fields[name].label = str(field.label).format_map(words)
+            self.fields[name].help_text = str(field.help_text).format_map(words)
 
     @cached_property
     def has_usual_cap(self) -> bool:

@@ -9,7 +9,7 @@ import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
-from typing import Any, get_args
+from typing import Any
 
 from django import forms
 from django.http import QueryDict
@@ -25,11 +25,9 @@ from evaluation.views.studies.forms.fields import StepForm, menu
 from evaluation.views.studies.forms.merging import Values, as_sent
 from evaluation.views.studies.forms.settings import settings_of
 from regen_core.errors import InputError
-from regen_core.questions import AnyQuestion, Display, Question
+from regen_core.questions import Display, Question
+from regen_core.questions.kinds import KINDS
 
-KINDS: dict[str, type[Question]] = {
-    model.model_fields["kind"].default: model for model in get_args(get_args(AnyQuestion)[0])
-}
 DISPLAY = "display"
 STAND_IN = "Your question"
 
@@ -248,12 +246,19 @@ class QuestionsForm(StepForm):
                 raise ConfigError.at(name, " ".join(getattr(error, "messages", [str(error)])), "") from None
         return {key: value for key, value in values.items() if value is not None}
 
+    def locate(self, error: InputError) -> str:
+        """Return an error's message for a place away from its field, with the question that it is about."""
+        name = self.blame(error) or ""
+        message = self.explain(error, name)
+        places = [f"Question {at}" for at, row in enumerate(self.listed, 1) if name in self._names(row)]
+        if name and (label := f"“{self.fields[name].label}”") not in message and not name.endswith("-text"):
+            places.append(label)
+        return f"{', '.join(places)}: {message}" if places else message
+
     def _suspects(self, error: InputError) -> Iterator[str]:
         match getattr(error, "place", ()):
             case ("questions", int(at), *inner) if at < len(self.listed):
-                named = [*inner[1:], *inner[:1], *re.findall(r"\w+", error.cause.partition(", ")[2])]
-                prefix = self.listed[at].prefix
-                yield from (f"{prefix}-{word}{end}" for word in [*named, "text"] for end in ("", "s"))
+                yield from (f"{self.listed[at].prefix}-{key}" for key in [*reversed(inner), "text"])
             case ("display", key, *_) | (key,):
                 yield f"{DISPLAY}-{key}"
         yield from super()._suspects(error)

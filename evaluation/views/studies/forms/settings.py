@@ -20,6 +20,8 @@ WORDS = {
     "tie": ("Answer for a tie", ""),
     "ties": ("Allow ties", ""),
     "best_worst": ("Ask only for the best and the worst", ""),
+    "both_bad": ("Offer “Both are bad”", "It counts as a tie, and is kept apart in exports."),
+    "post_edit": ("Judges edit each output", ""),
     "several": ("Several may be chosen", ""),
     "required": ("It must be answered", ""),
     "outputs": ("Outputs on a screen", "If empty, as many as the questions need."),
