@@ -123,7 +123,8 @@ def _describe_lineups(config: StudyConfig) -> str:
     if size > 2 and size >= systems:
         return f"All {size} outputs side by side"
     if size > 2:
-        return f"{size} of the {systems} systems at a time, {config.screens_per_item} screens for each {config.questionnaire.item_noun}"
+        share = f"{config.screens_per_item} screens for each {config.questionnaire.item_noun}"
+        return f"{size} of the {systems} systems at a time, on {share}"
     if config.pairs:
         return "; ".join(f"{a} against {b}" for a, b in config.system_pairs())
     return f"Each system against {config.baseline}" if config.baseline else "Every pair of systems"

@@ -129,7 +129,7 @@ def test_an_imported_questionnaire_survives_every_step(admin):
     ],
 )
 def test_a_refusal_points_at_the_questions_field(admin, key, value):
-    study = make(FILES, questions=[WHY, RATING])
+    study = make(FILES, questions=[WHY | {"required": True}, RATING])
     admin.step("comparison").press("Next", **{f"q-good-{key}": value})
     assert admin.page.xpath("//*[@aria-invalid='true']/@name") == [f"q-good-{key}"]
     assert (admin.value(f"q-good-{key}").strip(), admin.study.config) == (value, study.config)
@@ -166,6 +166,7 @@ def test_single_ratings_offer_and_keep_no_pairs_or_stopping(admin):
     assert (config.baseline, config.stopping.enabled) == (None, False)
     assert "3 systems are judged on 2 items" in admin.text
     assert "Each output by itself" in admin.text
+    assert config.recruiting.seconds_per_pair == config.questionnaire.usual_seconds != 10
     assert "pair" not in admin.press("Launch").text.lower()
 
 
@@ -187,6 +188,19 @@ def test_a_panel_is_named_given_links_and_can_be_given_up(admin):
     links = admin.page.xpath("//input[@readonly]/@value")
     assert links == [f"http://testserver{judge.path}" for judge in study.judges.order_by("pk")]
     assert "Bo not started 0 of 6" in admin.text
+
+
+def test_large_lineups_are_followed_system_by_system(admin):
+    files = {f"{name}.txt": f"{name} one\n{name} two\n" for name in "abcdefgh"}
+    admin.start(files, goal="best_worst").press("Skip to review").press("Launch")
+    assert "4 of the 8 systems at a time, on 2 screens for each item" in admin.text
+    assert all(f"{name} 0 of 10 " in admin.text for name in "abcdefgh")
+
+
+def test_a_source_can_be_hidden_although_the_wording_implies_it(admin):
+    admin.start(FILES, goal="adequacy").step("comparison").press("Add", new_kind="text")
+    admin.press("Next", **typed(admin, 2, text="Why?"), **{"display-show_source": False})
+    assert (len(texts(admin)), asked(admin).display.show_source) == (2, False)
 
 
 def test_each_kind_and_size_is_described():
