@@ -6,6 +6,8 @@ from pathlib import Path
 import click
 
 from evaluation.cli.saving import output_option, save_output
+from evaluation.judging.rules import asked_in
+from evaluation.reports.answers import written_in
 from evaluation.reports.exports import EXPORTS, export_study
 from evaluation.site.database import migrate
 from evaluation.storage.lookup import find_study
@@ -24,6 +26,10 @@ def results(slug: str, as_json: bool) -> None:
     study = find_study(slug)
     if not study.launched_at and not as_json:
         raise InputError(f"{slug} is a draft, so it has no results.", f"Run `regen study launch {slug}`.")
+    if not as_json and written_in(asked := asked_in(study)) == asked.questions:
+        command = f"regen study export {slug} --format comments"
+        click.echo(f"{slug} asks only for written answers, so there is nothing to test. Run `{command}`.")
+        return
     document = study_results(study)
     click.echo(json.dumps(document, allow_nan=False) if as_json else render_text(document, title=study.title))
 

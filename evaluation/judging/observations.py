@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import combinations, islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Max, QuerySet
 
@@ -12,9 +12,6 @@ from evaluation.models import Assignment, Judgement, Member, Output, Study, Syst
 from regen_core.questions import Question, Questionnaire, Values
 from regen_core.questions.observations import Observation, Preferred, Scored
 from regen_core.questions.orders import arrange
-
-if TYPE_CHECKING:
-    from regen_core import stats
 
 CHUNK = 2000
 
@@ -125,25 +122,3 @@ def compare_outputs(question: Question, value: Any) -> Iterator[tuple[int, int, 
             scores.append((seen.place, sign * seen.score))
     for (first, one), (second, other) in combinations(scores, 2):
         yield first, second, one - other
-
-
-def tabulate(asked: Questionnaire, answers: Iterable[Answer]) -> "tuple[stats.Judgements, stats.ScoreTable]":
-    """Return the choices and the scores among the answers, as the statistics take them."""
-    from regen_core import stats  # SciPy is slow to import, and judging seldom needs it.
-
-    scores: list[stats.Score] = []
-
-    def choices() -> Iterator[stats.Judgement]:
-        for answer, key, seen in observe(asked, answers):
-            who, systems, texts = (answer.judge, answer.item), answer.systems, answer.texts
-            standing = answer.purpose, answer.counted, answer.excluded_reason, answer.seconds
-            if isinstance(seen, Scored):
-                scores.append(
-                    stats.Score(*who, systems[seen.place], seen.score, key, "", *standing, "\t".join(systems))
-                )
-            elif isinstance(seen, Preferred):
-                first, second = seen.first, seen.second
-                shown = systems[first], systems[second], seen.choice, texts[first], texts[second]
-                yield stats.Judgement(*who, *shown, *standing, question=key, grade=seen.grade)
-
-    return stats.Judgements.from_rows(choices()), stats.ScoreTable.from_rows(scores)

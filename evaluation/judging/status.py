@@ -5,8 +5,7 @@ from typing import Any
 from django.db import models
 from django.db.models import F
 
-from evaluation.judging.progress import study_progress
-from evaluation.models import Study
+from evaluation.models import Assignment, Study
 
 CLEANED = "cleaned after closing"
 #: After any of these, a study that was cleaned has to be completed again.
@@ -50,7 +49,10 @@ def note_cleaning(study: Study, actor: Any = None) -> None:
 
 
 def _is_complete(study: Study) -> bool:
-    # A free seat is found from an index, which spares most pages a count of the judgements.
-    if study.tasks.filter(active=True, filled__lt=F("quota")).exists():
-        return False
-    return study_progress(study).complete
+    """Tell whether every seat has an answer that counts. Indexes find one that lacks it, with no counting."""
+    seated = Assignment.objects.filter(seat__isnull=False, task__active=True)
+    return study.lineups.exists() and not (
+        study.tasks.filter(active=True, filled__lt=F("quota")).exists()
+        or seated.filter(state=Assignment.State.OPEN, judge__study=study).exists()
+        or seated.filter(judge__in=study.judges.filter(qualified=False)).exists()
+    )

@@ -5,20 +5,25 @@ The numbers are the datasheet's; the headings are short forms of its questions.
 
 from collections import Counter
 
+from django.db.models import QuerySet
+
 from evaluation.config.study import StudyConfig, parse_config
+from evaluation.judging.observations import analysed_as
 from evaluation.judging.rules import Rules
-from evaluation.models import Judgement, Study
+from evaluation.models import Judge, Judgement, Study
+from evaluation.reports.instruments import NO_SCALE, RELATIVE, describe_instrument, describe_task
 from evaluation.reports.methods import (
     describe_recruiting,
     describe_sampling,
     describe_screening,
     describe_status,
-    describe_task,
     is_answered,
-    quoted_answers,
 )
-from regen_core.questions.preference import PRESETS
+from regen_core.questions import Question
+from regen_core.questions.preference import PRESETS, Preference
 from regen_core.report.prose.methods import describe_agreement, describe_scores, describe_tests
+from regen_core.report.prose.score_methods import AGGREGATION, describe_score_agreement, describe_score_tests
+from regen_core.report.prose.views import is_choice
 from regen_core.report.prose.wording import Results, counted, listed, marks, whole
 from regen_core.report.writers.markdown import escape_markdown
 
@@ -37,6 +42,13 @@ GENERATED = {
     "ordering": ("Other: a bag of words", "Other: word ordering"),
     "trees": ("Shallow linguistic representation (SLR)", "Surface realisation (SLR to text)"),
 }
+AGREEMENT = {
+    "preference": "Krippendorff's alpha and Fleiss' kappa, with a tie as an answer of its own.",
+    "ranking": "Krippendorff's alpha and Fleiss' kappa, over the pairs that the rankings imply.",
+    "rating": "Krippendorff's alpha, ordinal and interval, and the intraclass correlation.",
+    "label": "Krippendorff's alpha, nominal.",
+}
+UNMEASURED = "Not assessed: the judgements give no measure of it."
 
 PAPER = {
     "1.1.1": "Main reference",
@@ -71,8 +83,7 @@ def render_datasheet(study: Study, results: Results) -> str:
         "Systems": _systems(config, rules),
         "Sample and evaluators": _sample(study, config, rules, results),
         "Design": _design(study, rules),
-        "Quality criterion": _criterion(rules),
-        "Responses": _responses(rules, results),
+        **_questions(rules, results),
         "Ethics": _open(ETHICS),
     }
     blocks = [
@@ -109,32 +120,35 @@ def _systems(config: StudyConfig, rules: Rules) -> list[Field]:
 
 def _sample(study: Study, config: StudyConfig, rules: Rules, results: Results) -> list[Field]:
     sampled = study.items.filter(sampled=True).count()
-    size = whole(sampled)
-    if results["item_count"] < sampled:
-        size += f" in the sample, {whole(results['item_count'])} of them with a judgement that counts"
+    size, analysed = whole(sampled), any(map(analysed_as, rules.questionnaire.questions))
+    kept = study.judges.filter(pk__in=Judgement.objects.of(study).counted().values("assignment__judge"))
+    if results["sample"]["item_count"] < sampled and analysed:
+        size += (
+            f" in the sample, {whole(results['sample']['item_count'])} of them with a judgement that counts"
+        )
     instructions = rules.questionnaire.display.instructions
     training = f"An instruction page (“{instructions}”)" if instructions else "An instruction page"
     if rules.quiz:
         training += f", then {counted(rules.quiz, 'quiz question')} whose misses were explained"
     return [
-        ("3.1.1", "Sentences for each system", size),
-        ("3.1.2", "How they were selected", describe_sampling(study, config) or _describe_rest(study)),
+        ("3.1.1", "Outputs for each system", size),
+        ("3.1.2", "How they were selected", describe_sampling(study, config) or _describe_rest(study, rules)),
         *_open(POWER),
-        ("3.2.1", "Evaluators whose answers count", whole(results["judge_count"])),
+        ("3.2.1", "Evaluators whose answers count", whole(kept.count())),
         *_open(EVALUATORS, "N/A: the evaluators were scripts, not people" if study.simulated else None),
         ("3.2.3", "Recruitment", describe_recruiting(study, rules)),
         ("3.2.4", "Training and practice", f"{training}."),
-        ("3.2.5", "Other characteristics", _characteristics(study, rules)),
+        ("3.2.5", "Other characteristics", _characteristics(kept, rules)),
     ]
 
 
-def _describe_rest(study: Study) -> str:
-    return "" if study.items.filter(sampled=False).exists() else "Every sentence given to Regen was used."
+def _describe_rest(study: Study, rules: Rules) -> str:
+    everything = f"Every {rules.questionnaire.item_noun} given to Regen was used."
+    return "" if study.items.filter(sampled=False).exists() else everything
 
 
-def _characteristics(study: Study, rules: Rules) -> str:
+def _characteristics(kept: QuerySet[Judge], rules: Rules) -> str:
     """Total the multiple-choice answers of the judges who count. Free text could identify one."""
-    kept = study.judges.filter(pk__in=Judgement.objects.of(study).counted().values("assignment__judge"))
     intakes, parts = list(kept.values_list("intake", flat=True)), []
     for question in rules.screening.intake:
         if question.options and intakes:
@@ -146,9 +160,11 @@ def _characteristics(study: Study, rules: Rules) -> str:
 
 def _design(study: Study, rules: Rules) -> list[Field]:
     pace = (
-        "Judges could leave and return. A pair was held for its judge for "
+        "Judges could leave and return. A screen was held for its judge for "
         f"{rules.recruiting.lease_minutes:g} min, after which it could go to another."
     )
+    if rules.panel:
+        pace = "Members of the panel worked at their own pace, and could go back and change any answer."
     checks = {
         "intake criteria": any(question.accept for question in rules.screening.intake),
         "a quiz with a pass mark": rules.quiz_pass,
@@ -163,7 +179,7 @@ def _design(study: Study, rules: Rules) -> list[Field]:
         ("3.3.3.1", "Types of quality assurance", f"{used[0].upper()}{used[1:]}."),
         ("3.3.3.2", "Their details", describe_screening(study, rules)),
         ("3.3.4.1", "Where the interface can be seen", None),
-        ("3.3.4.2", "What evaluators saw", describe_task(rules)),
+        ("3.3.4.2", "What evaluators saw", describe_task(rules.questionnaire)),
         ("3.3.5", "Freedom of time and pace", pace),
         ("3.3.6", "Questions and feedback", None),
         ("3.3.7", "Conditions", "Online, at a place of the evaluators' own choosing" if remote else None),
@@ -171,42 +187,72 @@ def _design(study: Study, rules: Rules) -> list[Field]:
     ]
 
 
-def _criterion(rules: Rules) -> list[Field]:
-    question, instructions = rules.questionnaire.questions[0], rules.questionnaire.display.instructions
-    reworded = question.text != PRESETS[question.preset][0]
-    name, quality, aspect, frame = (None,) * 4 if reworded else CRITERIA[question.preset]
+def _questions(rules: Rules, results: Results) -> dict[str, list[Field]]:
+    """Answer the datasheet's fourth part, which is repeated for each criterion."""
+    sections, questions = {}, rules.questionnaire.questions
+    analysed = {each["key"]: each for each in results["questions"]}
+    for question in questions:
+        name = f": {escape_markdown(question.key)}" * (len(questions) > 1)
+        found = analysed[question.key] if analysed_as(question) else None
+        sections[f"Quality criterion{name}"] = _criterion(question, rules)
+        sections[f"Responses{name}"] = _responses(question, rules) + _analysis(found, results)
+    return sections
+
+
+def _criterion(question: Question, rules: Rules) -> list[Field]:
+    instructions = rules.questionnaire.display.instructions
+    preset = question.preset if isinstance(question, Preference) else None
+    name, quality, aspect, frame = (
+        CRITERIA[preset] if preset and question.text == PRESETS[preset][0] else (None,) * 4
+    )
+    relative = describe_instrument(question, rules.questionnaire.size).elicitation == RELATIVE
+    # A label or an edit may record a fact, and a comment may be about one output or compare them.
+    opinion = relative or analysed_as(question) == "rating"
+    mode = "Relative" if relative else "Absolute" if question.per_output else None
     return [
         ("4.1.1", "Type of quality", quality),
         ("4.1.2", "Aspect of the output", aspect),
         ("4.1.3", "Frame of reference", frame),
-        ("4.2.1", "Objective or subjective", "Subjective"),
-        ("4.2.2", "Absolute or relative", "Relative"),
+        ("4.2.1", "Objective or subjective", "Subjective" if opinion else None),
+        ("4.2.2", "Absolute or relative", mode),
         ("4.2.3", "Intrinsic or extrinsic", "Intrinsic"),
         ("4.3.1.1", "Name given to evaluators", name),
         ("4.3.1.2", "Its standardised name (QCET)", None),
-        (
-            "4.3.2",
-            "Definition given",
-            instructions and f"The instructions: “{instructions}”",
-        ),
+        ("4.3.2", "Definition given", instructions and f"The instructions: “{instructions}”"),
     ]
 
 
-def _responses(rules: Rules, results: Results) -> list[Field]:
-    answers, agreement = quoted_answers(rules), describe_agreement(results)
-    method = "Krippendorff's alpha and Fleiss' kappa, with a tie as an answer of its own."
-    unmeasured = "Not assessed: the judgements give no measure of it."
+def _responses(question: Question, rules: Rules) -> list[Field]:
+    instrument = describe_instrument(question, rules.questionnaire.size)
     return [
-        ("4.3.3", "Size of the scale", str(len(answers))),
-        ("4.3.4", "Possible values", listed(answers)),
-        ("4.3.5", "Presentation", "Multiple-choice options"),
-        ("4.3.6", "Task, if there is no scale", "N/A"),
-        ("4.3.7", "Verbatim question", rules.questionnaire.primary.text),
-        ("4.3.8", "Form of elicitation", "Relative quality estimation"),
-        ("4.3.9", "Aggregation", describe_scores(results)),
-        ("4.3.10", "Effect size and significance", describe_tests(results)),
-        ("4.3.11.1", "Agreement between evaluators: method", method if agreement else unmeasured),
+        ("4.3.3", "Size of the scale", str(instrument.size)),
+        ("4.3.4", "Possible values", instrument.values),
+        ("4.3.5", "Presentation", instrument.presentation),
+        ("4.3.6", "Task, if there is no scale", instrument.task if instrument.size == NO_SCALE else NO_SCALE),
+        ("4.3.7", "Verbatim question", question.text),
+        ("4.3.8", "Form of elicitation", instrument.elicitation),
+    ]
+
+
+def _analysis(question: Results | None, results: Results) -> list[Field]:
+    """Say how a question's answers were analysed. What became of written ones, only the authors know."""
+    aggregation = tests = agreement = ""
+    if question and is_choice(question):
+        view = {**results, **question}
+        aggregation = f"{AGGREGATION.get(question['kind'], '')} {describe_scores(view)}".strip()
+        tests, agreement = describe_tests(view), describe_agreement(view)
+    elif question:
+        aggregation, agreement = (
+            AGGREGATION[question["kind"]],
+            describe_score_agreement(question, named=False),
+        )
+        tests = describe_score_tests(results, [question]) or "We made no test, as the judgements allow none."
+    method = AGREEMENT[question["kind"]] if question and agreement else ""
+    return [
+        ("4.3.9", "Aggregation", aggregation),
+        ("4.3.10", "Effect size and significance", tests),
+        ("4.3.11.1", "Agreement between evaluators: method", method or UNMEASURED),
         ("4.3.11.2", "Its score", agreement or "Not assessed."),
-        ("4.3.12.1", "Agreement with oneself: method", "Not assessed: nobody judges a comparison twice."),
+        ("4.3.12.1", "Agreement with oneself: method", "Not assessed: nobody judges a screen twice."),
         ("4.3.12.2", "Its score", "Not assessed."),
     ]

@@ -53,6 +53,16 @@ def lacking_exports(study: Study) -> dict[str, str]:
     return {format: lack for format, (has, lack) in needs.items() if not has}
 
 
+def list_plots(kinds: list[str]) -> dict[str, str]:
+    """Return the title of each plot that questions of these kinds give."""
+    bars = {"rating": "Scores given", "label": "Labels chosen"}
+    plots = {"bars": bars.get(kinds[0], "Wins, ties and losses")} if kinds else {}
+    if ranked := [kind for kind in kinds if kind != "label"]:
+        matrix = "Systems by question" if ranked[0] == "rating" else "Preference matrix"
+        plots |= {"ranking": "Ranking", "matrix": matrix}
+    return plots
+
+
 def export_study(
     study: Study, format: str = "csv", *, identities: bool = False, secrets: bool = False, actor: Any = None
 ) -> Export:

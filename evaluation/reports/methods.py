@@ -1,15 +1,19 @@
 """A study's methods paragraph. It states only what the study's own records show."""
 
+import math
 from collections.abc import Iterator
 
-from django.db.models import Max, Min, Q
+from django.db.models import Max, Min, Q, Sum
 
 from evaluation.config.study import StudyConfig, parse_config
-from evaluation.judging.progress import study_progress
-from evaluation.judging.rules import Rules
+from evaluation.judging.observations import analysed_as
+from evaluation.judging.rules import Rules, asked_in
 from evaluation.judging.status import was_cleaned
 from evaluation.models import Judge, Judgement, Output, Study, System
 from evaluation.reports.disclosure import BY_ADMIN
+from evaluation.reports.instruments import describe_task, screen_noun
+from regen_core.english import plural
+from regen_core.questions import Questionnaire
 from regen_core.report.prose.methods import describe_analysis
 from regen_core.report.prose.wording import Results, counted, listed, whole
 
@@ -40,19 +44,21 @@ def describe_methods(study: Study, results: Results) -> str:
     if not study.launched_at:
         return ""
     config, rules = parse_config(study.config), Rules.of(study)
+    asked, several = rules.questionnaire, len(config.systems) > 1
+    scope = _describe_scope(study, asked)
     if not is_answered(study):
-        plan = f"The study was set up to compare {_describe_scope(study, results)}. It holds no answers."
+        plan = f"The study was set up to {'compare' if several else 'evaluate'} {scope}. It holds no answers."
         return f"{plan} {describe_status(study, results)}"
     sentences = [
         "These judgements were simulated by scripts; no people took part." if study.simulated else "",
-        f"We compared {_describe_scope(study, results)}.",
+        f"We {'compared' if several else 'evaluated'} {scope}.",
         describe_sampling(study, config),
         _describe_proofs(study),
-        describe_task(rules),
-        _describe_quota(config, rules, results),
+        describe_task(asked),
+        _describe_quota(study, config, rules),
         describe_recruiting(study, rules),
         describe_screening(study, rules),
-        *_describe_changes(study),
+        *_describe_changes(study, screen_noun(asked)),
         describe_status(study, results),
         describe_analysis(results),
     ]
@@ -64,24 +70,30 @@ def is_answered(study: Study) -> bool:
 
 
 def describe_status(study: Study, results: Results) -> str:
-    """Say how far the study is from its planned size. Return "" if it has all of its judgements."""
-    if opening := UNFINISHED.get(results["status"]):
-        planned = counted(study_progress(study).wanted, "planned judgement")
-        return f"{opening}, with {whole(results['judgements'])} of its {planned}."
-    if was_cleaned(study) and results["judgements"] < (wanted := study_progress(study).wanted):
-        return (
-            "The study had all its planned judgements when it closed. We removed judges afterwards, which "
-            f"left {whole(results['judgements'])} of {whole(wanted)}."
-        )
-    return ""
+    """Say how far the study is from its planned size, in screens. Return "" if it has all its judgements."""
+    if not (opening := UNFINISHED.get(results["status"])) and not was_cleaned(study):
+        return ""
+    asked, given = asked_in(study), Judgement.objects.of(study).counted()
+    # A settled pair wants no more than it has.
+    settled = study.lineups.exclude(settled_at=None)
+    wanted = study.tasks.filter(active=True).aggregate(seats=Sum("quota", default=0))["seats"]
+    wanted += given.filter(assignment__task__lineup__in=settled).count() if settled else 0
+    plain = asked.size == 2 and list(map(analysed_as, asked.questions)) == ["preference"]
+    done, noun = (results["judgements"], "judgement") if plain else (given.count(), "screen")
+    if opening:
+        return f"{opening}, with {whole(done)} of its {counted(wanted, f'planned {noun}')}."
+    return (
+        f"The study had all its planned {noun}s when it closed. We removed judges afterwards, which "
+        f"left {whole(done)} of {whole(wanted)}."
+    ) * (done < wanted)
 
 
-def _describe_scope(study: Study, results: Results) -> str:
-    names, pairs = [system["name"] for system in results["systems"]], len(results["pairs"])
-    scope = f"{whole(len(names))} systems ({listed(names, most=12)})"
-    if pairs < (possible := len(names) * (len(names) - 1) // 2):
+def _describe_scope(study: Study, asked: Questionnaire) -> str:
+    names = list(study.systems.filter(status=System.Status.COMPARED).values_list("name", flat=True))
+    scope = f"{counted(len(names), 'system')} ({listed(names, most=12)})"
+    if asked.size == 2 and (pairs := study.lineups.count()) < (possible := math.comb(len(names), 2)):
         scope += f", in {whole(pairs)} of their {whole(possible)} pairs,"
-    return f"{scope} on {counted(study.items.filter(sampled=True).count(), 'sentence')}"
+    return f"{scope} on {counted(study.items.filter(sampled=True).count(), asked.item_noun)}"
 
 
 def _describe_proofs(study: Study) -> str:
@@ -97,8 +109,8 @@ def _describe_proofs(study: Study) -> str:
 
 
 def describe_sampling(study: Study, config: StudyConfig) -> str:
-    """Say how the sentences were chosen. Return "" if all were used."""
-    options, clauses = config.sentences, []
+    """Say how the items were chosen. Return "" if all were used."""
+    options, clauses, noun = config.sentences, [], asked_in(study).item_noun
     taken = study.items.filter(sampled=True).count() + len(options.leave_out)
     if options.sample and options.sample <= taken and options.sample < study.items.count():
         clauses.append(f"were drawn at random (seed {config.seed})")
@@ -107,52 +119,45 @@ def describe_sampling(study: Study, config: StudyConfig) -> str:
     elif options.min_words or options.max_words:
         bound = "at least" if options.min_words else "at most"
         clauses.append(f"had {bound} {counted(options.min_words or options.max_words or 0, 'word')}")
-    text = f"The sentences {listed(clauses)}." if clauses else ""
+    text = f"The {plural(noun)} {listed(clauses)}." if clauses else ""
     if options.leave_out:
-        text += f" We ruled out {counted(len(set(options.leave_out)), 'particular sentence')}."
+        text += f" We ruled out {counted(len(set(options.leave_out)), f'particular {noun}')}."
+    if 0 < (config.items_for_people or 0) < (sampled := taken - len(options.leave_out)):
+        text += f" People were given a random {whole(config.items_for_people)} of the {whole(sampled)}."
     return text.strip()
 
 
-def describe_task(rules: Rules) -> str:
-    question, display = rules.questionnaire.primary, rules.questionnaire.display
-    shown = "two outputs for the same sentence" + ", and its source," * display.show_source
-    marked = " The words in which they differed were marked." * display.mark_differences
-    return (
-        f"Judges saw {shown} without system names, with the screen order balanced, and were asked: "
-        f"“{question.text}”{marked} They could answer {listed(quoted_answers(rules), last='or')}."
-    )
-
-
-def quoted_answers(rules: Rules) -> list[str]:
-    return [f"“{answer}”" for answer in rules.questionnaire.questions[0].options.values()]
-
-
-def _describe_quota(config: StudyConfig, rules: Rules, results: Results) -> str:
-    quota = config.judgements_per_pair
-    text = "Each comparison was to be judged " + (
-        f"by {whole(quota)} different judges" if quota > 1 else "once"
-    )
-    if rules.pairs_per_judge != "all":
-        text += f", and a judge was given at most {counted(rules.pairs_per_judge, 'comparison')}"
-    if config.identical == "show":
+def _describe_quota(study: Study, config: StudyConfig, rules: Rules) -> str:
+    asked, quota = rules.questionnaire, config.judgements_per_pair
+    noun, judges = screen_noun(asked), f"by {whole(quota)} different judges" if quota > 1 else "once"
+    text = f"Each {noun} was to be judged {judges}"
+    if rules.panel and not study.simulated:
+        text += (
+            f". A fixed panel of {whole(rules.panel)} was given every {noun}, and could revise its answers"
+        )
+    elif rules.pairs_per_judge != "all":
+        text += f", and a judge was given at most {counted(rules.pairs_per_judge, noun)}"
+    if 2 < asked.size < len(config.systems):
+        text += f". The systems that shared a screen changed from {asked.item_noun} to {asked.item_noun}"
+    if asked.size > 1 and not config.skips_identical:
         return f"{text}. Identical outputs were shown like any others."
-    if identical := sum(pair["identical"] for pair in results["pairs"]):
-        return f"{text}. We did not show {counted(identical, 'comparison')} whose outputs were identical."
+    if identical := study.lineups.aggregate(count=Sum("identical"))["count"]:
+        return f"{text}. We did not show {counted(identical, noun)} whose outputs were identical."
     return f"{text}."
 
 
-def _describe_changes(study: Study) -> Iterator[str]:
+def _describe_changes(study: Study, noun: str) -> Iterator[str]:
     """Tell of what was decided after launch, since the results so far could have led to it."""
     changes = []
     if study.events.filter(action="judgements added").exists():
-        changes.append("raised the number of judgements for each comparison")
+        changes.append(f"raised the number of judgements for each {noun}")
     added = study.events.filter(action="system added").values("detail")
     if names := [
         system.name for system in study.systems.filter(name__in=added, status=System.Status.COMPARED)
     ]:
         changes.append(f"added {listed(names)}")
     if study.events.filter(action="cap raised").exists():
-        changes.append("raised the number of comparisons that a judge could answer")
+        changes.append(f"raised the number of {noun}s that a judge could answer")
     if changes:
         yield f"After launch we {listed(changes)}."
     withdrawn = System.with_withdrawn.filter(study=study, status=System.Status.WITHDRAWN)

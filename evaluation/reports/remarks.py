@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from evaluation.judging.observations import Answer, analysed_as
+from evaluation.judging.observations import Answer, analysed_as, observe
 from regen_core.questions import Questionnaire
-from regen_core.questions.observations import Preferred, Scored
+from regen_core.questions.observations import Preferred, Scored, Written
 from regen_core.text.edits import edit_distance
 from regen_core.text.scripts import split_words
 
@@ -39,6 +39,15 @@ def _describe_choice(seen: Preferred, shown: Sequence[str], systems: Sequence[st
         return [seen.choice.replace("_", " ")]
     grade = f" by {seen.grade}" if seen.grade else ""
     return [" over ".join(pair if seen.choice == "1" else pair[::-1]) + grade]
+
+
+def written_about(
+    asked: Questionnaire, answer: Answer, systems: Sequence[str]
+) -> Iterator[tuple[str, Written]]:
+    """Yield the judge's comments, and their post-edits of these systems, each with its question's key."""
+    for _, key, seen in observe(asked, [answer]):
+        if isinstance(seen, Written) and (seen.place is None or answer.systems[seen.place] in systems):
+            yield key, seen
 
 
 def measure_edit(output: str, edited: str) -> tuple[int, int]:

@@ -52,7 +52,7 @@ def score_bleu(
         raise InputError("There are no sentences to score.", "Give one sentence on each line.")
     tokeniser = tokeniser or choose_tokeniser(references)
     metric = BLEU(lowercase=lowercase, tokenize=tokeniser, force=True)
-    metric.sentence_score("", [""])  # It gives no signature before it has seen a reference.
+    metric.corpus_score([""], [[""]])  # It gives no signature before it has seen a reference.
     lines = [(text.lower() if lowercase else text).rstrip() for text in (*hypotheses, *references)]
     counts = _count_ngrams(*_tokenise(lines, metric.tokenizer, by_word=tokeniser == "13a"))
 

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from django.utils import timezone
 
-from evaluation.judging.observations import iter_answers, tabulate
 from evaluation.judging.rules import Rules
 from evaluation.models import Judgement, Lineup, Study
 
@@ -24,12 +23,16 @@ def settle_lineups(study: Study) -> None:
     The caller holds the study's lock. The results document runs the same test on the same answers.
     """
     # SciPy loads only in studies that stop early, and then not until a judge finishes.
+    from evaluation.judging.tabulation import tabulate
     from regen_core.stats.preference.sequential import sequential_test, settle
 
     lineups = list(study.lineups.with_systems())
     systems = list(study.systems.values_list("name", flat=True))
     finished = Judgement.objects.of(study).counted().filter(assignment__judge__ended_at__isnull=False)
-    table = tabulate(Rules.of(study).questionnaire, iter_answers(study, finished))[0].with_systems(systems)
+    table = tabulate(study, finished)[0].with_systems(systems)
+    primary = Rules.of(study).questionnaire.primary.key
+    if primary in table.questions:
+        table = table.where(table.question == table.questions.index(primary))
     tests = sequential_test(
         table, finished_judges(study), table.pair_codes((each.names[0], each.names[1]) for each in lineups)
     )

@@ -2,11 +2,11 @@
 
 from django.urls import path
 
-from evaluation.views.reports import analyse, downloads, plan, results, sentences
+from evaluation.views.reports import analyse, downloads, examples, plan, results
 
 urlpatterns = [
     path("studies/<slug:slug>/results/", results.study_page, name="study-results"),
-    path("studies/<slug:slug>/sentences/", sentences.sentences_page, name="study-sentences"),
+    path("studies/<slug:slug>/sentences/", examples.examples_page, name="study-sentences"),
     path("studies/<slug:slug>/downloads/", downloads.downloads_page, name="study-downloads"),
     path("studies/<slug:slug>/downloads/<slug:format>/", downloads.download, name="study-download"),
     path("analyse/", analyse.upload_page, name="analyse"),

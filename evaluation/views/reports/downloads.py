@@ -5,9 +5,11 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from evaluation.judging.observations import analysed_as
+from evaluation.judging.rules import asked_in
 from evaluation.models import Judgement, Study
 from evaluation.reports.disclosure import gold_is_secret
-from evaluation.reports.exports import EXPORTS, as_download, export_study
+from evaluation.reports.exports import EXPORTS, as_download, export_study, lacking_exports, list_plots
 from evaluation.site.access import reads_study
 from regen_core.errors import InputError
 
@@ -19,6 +21,8 @@ def downloads_page(request: HttpRequest, study: Study) -> HttpResponse:
         "study": study,
         "tab": "downloads",
         "judged": Judgement.objects.of(study).counted().exists(),
+        "lacking": lacking_exports(study),
+        "plots": list_plots([*filter(None, map(analysed_as, asked_in(study).questions))]),
         "gold_withheld": study.gold.exists() and gold_is_secret(study),
     }
     return render(request, "reports/downloads.html", context)

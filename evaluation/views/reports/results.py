@@ -13,12 +13,14 @@ from django.utils.safestring import mark_safe
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import require_safe
 
+from evaluation.judging.rules import asked_in
 from evaluation.models import Study
+from evaluation.reports.answers import written_in
 from evaluation.site.access import reads_study
 
 
 def warm_up() -> None:
-    """Loads what a results page needs, which takes several times as long as making one. Needs no database."""
+    """Load what a results page needs, which takes several times as long as making one. Needs no database."""
     for module in ("evaluation.reports.methods", "evaluation.reports.results", "sacrebleu"):
         import_module(module)
     _example_body()
@@ -28,18 +30,22 @@ def warm_up() -> None:
 @never_cache
 @reads_study
 def study_page(request: HttpRequest, study: Study) -> HttpResponse:
-    from evaluation.reports.methods import describe_methods
+    from evaluation.reports.methods import describe_methods, is_answered
     from evaluation.reports.results import study_results
     from regen_core.report.writers.page import render_body
 
-    def link(system: str, opponent: str | None) -> str:
-        query = {"system": system, "against": opponent} if opponent else {"system": system}
-        return reverse("study-sentences", args=[study.slug], query=query)
+    asked = asked_in(study)
 
-    results = study_results(study)
-    methods = describe_methods(study, results) if results["judgements"] else ""
-    body = render_body(results, link=link, methods=methods)
-    context = {"study": study, "tab": "results", "results": results, "body": mark_safe(body)}
+    def link(question: str, system: str, opponent: str | None) -> str:
+        query = {"system": system, "against": opponent, "question": len(asked.questions) > 1 and question}
+        return reverse("study-sentences", args=[study.slug], query={k: v for k, v in query.items() if v})
+
+    results, written = study_results(study), written_in(asked)
+    judged = is_answered(study) if written == asked.questions else results["sample"]["judgements"]
+    methods = describe_methods(study, results) if judged else ""
+    context = {"study": study, "tab": "results", "judged": judged, "written": written, "methods": methods}
+    if written != asked.questions:
+        context["body"] = mark_safe(render_body(results, link=link, methods=methods))
     return render(request, "reports/results.html", context)
 
 
@@ -59,7 +65,7 @@ def _example_body() -> str:
 @require_safe
 @cache_control(public=True, max_age=600)
 def stylesheet(request: HttpRequest) -> HttpResponse:
-    """It lives in the library, because the report that stands alone embeds it too."""
+    """Serve the library's stylesheet. It lives there because the report that stands alone embeds it too."""
     from regen_core.report.writers.page import stylesheet
 
     return HttpResponse(stylesheet(), content_type="text/css; charset=utf-8")

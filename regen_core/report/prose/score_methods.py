@@ -3,7 +3,13 @@
 from regen_core.english import plural
 from regen_core.report.prose.wording import Results, cluster_noun, counted, decimal, listed
 
-__all__ = ["describe_score_methods"]
+__all__ = ["AGGREGATION", "describe_score_agreement", "describe_score_methods", "describe_score_tests"]
+
+AGGREGATION = {
+    "ranking": "Each ranking counts as a judgement of every two outputs in it.",
+    "rating": "Means average each output's scores first; z-scores are standardised by judge and question.",
+    "label": "We analysed each label as a score of 0 or 1.",
+}
 
 
 def describe_score_methods(results: Results) -> str:
@@ -13,18 +19,15 @@ def describe_score_methods(results: Results) -> str:
     scored = [question for question in questions if question["kind"] in ("rating", "label")]
     graded = any(pair.get("grades") for question in questions for pair in question["pairs"])
     sentences = [
-        "Each ranking counts as a judgement of every two outputs in it." * ("ranking" in kinds),
+        *(sentence for kind, sentence in AGGREGATION.items() if kind in kinds),
         "Tests of graded preferences count only which output won." * graded,
-        "Means average each output's scores first; z-scores are standardised by judge and question."
-        * ("rating" in kinds),
-        "We analysed each label as a score of 0 or 1." * ("label" in kinds),
-        _describe_tests(results, scored),
-        *(_describe_agreement(question, named=len(questions) > 1) for question in scored),
+        describe_score_tests(results, scored),
+        *(describe_score_agreement(question, named=len(questions) > 1) for question in scored),
     ]
     return " ".join(filter(None, sentences))
 
 
-def _describe_tests(results: Results, scored: list[Results]) -> str:
+def describe_score_tests(results: Results, scored: list[Results]) -> str:
     tested = [each for each in scored if any(pair["panel_p"] is not None for pair in each["pairs"])]
     if not tested:
         return ""
@@ -46,7 +49,7 @@ def _describe_tests(results: Results, scored: list[Results]) -> str:
     return f"{text}." + " Judges who gave far more scores than the rest were given less weight." * weighted
 
 
-def _describe_agreement(question: Results, *, named: bool) -> str:
+def describe_score_agreement(question: Results, *, named: bool) -> str:
     found = question["agreement"]
     alphas = [
         f"{decimal(alpha)} ({level})"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -20,8 +20,8 @@ from regen_core.report.writers import charts
 
 __all__ = ["render_body", "render_report", "stylesheet"]
 
-#: Gives the address of a system's sentences, against one opponent or (None) against all.
-Link = Callable[[str, str | None], str]
+#: Gives the address of a system's examples for a question, against one opponent or (None) against all.
+Link = Callable[[str, str, str | None], str]
 
 #: Notes that say what the results are; the others say how to read them.
 STANDING = (
@@ -59,7 +59,7 @@ def render_body(
         views=views,
         tables=build_tables(results),
         cut=any(len(view["systems"]) > charts.MOST_SYSTEMS for view in views),
-        link=link,
+        links={view["key"]: link and partial(link, view["key"]) for view in views},
         methods=methods,
         most_rows=most_rows,
     )

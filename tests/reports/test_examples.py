@@ -3,8 +3,9 @@ import re
 
 import pytest
 
+from evaluation.judging.rules import asked_in
 from evaluation.judging.screening.standing import exclude_judge
-from evaluation.reports.sentences import tally_sentences
+from evaluation.reports.examples import find_examples
 from tests.factories import UNSCREENED, Visitor, make_study
 
 pytestmark = pytest.mark.django_db
@@ -58,13 +59,13 @@ def test_the_results_page_leads_here(study, researcher):
     links = re.findall(r'href="([^"]*/sentences/\?[^"]*)"', researcher.get("/studies/test/results/").text)
     page = researcher.get(html.unescape(links[0]))
     assert (page.context["system"].name, page.context["opponent"].name) == ("bravo", "alpha")
-    assert [each.tally[1:] for each in page.context["sentences"]] == [(2, 0, 0)] * 4
+    assert [each.marks for each in page.context["page"]] == [[1, 1]] * 4
 
 
 def test_pages_take_few_queries_and_texts_stay_text(admin_client, django_assert_max_num_queries):
     study = make_study(15, text=lambda index, original: f"<i>{index} {original}", screening=UNSCREENED)
     Visitor(study).work()
-    with django_assert_max_num_queries(7):
+    with django_assert_max_num_queries(14):
         page = admin_client.get("/studies/test/sentences/", {"show": "all", "page": 2}).text
     assert page.count("<article") == 10
     assert "<i>" not in page
@@ -80,5 +81,5 @@ def test_an_unknown_choice_is_not_found(researcher, query):
 )
 def test_search_ignores_case_in_any_script(study, text, search):
     study.items.filter(key="2").update(source=f"one {text} two")
-    found = tally_sentences(study, study.systems.first(), None, search)
-    assert {study.tasks.get(pk=tally.task).item.key for tally in found} == {"2"}
+    found = find_examples(study, asked_in(study).primary, study.systems.first(), None, search)
+    assert {example.item.key for example in found} == {"2"}

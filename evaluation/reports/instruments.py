@@ -1,0 +1,94 @@
+"""How each kind of question is described in a methods paragraph and in the datasheet."""
+
+from typing import NamedTuple
+
+from regen_core.questions import Question, Questionnaire
+from regen_core.questions.label import Label
+from regen_core.questions.preference import Preference
+from regen_core.questions.ranking import Ranking
+from regen_core.questions.rating import Rating
+from regen_core.questions.text import Text
+from regen_core.report.prose.wording import listed
+
+NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven")
+OPTIONS, RELATIVE = "Multiple-choice options", "Relative quality estimation (including ranking)"
+NO_SCALE = "N/A"
+
+
+class Instrument(NamedTuple):
+    """`task` is a sentence on how judges answered. The rest answer the datasheet, or leave it open."""
+
+    task: str = ""
+    elicitation: str | None = None
+    presentation: str = NO_SCALE
+    size: int | str = NO_SCALE
+    values: str = NO_SCALE
+
+
+def describe_instrument(question: Question, outputs: int) -> Instrument:
+    match question:
+        case Preference():
+            answers = _quoted(list(question.options.values()))
+            task = f"They could answer {listed(answers, last='or')}."
+            return Instrument(task, RELATIVE, OPTIONS, len(answers), listed(answers))
+        case Rating():
+            return _rating(question)
+        case Ranking(best_worst=True):
+            task = "They chose the best and the worst, which gives the order of each pair that has either."
+            return Instrument(
+                task, RELATIVE, OPTIONS, outputs, "Any output as the best, another as the worst"
+            )
+        case Ranking():
+            task = f"They ranked the outputs, with {'ties allowed' if question.ties else 'no ties'}."
+            return Instrument(task, RELATIVE, OPTIONS, outputs, f"Ranks from 1 (the best) to {outputs}")
+        case Label():
+            labels = listed(_quoted(question.options))
+            task = (
+                f"They gave each output {'any number' if question.several else 'one'} of the labels {labels}."
+            )
+            return Instrument(
+                task, "Output classification or labelling", OPTIONS, len(question.options), labels
+            )
+        case Text(post_edit=True):
+            task = "They edited each output, starting from its text."
+            return Instrument(task, "Evaluation through post-editing/annotation")
+        case Text():
+            task = f"They {'had to' if question.required else 'could'} answer in their own words."
+            return Instrument(task, "Qualitative feedback")
+    return Instrument()
+
+
+def _rating(question: Rating) -> Instrument:
+    (low, high), slider = question.scale, question.is_slider
+    values = f"{low} to {high}, where {'lower' if question.lower_is_better else 'higher'} is better"
+    if question.anchors:
+        values += f" ({', '.join(f'{point}: “{label}”' for point, label in question.anchors.items())})"
+    control = "slider with no starting value," if slider else "scale"
+    task = f"They rated each output on a {control} from {values}."
+    presentation = "Slider" if slider else OPTIONS
+    return Instrument(task, "Direct quality estimation", presentation, len(question.points), f"From {values}")
+
+
+def _quoted(answers: list[str]) -> list[str]:
+    return [f"“{answer}”" for answer in answers]
+
+
+def describe_task(asked: Questionnaire) -> str:
+    """Say what a screen showed, and each thing that it asked."""
+    display, size = asked.display, asked.size
+    shown = f"{NUMBERS[size]} outputs for the same {asked.item_noun}" if size > 1 else "one output at a time"
+    shown += ", and its source," * display.show_source
+    text = f"Judges saw {shown} without system names,{' with the screen order balanced,' * (size > 1)} and"
+    marked = " The words in which the outputs differed were marked." * (
+        display.mark_differences and size == 2
+    )
+    tasks = [f"“{each.text}” {describe_instrument(each, size).task}".strip() for each in asked.questions]
+    if len(tasks) == 1:
+        return f"{text} were asked: {tasks[0]}{marked}"
+    parts = " ".join(f"({each.key}) {task}" for each, task in zip(asked.questions, tasks, strict=True))
+    return f"{text} were asked {len(tasks)} questions on one screen, the first being primary. {parts}{marked}"
+
+
+def screen_noun(asked: Questionnaire) -> str:
+    """Return what to call the work of one screen."""
+    return {1: "output", 2: "comparison"}.get(asked.size, "screen")
