@@ -58,6 +58,10 @@ class Sentences(Texts):
     source_column: str | None = None
     tag_file: FileName | None = None
     tag_column: str | None = None
+    document_file: FileName | None = None
+    document_column: str | None = Field(
+        None, description='By default one such as doc_id, if any; "" for none'
+    )
     tokenised: bool = False
     sample: int | None = Field(None, ge=1)
     min_words: int | None = Field(None, ge=0)
@@ -68,7 +72,7 @@ class Sentences(Texts):
     def has_a_range(self) -> Self:
         if self.min_words and self.max_words and self.min_words > self.max_words:
             raise Mistake("min_words is above max_words.", "Swap them.", "min_words")
-        for key in ("column", "source_column", "tag_column"):
+        for key in ("column", "source_column", "tag_column", "document_column"):
             if getattr(self, key) and not (self.file or getattr(self, key.replace("column", "file"))):
                 raise Mistake(f"{key} is set, but no file is.", "Name the table in `file`.", key)
         return self
@@ -393,8 +397,8 @@ class StudyConfig(Section):
     def file_kinds(self) -> dict[str, str]:
         """Return every file that the configuration names, with what it is used as."""
         sentences = self.sentences
-        texts = (sentences.file, sentences.source_file, sentences.tag_file, self.screening.gold_file)
-        kinds = {name: "text" for name in texts if name}
+        texts = (sentences.file, sentences.source_file, sentences.tag_file, sentences.document_file)
+        kinds = {name: "text" for name in (*texts, self.screening.gold_file) if name}
         for system in self.systems:
             kinds |= system.file_kinds()
         return kinds
@@ -402,8 +406,8 @@ class StudyConfig(Section):
     def with_file_names(self, rename: Callable[[str], str]) -> "StudyConfig":
         data = self.to_dict()
         for section in (data["sentences"], data["screening"], *data["systems"]):
-            for key in ("file", "source_file", "tag_file", "gold_file", "lm", "long_lm", "treebank"):
-                if section.get(key):
+            for key in section:
+                if section[key] and (key.endswith("file") or key in ("lm", "long_lm", "treebank")):
                     section[key] = rename(section[key])
             if "corpus" in section:
                 section["corpus"] = [rename(name) for name in section["corpus"]]
