@@ -147,7 +147,7 @@ class UploadedForm(SystemForm):
 
 
 class OrderingForm(SystemForm):
-    plain = ("solver", "time_limit", "beam", "chop", "long_words", "long_solver")
+    plain = ("solver", "time_limit", "beam", "chop", "long_words", "long_solver", "neural", "neural_budget")
 
     trained = radios("Language model", [("yes", "Train one on a corpus"), ("no", "Use an ARPA file")])
     corpus = forms.MultipleChoiceField(
@@ -157,6 +157,13 @@ class OrderingForm(SystemForm):
     order = menu("Order", [(order, f"{order}-gram") for order in range(2, 7)])
     lm = menu("Or use one that the study has")
     lm_upload = OneFile("Upload a model", "From KenLM, SRILM or any other toolkit. It may be compressed.")
+    neural = line(
+        "Neural model",
+        "A causal language model's name on the Hugging Face hub, or one of this site's own. The orders are "
+        "usually far better, take seconds each and are never proved.",
+        "None",
+    )
+    neural_budget = number("Tokens that it reads for each word", least=1, blank="Default")
     solver = menu("Solver")
     time_limit = number("Seconds a sentence", blank="Default", whole=False)
     beam = number("Beam (nearest only)", least=1, blank="Default")
@@ -170,13 +177,26 @@ class OrderingForm(SystemForm):
     long_lm_upload = OneFile("Or upload that model")
 
     def __init__(self, study: Study, system: SystemConfig | None, *sent: Any) -> None:
-        from regen_core.ordering import DEFAULT_BEAM, DEFAULT_TIME_LIMIT, SOLVERS  # NumPy is slow to import.
+        from evaluation.generation.neural import list_own_models  # NumPy is slow to import.
+        from regen_core.ordering import (
+            DEFAULT_BEAM,
+            DEFAULT_NEURAL_BUDGET,
+            DEFAULT_NEURAL_MODEL,
+            DEFAULT_TIME_LIMIT,
+            SOLVERS,
+        )
 
         super().__init__(study, system, *sent)
         solvers = [(name, f"{name}: {info.description}") for name, info in SOLVERS.items()]
         corpora = self.stored("corpus", "treebank")
         corpora += as_choices(name for name in self.before.get("corpus", []) if (name, name) not in corpora)
-        self.hint(time_limit=f"{DEFAULT_TIME_LIMIT:g}", beam=str(DEFAULT_BEAM))
+        self.hint(
+            time_limit=f"{DEFAULT_TIME_LIMIT:g}",
+            beam=str(DEFAULT_BEAM),
+            neural_budget=str(DEFAULT_NEURAL_BUDGET),
+        )
+        self.neural_models = [DEFAULT_NEURAL_MODEL, *list_own_models()]
+        self.fields["neural"].widget.attrs["list"] = "neural-models"
         self.offer("solver", solvers)
         self.offer("long_solver", [("", "The same"), *solvers])
         self.offer("corpus", corpora)
@@ -187,6 +207,12 @@ class OrderingForm(SystemForm):
         self.initial = {"trained": trained, "order": DEFAULT_ORDER, "corpus": last} | self.initial
 
     def origin(self, add_file: AddFile) -> dict[str, Any]:
+        origin = self._ngram_model(add_file)
+        if neural := self.cleaned_data["neural"]:
+            origin["name"] += f"+{neural.rpartition('/')[2]}"
+        return origin
+
+    def _ngram_model(self, add_file: AddFile) -> dict[str, Any]:
         typed = self.cleaned_data
         if typed["trained"] == "no":
             lm = self.pick("lm", "model", add_file)
