@@ -1,4 +1,4 @@
-// Keys and sliders for a screen that is a form. It follows judge.js, and the form works without either.
+// Keys, sliders and drafts for a screen that is a form. It follows judge.js, and the form works without either.
 "use strict";
 
 const asks = () => [...document.querySelectorAll(".ask")];
@@ -74,6 +74,31 @@ document.addEventListener("click", (event) => {
   target.dispatchEvent(new Event("input", { bubbles: true }));
 });
 
-const showSliders = () => document.querySelectorAll(".slider").forEach(showSlider);
-document.addEventListener("regen:screen", showSliders);
-showSliders();
+// What is entered outlasts a reload, a closed tab or a look at earlier answers, until it is sent.
+const draftKey = (form) => `regen-draft:${location.pathname}:${form.querySelector("[name=turn]").value}`;
+const draftForm = () => document.querySelector("form.form[data-in-place]");
+
+function keepDraft(form) {
+  if (form && !sending) stored(draftKey(form), new URLSearchParams(new FormData(form)).toString());
+}
+
+function restoreDraft(form) {
+  const draft = form && stored(draftKey(form));
+  if (!draft) return;
+  const fields = new URLSearchParams(draft);
+  for (const control of form.querySelectorAll(".ask [name]")) {
+    const held = fields.getAll(control.name);
+    if (control.matches("[type=radio], [type=checkbox]")) control.checked = held.includes(control.value);
+    else control.value = held[0] ?? "";
+  }
+}
+
+function prepareForm() {
+  restoreDraft(draftForm());
+  document.querySelectorAll(".slider").forEach(showSlider);
+}
+
+document.addEventListener("input", () => keepDraft(draftForm()));
+document.addEventListener("submit", ({ target }) => target === draftForm() && stored(draftKey(target), null));
+document.addEventListener("regen:screen", prepareForm);
+prepareForm();

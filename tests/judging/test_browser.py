@@ -65,7 +65,7 @@ def test_the_first_pair_is_light_and_each_further_one_is_one_round_trip(browser,
     page.goto(live_server.url + Visitor(study).path, wait_until="networkidle")
     sizes = [request.sizes() for request in requests]
     assert len(requests) <= 3
-    assert 5_000 < sum(size["responseBodySize"] + size["responseHeadersSize"] for size in sizes) < 30_000
+    assert 5_000 < sum(size["responseBodySize"] + size["responseHeadersSize"] for size in sizes) < 20_000
     requests.clear()
     on_pair(page, 1)
     for number, key in enumerate("120", 2):

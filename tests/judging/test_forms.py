@@ -109,4 +109,7 @@ def test_a_missed_quiz_ranking_is_explained_for_each_text():
     visitor = Visitor(make_study(questions=[RANKING], display={"outputs": 2}, screening={"quiz_pass": 0}))
     for _ in range(2):
         visitor.submit(**{"rank-1": 1, "rank-2": 1})
-    assert visitor.page.count("rank 1") == 2 and visitor.page.count("Worse than all the others") == 1
+    assert re.findall(r'"row">(Text \d)</th><td dir="auto">(.*?)<', visitor.page) == [
+        ("Text 1", "rank 1"),
+        ("Text 2", "rank 1"),
+    ]

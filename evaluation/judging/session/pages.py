@@ -18,12 +18,10 @@ from evaluation.judging.session.fields import fields_of, takes_one_press
 from evaluation.judging.session.steps import Screen
 from evaluation.models import Assignment, Judge, Study
 from regen_core.questions import Form, Question, Questionnaire
-from regen_core.questions.base import WORST
 from regen_core.questions.orders import arrange
 
 Ending = Judge.Ending
 WAIT_SECONDS = 5
-WORST_OF_ALL = "Worse than all the others"
 THANKS = "Thank you for your time."
 ENDINGS = {
     Ending.COMPLETE: ("All done. Thank you!", "Your answers are saved."),
@@ -110,18 +108,11 @@ def intake_page(judge: Judge, rules: Rules) -> Page:
     return Page("intake", {"questions": questions, "tried": bool(judge.intake)})
 
 
-def in_words(question: Question, value: Any, *, expected: bool = False) -> list[str]:
+def in_words(question: Question, value: Any) -> list[str]:
     """Put a value, or an expected one, into words: for each output if the question is asked of each."""
     if not question.per_output:
         return [question.describe(value)]
-    return [
-        ""
-        if entry is None
-        else WORST_OF_ALL
-        if expected and entry == WORST
-        else question.describe_entry(entry)
-        for entry in value
-    ]
+    return ["" if entry is None else question.describe_entry(entry) for entry in value]
 
 
 def feedback_page(judge: Judge, rules: Rules) -> Page:
@@ -133,7 +124,7 @@ def feedback_page(judge: Judge, rules: Rules) -> Page:
         (
             question,
             in_words(question, given[question.key]),
-            in_words(question, expected[question.key], expected=True),
+            in_words(question, expected[question.key]),
         )
         for question in asked.graded(expected)
         if not question.is_right(given[question.key], expected[question.key])
