@@ -20,6 +20,7 @@ def study(transactional_db):
     return run
 
 
+@pytest.mark.slow
 def test_create_generates_and_launches_with_nothing_else_running(regen):
     done = regen("study", "create", EXAMPLE / "ordering.toml", "--launch", "--json")
     assert done.returncode == 0, done.stderr

@@ -102,7 +102,10 @@ def test_a_generators_keys_must_make_sense_together(keys, words):
 
 
 def test_the_manual_lists_every_key():
-    page = (Path(__file__).parents[2] / "docs" / "configuration.md").read_text()
+    docs = Path(__file__).parents[2] / "docs"
+    page = "".join(
+        (docs / f"{name}.md").read_text() for name in ("configuration", "questions", "model-judges")
+    )
     schema = StudyConfig.model_json_schema()
     keys = {key for section in (schema, *schema["$defs"].values()) for key in section["properties"]}
     assert keys - set(re.findall(r"(\w+)]*`", page)) == set()

@@ -73,7 +73,7 @@ def test_answers_on_a_withdrawn_system_are_kept_and_never_count_again(study):
     at_work = Visitor(study)
     while at_work.assignment.task.lineup.names[1] != "c":
         at_work.answer()
-    counted = Judgement.objects.counted().filter(assignment__task__lineup__members__system__name="b").count()
+    counted = Judgement.objects.counted().exclude(assignment__task__lineup__members__system__name="c").count()
     with pytest.raises(InputError, match="4 judgements, which would stop counting"):
         withdraw_system(study, "c")
     admin = Admin().open("/studies/s/").press("Withdraw c", confirm="on")

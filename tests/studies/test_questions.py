@@ -79,7 +79,7 @@ def test_questions_are_added_moved_and_removed_and_saved_only_at_the_end(admin):
     admin.press("Add", new_kind="rating")
     assert (admin.status, "Your question" in preview(admin)) == (200, True)
     admin.press("Add", new_kind="label", **typed(admin, 2, text="How <b>clear</b>?", scale="-2 to 2"))
-    assert "“Options” cannot be" in admin.page.get_element_by_id("fault").text_content()
+    assert "Question 3, “Options”: Write at least 2" in admin.page.get_element_by_id("fault").text_content()
     admin.press("Move up question 3", **typed(admin, 3, text="Tone?", options="Warm\r\nCold", several="on"))
     admin.press("Remove question 1")
     assert all(text in preview(admin) for text in ("Tone?", "Cold", "How <b>clear</b>?", "a one"))
@@ -106,7 +106,7 @@ def test_an_imported_questionnaire_survives_every_step(admin):
         {"key": "rank", "kind": "ranking", "text": "Order?", "ties": False},
         WHY | {"required": True},
     ]
-    display = {"outputs": 2, "instructions": "  Read.\n", "item_noun": "{story}", "language": "he"}
+    display = {"outputs": 2, "instructions": "  Read.\n", "item_noun": "{story}", "show_source": False}
     study = make(FILES, questions=questions, display=display, panel=["Ann", "Bo"], judgements_per_pair=3)
     admin.step("sentences")
     for _ in range(5):
@@ -132,6 +132,7 @@ def test_a_refusal_points_at_the_questions_field(admin, key, value):
     study = make(FILES, questions=[WHY | {"required": True}, RATING])
     admin.step("comparison").press("Next", **{f"q-good-{key}": value})
     assert admin.page.xpath("//*[@aria-invalid='true']/@name") == [f"q-good-{key}"]
+    assert "question 2" not in admin.page.get_element_by_id(f"id_q-good-{key}_error").text_content()
     assert (admin.value(f"q-good-{key}").strip(), admin.study.config) == (value, study.config)
 
 
@@ -194,7 +195,10 @@ def test_large_lineups_are_followed_system_by_system(admin):
     files = {f"{name}.txt": f"{name} one\n{name} two\n" for name in "abcdefgh"}
     admin.start(files, goal="best_worst").press("Skip to review").press("Launch")
     assert "4 of the 8 systems at a time, on 2 screens for each item" in admin.text
-    assert all(f"{name} 0 of 10 " in admin.text for name in "abcdefgh")
+    rows = admin.page.xpath("//*[@aria-label='Progress by system']//tbody/tr")
+    assert sorted((row[0].text_content(), row[2].text) for row in rows) == [
+        (n, "0 of 10") for n in "abcdefgh"
+    ]
 
 
 def test_a_source_can_be_hidden_although_the_wording_implies_it(admin):

@@ -25,6 +25,8 @@ from regen_core.questions import Questionnaire
 from regen_core.saving import is_disk_full
 from regen_core.text.files import Upload
 
+# How a message about study.toml names a key.
+_PLACE = r"(?:\w+ of )?question \d+|\w+(?:\.\w+)+"
 _SIZE_CHECK = {"data-most": limits.UPLOAD_BYTES, "data-too-large": " ".join(TOO_LARGE)}
 
 
@@ -149,9 +151,11 @@ class Form(MergingForm):
     def explain(self, error: InputError, name: str | None = None) -> str:
         """Return the error's message, with the field's label in place of the keys that lead to it."""
         label = f"“{self.fields[name].label}”" if name else "It"
-        message = re.sub(r"^In [\w.]+, (.*?)\.?$", lambda found: f"{capfirst(found[1])}.", str(error).strip())
+        message = re.sub(
+            rf"^In (?:{_PLACE}|\w+), (.*?)\.?$", lambda found: f"{capfirst(found[1])}.", str(error).strip()
+        )
         return (
-            re.sub(r"^\w+(\.\w+)+", lambda found: label, message)
+            re.sub(rf"^(?:{_PLACE})", lambda found: label, message)
             if isinstance(error, ConfigError)
             else message
         )

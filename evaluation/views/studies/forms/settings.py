@@ -45,7 +45,6 @@ class Setting:
     label: str
     help: str
     default: Any
-    required: bool
     nullable: bool
 
     @property
@@ -102,7 +101,9 @@ class Setting:
     def read(self, typed: Any) -> Any:
         """Return the value for what was typed, or None for the default. `ValueError` says what is wrong."""
         if self.shape == "lines":
-            return as_lines(typed)
+            if len(lines := as_lines(typed)) < (least := self.schema.get("minItems", 0)):
+                raise ValueError(f"Write at least {least}, one a line.")
+            return lines
         if typed in ("", None):
             return None
         match self.shape:
@@ -136,5 +137,5 @@ def settings_of(model: type[BaseModel]) -> list[Setting]:
         label, hint = WORDS.get(key, (field.title or key.replace("_", " ").capitalize(), described))
         default = whole["properties"][key].get("default")
         if "const" not in schema:
-            settings.append(Setting(key, schema, label, hint, default, field.is_required(), nullable))
+            settings.append(Setting(key, schema, label, hint, default, nullable))
     return settings
