@@ -202,6 +202,7 @@ async function updatePreview(form) {
 async function editInPlace(form, button) {
   const page = await fetchEdit(form, button.value);
   const [focused, opened] = [document.activeElement.id, all("details[id][open]", form).map((each) => each.id)];
+  page.querySelector("#preview:empty")?.append(...form.querySelector("#preview").childNodes);
   form.replaceChildren(...page.querySelector("#step").childNodes);
   unsaved.add(form);
   all("details[id]", form).forEach((each) => (each.open ||= opened.includes(each.id)));

@@ -163,6 +163,7 @@ def test_single_ratings_offer_and_keep_no_pairs_or_stopping(admin):
     assert all(in_sight(admin.step("comparison"), name) for name in names)
     admin.press("Use it", preset="slider")
     assert not any(in_sight(admin, name) for name in names)
+    assert "Judgements a screen" in admin.text
     config = parse_config(admin.press("Skip to review").study.config)
     assert (config.baseline, config.stopping.enabled) == (None, False)
     assert "3 systems are judged on 2 items" in admin.text

@@ -150,7 +150,7 @@ class Form(MergingForm):
 
     def explain(self, error: InputError, name: str | None = None) -> str:
         """Return the error's message, with the field's label in place of the keys that lead to it."""
-        label = f"“{self.fields[name].label}”" if name else "It"
+        label = f"“{self[name].label}”" if name else "It"
         message = re.sub(
             rf"^In (?:{_PLACE}|\w+), (.*?)\.?$", lambda found: f"{capfirst(found[1])}.", str(error).strip()
         )
@@ -205,8 +205,8 @@ class StepForm(Form):
         """Put the study's own words into the labels."""
         words = words_of(asked)
         for name, field in self.base_fields.items():
-            self.fields[name].label = str(field.label).format_map(words)
-            self.fields[name].help_text = str(field.help_text).format_map(words)
+            self[name].label = str(field.label).format_map(words)
+            self[name].help_text = str(field.help_text).format_map(words)
 
     @cached_property
     def has_usual_cap(self) -> bool:

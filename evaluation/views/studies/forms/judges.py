@@ -55,7 +55,7 @@ class ScreeningForm(StepForm):
         screening = self.config.screening
         gold = screening.gold_file
         self.offer("gold_file", [(gold, gold), ("", "None")] if gold else [])
-        self.fields["gold_upload"].help_text = _describe_gold_columns(self.config.questionnaire)
+        self["gold_upload"].help_text = _describe_gold_columns(self.config.questionnaire)
         self.fields["gold_percent"].validators.append(MaxValueValidator(100))
         self.initial |= {
             "gold_percent": f"{100 * screening.gold_rate:g}",

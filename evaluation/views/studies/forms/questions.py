@@ -251,7 +251,7 @@ class QuestionsForm(StepForm):
         name = self.blame(error) or ""
         message = self.explain(error, name)
         places = [f"Question {at}" for at, row in enumerate(self.listed, 1) if name in self._names(row)]
-        if name and (label := f"“{self.fields[name].label}”") not in message and not name.endswith("-text"):
+        if name and (label := f"“{self[name].label}”") not in message and not name.endswith("-text"):
             places.append(label)
         return f"{', '.join(places)}: {message}" if places else message
 
