@@ -58,6 +58,7 @@ ROWS_SHOWN = 10
 @click.option("--names", metavar="merge|exact", help="Whether names that differ only in case are one.")
 @click.option("--drop-system", "drop_systems", multiple=True, metavar="NAME", help="Leave out its pairs.")
 @click.option("--drop-judge", "drop_judges", multiple=True, metavar="NAME", help="Exclude a judge.")
+@click.option("--model-judge", "model_judges", multiple=True, metavar="NAME", help="A judge that is a model.")
 @click.option("--drop-judges-choosing", multiple=True, metavar="SYSTEM", help="Exclude whoever preferred it.")
 @click.option(
     "--split-systems/--no-split-systems",

@@ -12,6 +12,8 @@ from regen_core.stats.common.design import Criterion, Design
 from regen_core.stats.common.figures import Row, name_some
 from regen_core.stats.common.verdicts import PairTests, contenders, decide, lead_verdict
 from regen_core.stats.judges import describe_judges
+from regen_core.stats.models.results import assess_models
+from regen_core.stats.models.tables import split_off_models
 from regen_core.stats.notes import write_notes
 from regen_core.stats.preference.pairs import sign_tests_disagree
 from regen_core.stats.preference.results import analyse_preferences, counted_choices, diagnose
@@ -48,6 +50,7 @@ def analyse(judgements: AnyTable | Sequence[AnyTable], design: Design | None = N
     """
     design = design or Design()
     tables = [judgements] if isinstance(judgements, Observations) else list(judgements)
+    tables, models = split_off_models(tables, design.model_judges)
     questions = [_analyse_question(*each, design) for each in split_by_question(tables, design)]
     _check_expected_order(questions, design)
     tests = decide([pair for question in questions for pair in question.tests], design.alpha)
@@ -72,6 +75,7 @@ def analyse(judgements: AnyTable | Sequence[AnyTable], design: Design | None = N
         "judges": describe_judges((primary or questions[0]).stored, design),
         "questions": [question.row for question in questions],
         "correlations": correlate_questions([(question.row, question.table) for question in questions]),
+        **assess_models([(question.row, question.table) for question in questions], models, design),
         "signature": sign_results([(question.row, question.table) for question in questions], design),
     }
     return results | {"notes": write_notes(results, design)}

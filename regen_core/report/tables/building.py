@@ -20,6 +20,7 @@ from regen_core.report.prose.wording import (
     whole,
 )
 from regen_core.report.tables.diagnostics import choice_diagnostics, study_diagnostics
+from regen_core.report.tables.models import model_tables
 from regen_core.report.tables.scores import by_question, score_diagnostics, score_tables
 from regen_core.report.tables.table import PAIR, ReportColumn, ReportTable, figures, tabulate, words
 from regen_core.report.tables.verdicts import explain_verdicts, verdict_columns
@@ -41,6 +42,7 @@ def build_tables(results: Results) -> list[ReportTable]:
             _name(t, view) for t in (choice_diagnostics if choice else score_diagnostics)(view) if t
         ]
     tables = main + [replace(t, diagnostic=True) for t in [*diagnostics, *study_diagnostics(results)] if t]
+    tables += [replace(table, diagnostic=True) for table in model_tables(results)]
     warnings = "".join(f"{mark}. " for mark in marks(results))
     return [replace(table, caption=warnings + table.caption) for table in tables if table and table.rows]
 

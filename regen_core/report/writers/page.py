@@ -1,7 +1,7 @@
 """Results as HTML: the body of the site's results pages, and a report in one file."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from importlib.resources import files
 
@@ -15,10 +15,10 @@ from regen_core.report.prose.views import is_choice, question_views, winner_and_
 from regen_core.report.prose.wording import Results
 from regen_core.report.tables.building import build_tables
 from regen_core.report.tables.scores import answer_shares
-from regen_core.report.tables.table import SCIENTIFIC
+from regen_core.report.tables.table import SCIENTIFIC, ReportTable
 from regen_core.report.writers import charts
 
-__all__ = ["render_body", "render_report", "stylesheet"]
+__all__ = ["render_body", "render_report", "render_tables", "stylesheet"]
 
 #: Gives the address of a system's examples for a question, against one opponent or (None) against all.
 Link = Callable[[str, str, str | None], str]
@@ -73,6 +73,11 @@ def render_report(results: Results, *, title: str = "", methods: str = "") -> st
         style=Markup(_asset("report.css") + stylesheet()),
         body=Markup(render_body(results, methods=methods, most_rows=None)),
     )
+
+
+def render_tables(tables: Sequence[ReportTable]) -> str:
+    """Write some tables by themselves, as a results page has them."""
+    return _template("tables.html")(tables=tables, most_rows=MOST_ROWS_ON_SITE)
 
 
 def stylesheet() -> str:

@@ -52,6 +52,8 @@ class Design:
     """Worst first, and only if it was declared before launch."""
     questions: Sequence[Criterion] = ()
     """The primary one first. Questions found only in the answers follow, by key."""
+    model_judges: Sequence[str] = ()
+    """The judges who are models. Their answers are set beside the people's, and never among them."""
     independent: bool = False
     """Rows that name no judge, or no item, are declared to share it with no other row."""
     item_noun: str = "sentence"

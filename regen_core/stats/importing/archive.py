@@ -14,6 +14,8 @@ from typing import Any
 
 from regen_core.errors import InputError
 from regen_core.stats import Design, Judgement, Judgements, Score, ScoreTable
+from regen_core.stats.models.tables import MODEL_JUDGEMENTS, read_model_rows, with_models
+from regen_core.stats.questions import AnyTable
 from regen_core.text.files import Source, Upload, name_of
 from regen_core.text.limits import IN_MEMORY, Limits, describe_size
 from regen_core.text.spreadsheet import unescape_cell
@@ -37,7 +39,7 @@ def is_archive(source: Source) -> bool:
     return unpacked or name_of(source).lower().endswith(".zip")
 
 
-def read_archive(source: Source, *, limits: Limits = IN_MEMORY) -> tuple[Tables, Design]:
+def read_archive(source: Source, *, limits: Limits = IN_MEMORY) -> tuple[list[AnyTable], Design]:
     """Return the arguments of `analyse`. An archive whose judgements or design were altered is refused."""
     name = name_of(source)
     try:
@@ -66,19 +68,21 @@ def _find_folder(archive: zipfile.ZipFile, limits: Limits) -> Folder:
     return zipfile.Path(archive, min(manifests, key=len).removesuffix(MANIFEST))
 
 
-def _read(folder: Folder, limits: Limits) -> tuple[Tables, Design]:
+def _read(folder: Folder, limits: Limits) -> tuple[list[AnyTable], Design]:
     manifest = json.loads((folder / MANIFEST).read_bytes())
     if manifest["format"] != FORMAT:
         cause = f"The archive is in format {manifest['format']!r}, and this version reads format {FORMAT}."
         raise InputError(cause, "Upgrade Regen.")
-    for name in (DESIGN, JUDGEMENTS):
+    has_models = MODEL_JUDGEMENTS in manifest["sha256"]
+    for name in (DESIGN, JUDGEMENTS, *[MODEL_JUDGEMENTS] * has_models):
         if _digest(folder / name) != manifest["sha256"][name]:
             cause = f"{name} was changed after the archive was made."
             raise InputError(cause, f"Export it again, or analyse {JUDGEMENTS} by itself.")
     csv.field_size_limit(max(csv.field_size_limit(), limits.line_characters))
     with (folder / JUDGEMENTS).open("r", encoding="utf-8", newline="") as text:
         tables = read_rows(map(_unescape, csv.DictReader(text)))
-    return tables, Design.from_dict(json.loads((folder / DESIGN).read_bytes()))
+    by_models = read_model_rows((folder / MODEL_JUDGEMENTS).read_bytes().splitlines() if has_models else [])
+    return with_models(tables, Design.from_dict(json.loads((folder / DESIGN).read_bytes())), by_models)
 
 
 def _digest(path: Path | zipfile.Path) -> str:

@@ -36,6 +36,7 @@ _FLAGS = {
     "format": "--layout",
     "drop_systems": "--drop-system",
     "drop_judges": "--drop-judge",
+    "model_judges": "--model-judge",
     "columns": "--column",
     "answers": "--answer",
 }
@@ -67,6 +68,8 @@ class ImportOptions:
     drop_judges: Sequence[str] = ()
     drop_judges_choosing: Sequence[str] = ()
     """Exclude each judge who ever preferred one of these systems, such as a planted bad one."""
+    model_judges: Sequence[str] = ()
+    """The judges who are models, and so are set beside the people and never among them."""
     split_systems: bool | None = None
     """Read "x+y" as two systems that gave the same output. By default, only in WMT's and Appraise's files."""
     repeats: str | None = None

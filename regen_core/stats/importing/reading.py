@@ -138,6 +138,7 @@ def analyse_imported(
 
 def _restore_agreement(results: Row, shown: Judgements, design: Design) -> None:
     """Measure agreement on what judges saw: a vote for `x+y` is one vote, however many systems it credits."""
+    shown = shown.where(~np.isin(shown.judges, design.model_judges)[shown.judge])
     agreement = {
         question or design.questions[0].key: measure_agreement(shown.where(shown.question == code))
         for code, question in enumerate(shown.questions)
@@ -202,6 +203,7 @@ def _design(layout: Layout, *, simulated: bool) -> Design:
         else "item"
     )
     return Design(
+        model_judges=options.model_judges,
         independent=options.independent,
         item_noun=layout.tool.item_noun or noun,
         simulated=simulated,

@@ -1,0 +1,1 @@
+"""Models as judges: how far each agrees with people, and estimates in which people correct it."""
