@@ -6,6 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
+from evaluation.api import model_judges
 from evaluation.api.studies import router
 from evaluation.api.tokens import TokenAuth
 from regen_core import __version__
@@ -26,6 +27,7 @@ api = NinjaAPI(
     docs=Docs({"defaultModelsExpandDepth": 0, "validatorUrl": None}),
 )
 api.add_router("", router)
+api.add_router("", model_judges.router)
 
 
 @api.exception_handler(InputError)

@@ -10,7 +10,7 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from evaluation.cli import study_results
+from evaluation.cli import study_models, study_results
 from evaluation.config.mistakes import ConfigError
 from evaluation.config.study import StudyConfig, parse_config
 from evaluation.generation import queue
@@ -54,6 +54,7 @@ def command() -> None:
 
 command.add_command(study_results.results)
 command.add_command(study_results.export)
+command.add_command(study_models.command)
 
 
 @command.command()

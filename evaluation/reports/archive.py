@@ -16,6 +16,7 @@ from evaluation.reports.bundle import study_toml
 from evaluation.reports.datasheet import render_datasheet
 from evaluation.reports.disclosure import Disclosure
 from evaluation.reports.methods import describe_methods
+from evaluation.reports.model_judges import export_model_answers, model_rows
 from evaluation.reports.results import study_design
 from regen_core.report import FORMATS, render
 from regen_core.report.prose.wording import Results, marks
@@ -24,6 +25,7 @@ from regen_core.report.writers.markdown import escape_markdown
 from regen_core.report.writers.rows import write_csv, write_jsonl
 from regen_core.stats import analyse
 from regen_core.stats.importing.archive import read_rows
+from regen_core.stats.models.tables import MODEL_JUDGEMENTS, with_models, write_model_rows
 
 File = tuple[str, Iterable[bytes]]
 
@@ -37,6 +39,7 @@ Add `--json` for `results.json`, or `--format ranking-pdf` for a plot.
 | `datasheet.md` | The Human Evaluation Datasheet, as far as the study's records go |
 | `judgements.csv` | Every answer, counted or not, and why. A text that looks like a formula gets a `'`. |
 | `comments.csv` | Comments and post-edits, if the study asked for any |
+| `model-judgements.jsonl`, `model-answers.jsonl` | Any models' answers, and their prompts and replies |
 | `design.json` | What the analysis needs besides the answers |
 | `study.toml`, `rules.json` | The configuration, and the wording and screening frozen at launch |
 | `sentences.jsonl`, `outputs.jsonl` | The sample, and each output as shown, with the SHA-256 of its UTF-8 |
@@ -52,13 +55,20 @@ def archive_files(study: Study, disclosure: Disclosure) -> Iterator[File]:
         for answer in disclosed_answers(study, disclosure):
             pickle.dump(tuple(answer), spool)
         header, rows = judgement_table(study, _replay(spool))
-        results = analyse(read_rows(dict(zip(header, row, strict=True)) for row in rows), design)
+        people, by_models = (
+            read_rows(dict(zip(header, row, strict=True)) for row in rows),
+            list(model_rows(study)),
+        )
+        results = analyse(*with_models(people, design, by_models))
         yield "README.md", [_readme(study, results, disclosure).encode()]
         tables = {JUDGEMENTS: judgement_table}
         if written_in(asked_in(study)):
             tables["comments.csv"] = comment_table
         for name, table in tables.items():
             yield name, write_csv(*table(study, _replay(spool), identities=disclosure.identities))
+    if by_models:
+        yield MODEL_JUDGEMENTS, write_model_rows(by_models)
+        yield "model-answers.jsonl", export_model_answers(study, disclosure)
     yield DESIGN, _json(design.to_dict())
     methods = describe_methods(study, results)
     for format in ("json", "html", "latex"):

@@ -32,6 +32,7 @@ WITH_ANSWERS = {
     "xlsx": Format("judgements.xlsx", XLSX, binary=True),
     "scores": Format("scores.csv", CSV),
     "comments": Format("comments.csv", CSV),
+    "model-answers": Format("model-answers.jsonl", JSONL),
     "archive": Format("archive.zip", "application/zip", binary=True),
 }
 EXPORTS = {
@@ -48,6 +49,7 @@ def lacking_exports(study: Study) -> dict[str, str]:
     needs = {
         "scores": (scored_in(asked), "asks for no ratings, full rankings or labels"),
         "comments": (written_in(asked), "asks for no written answers"),
+        "model-answers": (study.model_judges.exists(), "has no model judges"),
         "training": (comparing_question(asked), "does not have judges compare outputs on one screen"),
     }
     return {format: lack for format, (has, lack) in needs.items() if not has}
@@ -101,6 +103,10 @@ def _answers(study: Study, format: str, disclosure: Disclosure) -> Iterator[byte
         from regen_core.report.writers.archive import write_archive
 
         return write_archive(archive_files(study, disclosure))
+    if format == "model-answers":
+        from evaluation.reports.model_judges import export_model_answers
+
+        return export_model_answers(study, disclosure)
     table = {"scores": score_table, "comments": comment_table}.get(format, judgement_table)
     header, rows = table(study, disclosed_answers(study, disclosure), identities=disclosure.identities)
     if format == "xlsx":

@@ -14,7 +14,9 @@ from evaluation.judging.tasks.stopping import finished_judges
 from evaluation.models import Study, Task
 from evaluation.reports.bleu import StudyBleu, score_study
 from evaluation.reports.disclosure import PUBLIC
+from evaluation.reports.model_judges import model_rows
 from regen_core.stats import Criterion, Design, Stopping, analyse
+from regen_core.stats.models.tables import with_models
 from regen_core.text.scripts import count_words
 
 #: The results do not depend on whether a study that has its judgements has also been closed.
@@ -24,7 +26,7 @@ FINISHED = (Status.COMPLETE, Status.CLOSED)
 def study_results(study: Study) -> dict[str, Any]:
     """Return the results as they stand; docs/results-document.md describes the fields."""
     design = study_design(study)
-    return analyse(tabulate(study, reword=PUBLIC.reason), design)
+    return analyse(*with_models(tabulate(study, reword=PUBLIC.reason), design, model_rows(study)))
 
 
 def study_design(study: Study) -> Design:

@@ -7,6 +7,7 @@ from django.db import InterfaceError, OperationalError
 from django.db.models import F
 
 from evaluation.generation import leases
+from evaluation.generation.model_judges.running import run_model_judge
 from evaluation.generation.outputs import explain_failure, mark_ready, run_generation
 from evaluation.models import Job, Study
 from evaluation.storage.holds import hold_study
@@ -51,4 +52,5 @@ HANDLERS: dict[str, Callable[[Job], None]] = {
     Job.Kind.PREPARE: run_generation,
     Job.Kind.GENERATE: run_generation,
     Job.Kind.OPEN: run_opening,
+    Job.Kind.JUDGE: run_model_judge,
 }

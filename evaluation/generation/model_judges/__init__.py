@@ -1,0 +1,1 @@
+"""Putting a study's questions to models, over the OpenAI chat protocol."""
