@@ -19,7 +19,7 @@ from regen_core.text.files import Source, Upload, iter_bytes, join_blocks, name_
 from regen_core.text.limits import IN_MEMORY, Limits
 from regen_core.text.tables import Row, TableStream, open_table
 
-_BATCH = 1000
+_BATCH = 100  # Longer-lived rows would set off full garbage collections.
 _XML_START = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|appraise)")
 _COMMON_COLUMNS = ("judge", "item", "system", "score", "rank", "question")
 
