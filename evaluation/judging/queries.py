@@ -33,6 +33,9 @@ NEXT_UNMET = """
     ORDER BY filled, sweep, shuffle, id LIMIT 1"""
 NEXT_ITEM = NEXT_UNMET.format("met.item_id = this.item_id")
 NEXT_TASK = NEXT_UNMET.format("met.task_id = this.id")
+TIMES_MET = """
+    SELECT task.lineup_id, COUNT(*) FROM evaluation_assignment met
+    JOIN evaluation_task task ON task.id = met.task_id WHERE met.judge_id = %s GROUP BY task.lineup_id"""
 CONTENTS = """
     SELECT (SELECT source FROM evaluation_item WHERE id = task.item_id),
            (SELECT text FROM evaluation_output WHERE system_id = member.system_id AND item_id = task.item_id)
@@ -75,7 +78,23 @@ def has_open_or_expired(judge: Judge) -> bool:
 def least_judged_task(judge: Judge, *, new_item: bool, skip_locked: bool = False) -> Task | None:
     """Return the first task in the queue that is new to the judge, or with `new_item`, whose item is."""
     clauses = (NEXT_ITEM if new_item else NEXT_TASK) + " FOR NO KEY UPDATE SKIP LOCKED" * skip_locked
+    if ahead := lineups_ahead(judge):
+        behind = clauses.replace(
+            "ORDER BY", f"AND lineup_id NOT IN ({', '.join(['%s'] * len(ahead))}) ORDER BY"
+        )
+        if found := rows.select(Task, behind, judge.study_id, judge.pk, *ahead):
+            return found[0]
     return next(iter(rows.select(Task, clauses, judge.study_id, judge.pk)), None)
+
+
+def lineups_ahead(judge: Judge) -> list[int]:
+    """Return the lineups that a judge of single outputs has met more than their share of times."""
+    rules = judge.study.rules
+    if rules["questionnaire"]["size"] != 1 or rules.get("panel"):
+        return []
+    met = dict(rows.execute(TIMES_MET, judge.pk))
+    share = sum(met.values()) // judge.study.lineups.count()
+    return [lineup for lineup, times in met.items() if times > share]
 
 
 def seats_taken(task: Task) -> set[int]:

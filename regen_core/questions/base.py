@@ -27,7 +27,6 @@ EULER = 0.5772
 RESERVED_KEYS = ("turn", "seconds", "step", "undo", "visit", "csrfmiddlewaretoken")
 #: Expected entries for two outputs, of which the first must come out above the second.
 BETTER, WORSE = "better", "worse"
-WORST = "worst"
 MISSING = "Please answer this question."
 UNKNOWN = "That is not one of the answers. Please choose again."
 
