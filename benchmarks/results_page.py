@@ -1,64 +1,140 @@
-"""Time to serve the results, sentences and downloads of a simulated study of 1,500 judgements.
+"""Processor time and memory of the first view of a large study's results and examples.
 
-python -m benchmarks.results_page [--sentences 100]
+python -m benchmarks.results_page [--systems 30] [--items 2000] [--answers 50 1000000] [--profile]
+
+The study is launched with one pair. Its other pairs and its random answers are written straight into the
+database. Each page is served by a new process that has warmed up as `regen serve` does.
 """
 
 import argparse
-import json
+import cProfile
+import os
+import pstats
+import resource
+import subprocess
+import sys
 import tempfile
 import time
+from itertools import combinations
 from pathlib import Path
-from statistics import median
-
-import httpx
+from typing import TYPE_CHECKING
 
 from benchmarks.sites import Site, made_up_sentences
 
-PASSWORD = "only-for-this-benchmark"
-PAGES = [
-    "results/",
-    "sentences/",
-    *(f"downloads/{each}/" for each in ("csv", "xlsx", "archive", "ranking-pdf")),
-]
-REPEATS = 9
+if TYPE_CHECKING:
+    from evaluation.models import Study
+
+JUDGES, QUOTA = 2000, 2
+NOW = "'2025-01-01 00:00:00'"
+TASKS = f"""
+    INSERT INTO evaluation_task
+        (study_id, lineup_id, item_id, quota, filled, active, rotation, sweep, shuffle)
+    SELECT item.study_id, lineup.id, item.id, {QUOTA}, 0, 1, 0, (lineup.id + item.id) %% %s AS sweep, item.id
+    FROM evaluation_lineup lineup, evaluation_item item WHERE sampled ORDER BY sweep, item.id"""
+SEATS = f"""
+    WITH seats(seat) AS (VALUES (0), (1)), chosen AS (
+        SELECT task.id, item_id, seat, (task.id * 7 + seat) %% {JUDGES} + 1 AS judge
+        FROM evaluation_task task, seats WHERE seat >= filled
+        ORDER BY seat, task.id LIMIT %s)
+    INSERT INTO evaluation_assignment
+        (judge_id, number, purpose, task_id, item_id, "order", state, seat, revision, shown_at)
+    SELECT judge, id * 2 + seat, 'regular', id, item_id, iif(random() & 1, '01', '10'),
+        'answered', seat, 0, {NOW}
+    FROM chosen"""
+ANSWERS = f"""
+    INSERT INTO evaluation_judgement (assignment_id, revision, "values", answered_at, seconds)
+    SELECT id, 0, json_object('choice', iif(random() & 1, '1', iif(random() & 3, '2', 'tie'))), {NOW},
+        (random() & 8191) / 1000.0
+    FROM evaluation_assignment WHERE id > (SELECT count(*) FROM evaluation_judgement)"""
+FILL = """
+    UPDATE evaluation_task AS task
+    SET filled = (SELECT count(*) FROM evaluation_assignment WHERE task_id = task.id)"""
 
 
-def time_pages(client: httpx.Client, slug: str) -> None:
+def add_pairs(study: "Study") -> None:
+    from evaluation.models import Lineup, Member
+
+    study.tasks.all().delete()
+    for pair in list(combinations(study.systems.all(), 2))[1:]:
+        lineup = Lineup.objects.create(study=study)
+        Member.objects.bulk_create(Member(lineup=lineup, position=at, system=pair[at]) for at in (0, 1))
+
+
+def add_answers(total: int) -> None:
+    from django.db import connection, transaction
+
+    from evaluation.models import Judge, Judgement, Study
+
+    study = Study.objects.get()
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("PRAGMA cache_size = -500000")
+        if not study.judges.exists():
+            add_pairs(study)
+            cursor.execute(TASKS, [study.lineups.count()])
+            ready = {"qualified": True, "started_at": study.launched_at}
+            Judge.objects.bulk_create(Judge(study=study, pseudonym=f"j{n}", **ready) for n in range(JUDGES))
+        cursor.execute(SEATS, [total - Judgement.objects.count()])
+        cursor.execute(ANSWERS)
+        cursor.execute(FILL)
+
+
+def time_page(page: str, profile: bool) -> None:
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    from evaluation.models import Judgement
+    from evaluation.views.reports.results import warm_up
+
+    client, profiler = Client(SERVER_NAME="localhost"), cProfile.Profile()
+    client.force_login(User.objects.get_or_create(username="reader", is_staff=True)[0])
     client.get("/login/")
-    form = {"username": "reader", "password": PASSWORD, "csrfmiddlewaretoken": client.cookies["csrftoken"]}
-    client.post("/login/", data=form)
-    print("| Page | First request of a new server | Median after that |\n|---|---|---|")
-    for page in PAGES:
-        seconds = []
-        for _ in range(1 + REPEATS):
-            start = time.perf_counter()
-            client.get(f"/studies/{slug}/{page}").raise_for_status()
-            seconds.append(time.perf_counter() - start)
-        print(f"| `{page}` | {seconds[0]:.2f} s | {median(seconds[1:]):.2f} s |", flush=True)
+    warm_up()
+    start, path = time.process_time(), f"/studies/load/{page}/"
+    response = profiler.runcall(client.get, path) if profile else client.get(path)
+    seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    assert response.status_code == 200
+    print(f"| {Judgement.objects.count():,} | `{page}/` | {seconds:.2f} s | {peak:.0f} MB |", flush=True)
+    if profile:
+        pstats.Stats(profiler).strip_dirs().sort_stats("cumulative").print_stats(80)
+
+
+def main(options: argparse.Namespace, folder: Path) -> None:
+    site, names = Site(folder), [f"s{number}" for number in range(options.systems)]
+    site.create(
+        {
+            "slug": "load",
+            "judgements_per_pair": QUOTA,
+            "pairs": [names[:2]],
+            "sentences": {"file": "originals.txt", "sample": options.items},
+            "systems": [{"name": name, "file": f"{name}.txt"} for name in names],
+            "screening": {"quiz": 0, "gold_rate": 0},
+        },
+        {
+            f"{name}.txt": made_up_sentences(options.items, at)
+            for at, name in enumerate([*names, "originals"])
+        },
+    )
+    print("| Judgements | Page | Processor time | Peak memory |\n|--:|---|--:|--:|", flush=True)
+    for total in options.answers:
+        for step in (str(total), "results", "sentences"):
+            command = [sys.executable, "-m", __spec__.name, "--step", step, *["--profile"] * options.profile]
+            subprocess.run(command, env=site.env, check=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sentences", type=int, default=100)
-    sentences = parser.parse_args().sentences
-    with tempfile.TemporaryDirectory() as folder:
-        site = Site(Path(folder))
-        site.create(
-            {
-                "slug": "load",
-                "sentences": {"file": "originals.txt", "sample": sentences},
-                "systems": [{"name": name, "file": f"{name}.txt"} for name in "abc"],
-            },
-            {
-                f"{name}.txt": made_up_sentences(2 * sentences, seed)
-                for seed, name in enumerate([*"abc", "originals"])
-            },
-        )
-        pilot = json.loads(site.run("simulate", "load", "--judges", f"perfect={sentences // 2}", "--json"))
-        print(f"{pilot['counted']:,} judgements count.")
-        site.run("user", "add", "reader", "--admin", "--password-stdin", input=PASSWORD)
-        with (
-            site.server("--processes", 1) as server,
-            httpx.Client(base_url=server.url, timeout=300, trust_env=False) as client,
-        ):
-            time_pages(client, pilot["slug"])
+    parser.add_argument("--systems", type=int, default=30)
+    parser.add_argument("--items", type=int, default=2000)
+    parser.add_argument("--answers", type=int, nargs="+", default=[50, 1_000_000], help="In rising order")
+    parser.add_argument("--profile", action="store_true")
+    parser.add_argument("--step", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.step:
+        import django
+
+        os.environ["DJANGO_SETTINGS_MODULE"] = "evaluation.site.settings"
+        django.setup()
+        add_answers(int(options.step)) if options.step.isdigit() else time_page(options.step, options.profile)
+    else:
+        with tempfile.TemporaryDirectory() as scratch:
+            main(options, Path(scratch))

@@ -126,7 +126,9 @@ def _labelled(label: str) -> Outcome:
     def share(example: Example) -> float:
         return fmean(label in labels for labels in example.marks)
 
-    return Outcome(label, "Someone chose this label. The largest share of judges comes first.", share, share)
+    return Outcome(
+        f"“{label}”", "Someone chose this label. The largest share of judges comes first.", share, share
+    )
 
 
 def _disputed(order: str, spread: Callable[[Example], float]) -> Outcome:

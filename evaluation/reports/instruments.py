@@ -63,8 +63,8 @@ def _rating(question: Rating) -> Instrument:
     values = f"{low} to {high}, where {'lower' if question.lower_is_better else 'higher'} is better"
     if question.anchors:
         values += f" ({', '.join(f'{point}: “{label}”' for point, label in question.anchors.items())})"
-    control = "slider with no starting value," if slider else "scale"
-    task = f"They rated each output on a {control} from {values}."
+    control = "slider" if slider else "scale"
+    task = f"They rated each output on a {control} from {values}." + " It had no starting value." * slider
     presentation = "Slider" if slider else OPTIONS
     return Instrument(task, "Direct quality estimation", presentation, len(question.points), f"From {values}")
 

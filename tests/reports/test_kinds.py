@@ -115,7 +115,7 @@ def test_every_kind_goes_through_the_whole_chain(kind, admin_client):
     results, files = study_results(study), unpacked(study)
     assert analyse_file(upload(study, "archive")) == json.loads(files["results.json"]) == results
     assert (results["item_noun"], bool(results["bleu"])) == ("prompt", kind.bleu)
-    assert set(lacking_exports(study)) == set(kind.lacks.split())
+    assert set(lacking_exports(study)) == {"model-answers", *kind.lacks.split()}
     assert len(rows_of(study, "csv")) >= Judgement.objects.count()
     for format in ("csv", "jsonl", "xlsx") if results["sample"]["judgements"] else ():
         again = analyse_file(upload(study, format))
@@ -126,6 +126,7 @@ def test_every_kind_goes_through_the_whole_chain(kind, admin_client):
     methods, screens = describe_methods(study, results), study.tasks.count()
     assert kind.said in methods
     assert re.search(f"with {2 * screens} of its {3 * screens} planned", methods)
+    assert "by side of the screen" not in methods or kind.questions != [RANKING]
     assert kind.form in files["datasheet.md"]
     assert files["datasheet.md"].count("4.3.7 Verbatim") == len(kind.questions)
     assert "whose answers count.** 2\n" in files["datasheet.md"]

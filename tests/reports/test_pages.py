@@ -82,7 +82,9 @@ def test_the_example_is_public_and_labelled_as_the_papers(client):
 
 def test_every_link_on_the_downloads_page_gives_a_file(researcher):
     links = set(re.findall(r'href="(/studies/test/downloads/[^"]+)"', researcher.get(DOWNLOADS).text))
-    assert links == {f"{DOWNLOADS}{format}/" for format in EXPORTS.keys() - {"scores", "comments"}}
+    assert links == {
+        f"{DOWNLOADS}{format}/" for format in EXPORTS.keys() - {"scores", "comments", "model-answers"}
+    }
     for link in links:
         response = researcher.get(link)
         assert response["Content-Disposition"].startswith('attachment; filename="test-')

@@ -15,7 +15,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from evaluation.reports import uploads
-from evaluation.reports.exports import Export, as_download
+from evaluation.reports.exports import Export, as_download, list_plots
 from regen_core import report
 from regen_core.errors import InputError
 from regen_core.text.limits import describe_size
@@ -57,6 +57,7 @@ def analysis_page(request: HttpRequest, token: str) -> HttpResponse:
     context: dict[str, Any] = _analyse(request, token, name) | {"token": token, "name": name}
     if results := context.get("results"):
         context["body"] = mark_safe(render_body(results, methods=describe_analysis(results)))
+        context["plots"] = list_plots([question["kind"] for question in results["questions"]])
     return render(request, "reports/analysis.html", context)
 
 

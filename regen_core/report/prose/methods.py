@@ -3,7 +3,7 @@
 from regen_core import __version__
 from regen_core.english import plural
 from regen_core.report.prose.score_methods import describe_score_methods
-from regen_core.report.prose.views import question_views
+from regen_core.report.prose.views import is_choice, question_views
 from regen_core.report.prose.wording import (
     Results,
     cluster_noun,
@@ -36,8 +36,18 @@ def describe_analysis(results: Results) -> str:
     sentences = [f"{basis}.", _note(results, "unjudged_items"), _describe_exclusions(results)]
     if any(view["primary"] and view["judgements"] for view in question_views(results)):
         sentences += [describe_scores(results), describe_tests(results), describe_agreement(results)]
-    sentences += [describe_score_methods(results), _describe_independence(results)]
+    sentences += [describe_score_methods(results), _describe_independence(results), _describe_models(results)]
     return " ".join([*filter(None, sentences), f"We analysed the judgements with Regen {__version__}."])
+
+
+def _describe_models(results: Results) -> str:
+    if not (names := list(dict.fromkeys(row["name"] for row in results["model_judges"]))):
+        return ""
+    text = f"These figures leave out {counted(len(names), 'model judge')} ({', '.join(names)})."
+    return text + bool(results["assisted"]) * (
+        " Estimates marked as model-assisted use prediction-powered inference with a tuned weight "
+        "(Angelopoulos, Duchi and Zrnic 2023), clustered on item."
+    )
 
 
 def _note(results: Results, code: str) -> str:
@@ -176,8 +186,15 @@ def describe_agreement(results: Results) -> str:
 
     (alpha, kappa), by_system = both(""), " and ".join(both("_by_system"))
     by_system = by_system.replace("undefined and undefined", "undefined")
+    # The pairs that a ranking implies have no sides.
+    question = results if "kind" in results else next(filter(is_choice, results["questions"]))
+    naming = (
+        "as if each pair had been shown in both orders"
+        if question["kind"] == "ranking"
+        else "by side of the screen"
+    )
     return (
         f"Over the {counted(found['units'], 'comparison')} judged more than once, Krippendorff's alpha was "
-        f"{alpha} and Fleiss' kappa {kappa} with answers named by side of the screen; named by winning "
+        f"{alpha} and Fleiss' kappa {kappa} with answers named {naming}; named by winning "
         f"system (the stronger or the weaker), they were {by_system}."
     )
