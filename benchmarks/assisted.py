@@ -14,11 +14,13 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import ndtr
 
+from regen_core.stats import Design, analyse
 from regen_core.stats.common.columns import Floats
-from regen_core.stats.importing import ImportOptions, analyse_file
+from regen_core.stats.importing import ImportOptions, read_judgements
 from regen_core.stats.models.assisted import Assisted, Mean, assist
 from regen_core.text.files import Upload
 
+GPT4 = "gpt4_pair"
 COVERAGE, WIDEST, SHARE_NEEDED = 0.93, 1.03, 0.5
 #: In standard deviations of an item's effect. An answer within TIE of zero is a tie.
 EFFECT, TASTE, NOISE, TIE = 0.3, 0.3, 0.7, 0.4
@@ -106,17 +108,24 @@ def halving(random: Generator, runs: int, items: int = 2000, by_people: int = 20
     return bool(needed <= SHARE_NEEDED)
 
 
-def mt_bench(data: Path) -> None:
+def mt_bench(random: Generator, data: Path, draws: int = 30) -> None:
+    """Give the saving on all the people's votes, and on those about a random 30 of the 80 prompts."""
     files = [data / "judgements" / f"mtbench-{who}.jsonl.gz" for who in ("people", "gpt4")]
     both = Upload("mtbench.jsonl", io.BytesIO(b"".join(gzip.decompress(file.read_bytes()) for file in files)))
-    answers = {"tie (inconsistent)": "tie"}
-    results = analyse_file(both, ImportOptions(model_judges=["gpt4_pair"], where=["turn=1"], answers=answers))
-    saved, given = (sum(row[key] for row in results["assisted"]) for key in ("saved", "judgements"))
-    [model] = results["model_judges"]
-    print(f"\nMT-Bench, turn 1: GPT-4 correlates {model['correlation']:.2f} with a person.")
-    print(
-        f"It adds the worth of {saved:,} human judgements to {given:,} ({saved / (given + saved):.0%} saved)."
-    )
+    table = read_judgements(both, ImportOptions(where=["turn=1"])).judgements
+    by_model = table.judge == table.judges.index(GPT4)
+    print("\nMT-Bench, turn 1\nprompts  human judgements  saved  share  correlation")
+    for prompts, repeats in ((len(table.items), 1), (30, draws)):
+        rows = []
+        for _ in range(repeats):
+            drawn = np.isin(table.item, random.permutation(len(table.items))[:prompts])
+            results = analyse(table.where(by_model | drawn), Design(model_judges=[GPT4]))
+            sums = (sum(row[key] for row in results["assisted"]) for key in ("judgements", "saved"))
+            rows.append((*sums, results["model_judges"][0]["correlation"]))
+        given, saved, correlation = np.mean(rows, axis=0)
+        print(
+            f"{prompts:7}  {given:16.0f}  {saved:5.0f}  {saved / (given + saved):5.0%}  {correlation:11.2f}"
+        )
 
 
 def main() -> None:
@@ -126,7 +135,7 @@ def main() -> None:
     options, random = parser.parse_args(), np.random.default_rng(1)
     met = coverage(random, options.runs) & halving(random, options.runs)
     if options.data:
-        mt_bench(options.data)
+        mt_bench(random, options.data)
     raise SystemExit(0 if met else "A target is missed.")
 
 

@@ -49,7 +49,7 @@ def upload_model_judge(
         raise InputError(f"“{name}” cannot name a model judge.", "Use up to 60 letters, digits, ., - and _.")
     with hold_study(study):
         _require_free(study, name)
-        kind, answers, unused = read_answers(study, source, lower_is_better=lower_is_better)
+        kind, answers, unused = read_answers(study, name, source, lower_is_better=lower_is_better)
         settings = {"file": name_of(source).rpartition("/")[2], "lower_is_better": lower_is_better}
         judge = study.model_judges.create(name=name, kind=kind, settings=settings)
         for answer in answers:

@@ -1,5 +1,6 @@
 """A study's Models tab: what its model judges are worth, their progress, and the forms that add them."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django import forms
@@ -16,7 +17,7 @@ from evaluation.config.model_judges import NAME, ModelJudgeConfig
 from evaluation.generation.model_judges.endpoints import endpoint_names
 from evaluation.generation.model_judges.status import model_status
 from evaluation.generation.status import worker_is_alive
-from evaluation.models import Study
+from evaluation.models import Output, Study
 from evaluation.site.access import reads_study
 from evaluation.studies import model_judges
 from evaluation.studies.inputs.uploads import TOO_LARGE, as_upload, is_too_large
@@ -144,7 +145,19 @@ def _findings(study: Study) -> dict[str, Any]:
         "answered": True,
         "findings": [describe_model(results, name) for name in names],
         "tables": mark_safe(render_tables(model_tables(results, summary=False))),
+        "differences": list(_differences(study, results)),
     }
+
+
+def _differences(study: Study, results: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Yield the texts on which models differ most from people, once each."""
+    rows = (row for model in results["model_judges"] for row in model["most_different"])
+    for item, systems in dict.fromkeys((row["item"], tuple(row["systems"])) for row in rows):
+        outputs = Output.objects.filter(system__study=study, item__key=item, system__name__in=systems)
+        yield {
+            "item": item,
+            "outputs": outputs.order_by("system__position").values_list("system__name", "text"),
+        }
 
 
 urlpatterns = [

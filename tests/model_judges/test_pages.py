@@ -86,7 +86,9 @@ def test_uploaded_votes_keep_their_sides(study):
 @pytest.mark.parametrize("lower_is_better", [False, True])
 def test_a_metrics_scores_become_votes_which_the_archive_reproduces(study, lower_is_better):
     rows = "".join(f"{item};a;0,25\n{item};b;0,75\n" for item in "123")
-    upload(study, f"Item;System;Score\n{rows}", lower_is_better=lower_is_better)
+    upload(
+        study, f"Item;System;{'M' if lower_is_better else 'Score'}\n{rows}", lower_is_better=lower_is_better
+    )
     results = study_results(study)
     wins = results["pairs"][0]["a_wins" if lower_is_better else "b_wins"]
     assert results["model_judges"][0]["agreement"] == pytest.approx(wins / 3)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from evaluation.config import limits
 from evaluation.config.mistakes import suggest
 from evaluation.generation.model_judges.screens import compared_tasks
 from evaluation.judging.rules import asked_in
@@ -14,8 +15,10 @@ from regen_core.questions import Question
 from regen_core.stats import Judgements, ScoreTable
 from regen_core.stats.common.columns import REGULAR
 from regen_core.stats.common.figures import name_some
-from regen_core.stats.importing import ImportOptions, read_judgements
-from regen_core.stats.importing.options import NeedsMapping
+from regen_core.stats.importing.account import Account
+from regen_core.stats.importing.loading import load_frame
+from regen_core.stats.importing.options import ImportOptions, NeedsMapping
+from regen_core.stats.importing.reading import read_frame
 from regen_core.stats.preference.table import FIRST, INVALID, SECOND, TIE
 from regen_core.text.files import Source, name_of
 
@@ -24,11 +27,16 @@ VALUES = {FIRST: "1", SECOND: "2", TIE: "tie"}
 
 
 def read_answers(
-    study: Study, source: Source, *, lower_is_better: bool
+    study: Study, name: str, source: Source, *, lower_is_better: bool
 ) -> tuple[str, list[ModelAnswer], int]:
     """Return the kind of judge, its unsaved answers, and the number of rows about nothing that is judged."""
+    frame = load_frame(source, limits=limits.TEXTS)
+    # A table of metrics names each column after its metric.
+    columns = {"score": title for title in frame.columns if title.casefold() == name.casefold()}
     try:
-        imported = read_judgements(source, ImportOptions(lower_is_better=lower_is_better))
+        imported = read_frame(
+            frame, ImportOptions(columns=columns, lower_is_better=lower_is_better), Account()
+        )
     except NeedsMapping as error:
         raise InputError(error.cause, COLUMNS, error.file, error.line) from None
     try:

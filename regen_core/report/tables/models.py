@@ -125,8 +125,8 @@ def _estimates(results: Results, name: str) -> list[ReportColumn]:
         figures(name.capitalize(), name, decimal),
         figures(f"{confidence(results)} interval", "interval", interval),
         figures("People alone", "people_interval", interval),
-        figures("For new judges", "new_judges_interval", interval),
-        figures("Human judgements", "judgements", whole),
+        figures("New judges", "new_judges_interval", interval),
+        figures("By people", "judgements", whole),
         figures("Saved", "saved", whole),
     ]
 
@@ -139,14 +139,14 @@ def _assisted(results: Results) -> ReportTable:
     columns = [
         *_head(results, "model"),
         *PAIR,
+        ReportColumn("Verdict", verdict, numeric=False),
         *_estimates(results, "margin"),
         figures("p (Holm)", "holm_p", partial(p_value, alpha=results["alpha"])),
-        ReportColumn("Verdict", verdict, numeric=False),
     ]
     caption = (
         "What these people would say of new items, estimated from a model's answers and corrected by theirs. "
         "It holds only if people judged a random part. The margin is B's wins less A's, as a share of all "
-        "judgements, or B's score less A's. Saved is how many more human judgements would give as narrow "
+        "judgements, or B's score less A's. People gave the judgements counted here; Saved is how many more would give as narrow "
         "an interval without the model."
     )
     return tabulate("model-assisted", "Model-assisted estimates", caption, columns, results["assisted"])

@@ -20,7 +20,7 @@ from regen_core.stats.common.columns import Floats, Ints, crossed
 __all__ = ["Assisted", "Estimate", "Mean", "assist"]
 
 #: With fewer degrees of freedom than this, a weight cannot be fitted well enough to trust.
-FEWEST_DF = 14
+FEWEST_DF = 13.5
 
 
 class Mean(NamedTuple):
