@@ -94,6 +94,11 @@ class Question(Section):
         """Return what an output is called on screen unless the study says otherwise."""
         return "Text"
 
+    @property
+    def usual_instructions(self) -> str:
+        """Return what judges are told unless the study has instructions of its own."""
+        return ""
+
     # Forms
 
     def field_names(self, size: int) -> list[str]:

@@ -32,7 +32,8 @@ def read_answers(
     """Return the kind of judge, its unsaved answers, and the number of rows about nothing that is judged."""
     frame = load_frame(source, limits=limits.TEXTS)
     # A table of metrics names each column after its metric.
-    columns = {"score": title for title in frame.columns if title.casefold() == name.casefold()}
+    own = next((title for title in frame.columns if title.casefold() == name.casefold()), None)
+    columns = {"score": own} if own else {}
     try:
         imported = read_frame(
             frame, ImportOptions(columns=columns, lower_is_better=lower_is_better), Account()

@@ -83,6 +83,7 @@ class MappingForm(forms.Form):
     systems = Lines("Fixed systems", "If no column names them: the first, then the second, one a line.")
     where = Lines("Keep only rows where", "column=value or column!=value, one a line.")
     drop_systems = Lines("Leave out these systems")
+    model_judges = Lines("Judges who are models", "They are set beside the people, and never among them.")
     drop_judges = Lines("Exclude these judges")
     drop_judges_choosing = Lines("Exclude judges who ever chose", "A planted bad system, one a line.")
     expected_order = Lines("Expected order", "Worst first, one a line, if declared before judging.")

@@ -146,7 +146,8 @@ def _assisted(results: Results) -> ReportTable:
     caption = (
         "What these people would say of new items, estimated from a model's answers and corrected by theirs. "
         "It holds only if people judged a random part. The margin is B's wins less A's, as a share of all "
-        "judgements, or B's score less A's. People gave the judgements counted here; Saved is how many more would give as narrow "
+        "judgements, or B's score less A's. By people counts their judgements. "
+        "Saved is how many more would give as narrow "
         "an interval without the model."
     )
     return tabulate("model-assisted", "Model-assisted estimates", caption, columns, results["assisted"])

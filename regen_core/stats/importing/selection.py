@@ -40,9 +40,9 @@ def settle_repeats(rows: Frame, layout: Layout, account: Account) -> Frame:
         others = _after_the_first(answers, order if keep == "first" else order[::-1], np.arange(len(rows)))
         rows = account.leave_out(rows, others, f"not the judge's {keep} answer")
     if layout.options.first_judge:
-        others = _after_the_first(
-            group(*judged_thing(rows)), _in_time_order(rows), rows["judge"].codes.astype(np.int64)
-        )
+        order = _in_time_order(rows)
+        people = order[~rows["judge"].test(layout.options.model_judges.__contains__)[order]]
+        others = _after_the_first(group(*judged_thing(rows)), people, rows["judge"].codes.astype(np.int64))
         rows = account.leave_out(rows, others, "not the first judge")
     if repeats := count_repeats(rows.take(is_counted(rows))):
         thing = "system" if "system" in rows else "pair"
