@@ -146,15 +146,15 @@ class QuestionsForm(StepForm):
         action, _, id = data.get("edit", "").partition(" ")
         rows = self.listed
         at = next((at for at, row in enumerate(rows) if row.id == id), None)
-        if data.get("preset") in PRESETS and data["preset"] != data.get("applied"):
-            rows = self._start_from(data["preset"], data.get("applied", ""))
-            data["applied"] = data["preset"]
+        preset, applied, kind = (data.get(name, "") for name in ("preset", "applied", "new_kind"))
+        if preset in PRESETS and preset != applied:
+            rows, data["applied"] = self._start_from(preset, applied), preset
         elif action == "remove" and at is not None and len(rows) > 1:
             del rows[at]
         elif action in ("up", "down") and at is not None:
             rows.insert(max(at + (1 if action == "down" else -1), 0), rows.pop(at))
-        if action == "add" and data.get("new_kind") in KINDS and len(rows) < limits.QUESTIONS:
-            rows.append(self._new_row(data["new_kind"], None))
+        if action == "add" and kind in KINDS and len(rows) < limits.QUESTIONS:
+            rows.append(self._new_row(kind, None))
             self.added = rows[-1].id
         data["rows"] = " ".join(map(str, rows))
         self._list(rows)

@@ -75,9 +75,9 @@ class Setting:
             unset = [("", "–")] * self.nullable
             return menu(self.label, [*unset, *zip(self.options, self.options, strict=True)], hint)
         if self.shape in ("integer", "number"):
-            bounds = {"min_value": self.schema.get("minimum"), "max_value": self.schema.get("maximum")}
+            least, most = self.schema.get("minimum"), self.schema.get("maximum")
             make = forms.IntegerField if self.shape == "integer" else forms.FloatField
-            return make(label=self.label, help_text=hint, required=False, **bounds)
+            return make(label=self.label, help_text=hint, required=False, min_value=least, max_value=most)
         # A browser drops the line breaks from a one-line field.
         if self.shape in hints or self.key in LONG or "\n" in str(stored):
             return Paragraphs(self.label, hint, LONG.get(self.key, 5))
