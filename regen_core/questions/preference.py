@@ -36,6 +36,10 @@ PRESETS = {
         "Both are equally good",
     ),
 }
+FLUENCY = (
+    "A fluent sentence reads as natural, well-formed language. If both have faults, choose the one that "
+    "reads better."
+)
 DEGREES = {5: ("slightly", "by far"), 7: ("slightly", "clearly", "by far")}
 TYPED = {
     **dict.fromkeys(("1", "a", "first", "left", "text1", "sentence1"), "1"),
@@ -76,6 +80,10 @@ class Preference(Question):
     @property
     def usual_noun(self) -> str:
         return "Text" if self.preset == "preference" else "Sentence"
+
+    @property
+    def usual_instructions(self) -> str:
+        return FLUENCY if self.preset == "fluency" and not self.is_custom else ""
 
     @property
     def is_custom(self) -> bool:

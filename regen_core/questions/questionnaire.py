@@ -37,9 +37,14 @@ class Questionnaire(Section):
         """Return a guess at the time that a screen of single sentences takes."""
         return READING_SECONDS * self.size + sum(each.usual_seconds(self.size) for each in self.questions)
 
+    @property
+    def instructions(self) -> str:
+        return self.display.instructions or self.primary.usual_instructions
+
     def parse(self, form: Form) -> Values:
         """Return the form's answers, or raise `Unanswered` with all that is wrong."""
-        values, problems = {}, {}
+        values: Values = {}
+        problems: dict[str, str] = {}
         for question in self.questions:
             try:
                 values[question.key] = question.parse(form, self.size)

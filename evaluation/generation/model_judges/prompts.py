@@ -29,7 +29,7 @@ def build_request(asked: Questionnaire, contents: Contents, settings: ModelJudge
         questions.append(f"A field that ends in a number is about the {asked.noun.lower()} with that number.")
     guide = [
         ROLE,
-        asked.display.instructions,
+        asked.instructions,
         *questions,
         f"{FORMAT}\n{json.dumps(schema, ensure_ascii=False)}",
     ]
