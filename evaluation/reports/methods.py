@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from django.db.models import Max, Min, Q, Sum
+from django.db.models import Max, Min, OuterRef, Q, Subquery, Sum
 
 from evaluation.config.study import StudyConfig, parse_config
 from evaluation.judging.observations import analysed_as
@@ -170,7 +170,10 @@ def _describe_changes(study: Study, noun: str) -> Iterator[str]:
 
 def describe_recruiting(study: Study, rules: Rules) -> str:
     """Say how and when judges took part. Return "" if no person has answered."""
-    dates = Judgement.objects.of(study).aggregate(first=Min("answered_at"), last=Max("answered_at"))
+    # Only a panel can go back to an old screen. Others' first and last answers are found from an index.
+    order = "answered_at" if rules.panel else "assignment__number"
+    own = Judgement.objects.filter(assignment__judge=OuterRef("pk")).order_by(order).values("answered_at")
+    dates = study.judges.aggregate(first=Min(Subquery(own[:1])), last=Max(Subquery(own.reverse()[:1])))
     if study.simulated or not dates["first"]:
         return ""
     first, last = (f"{day.day} {day:%B %Y}" for day in (dates["first"], dates["last"]))

@@ -11,7 +11,7 @@ from evaluation.judging.rules import Rules, asked_in
 from evaluation.judging.status import Status, study_status
 from evaluation.judging.tabulation import tabulate
 from evaluation.judging.tasks.stopping import finished_judges
-from evaluation.models import Study, Task
+from evaluation.models import Assignment, Judgement, Study, Task
 from evaluation.reports.bleu import StudyBleu, score_study
 from evaluation.reports.disclosure import PUBLIC
 from evaluation.reports.model_judges import model_rows
@@ -26,7 +26,9 @@ FINISHED = (Status.COMPLETE, Status.CLOSED)
 def study_results(study: Study) -> dict[str, Any]:
     """Return the results as they stand; docs/results-document.md describes the fields."""
     design = study_design(study)
-    return analyse(*with_models(tabulate(study, reword=PUBLIC.reason), design, model_rows(study)))
+    # Through a list of ids the rows are read as they lie on disk. A join would leap about, judge by judge.
+    answers = Judgement.objects.filter(assignment__in=Assignment.objects.filter(judge__study=study))
+    return analyse(*with_models(tabulate(study, answers, PUBLIC.reason), design, model_rows(study)))
 
 
 def study_design(study: Study) -> Design:

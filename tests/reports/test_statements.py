@@ -200,5 +200,15 @@ def test_a_sample_is_called_random_only_if_it_was_drawn(sample, drawn):
     assert ("at random" in describe_methods(study, study_results(study))) == drawn
 
 
+def test_the_dates_are_those_of_the_first_and_last_answers():
+    study = study_after(FULL)
+    for answer, day in (
+        (Judgement.objects.earliest("id"), "2001-02-03"),
+        (Judgement.objects.latest("id"), "2101-04-05"),
+    ):
+        Judgement.objects.filter(pk=answer.pk).update(answered_at=f"{day}T12:00Z")
+    assert "from 3 February 2001 to 5 April 2101" in describe_methods(study, study_results(study))
+
+
 def test_the_text_download_has_the_methods():
     assert b"We compared 2 systems" in b"".join(export_study(study_after(FULL), "text").chunks)
