@@ -34,9 +34,9 @@ def model_rows(study: Study) -> Iterator[stats.Judgement | stats.Score]:
         for question in (each for each in questions if each.key in values):
             for seen in _observations(question, values[question.key], kind):
                 if isinstance(seen, Scored):
-                    yield stats.Score(
-                        model, item, systems[seen.place], seen.score, question.key, screen="\t".join(systems)
-                    )
+                    system = systems[seen.place]
+                    about = model, item, system, seen.score, question.key
+                    yield stats.Score(*about, screen="\t".join(systems), characters=len(texts[system, item]))
                 elif isinstance(seen, Preferred):
                     one, two = systems[seen.first], systems[seen.second]
                     shown = one, two, seen.choice, texts[one, item], texts[two, item]

@@ -143,6 +143,14 @@ def test_a_metric_on_its_own_scale_assists_scores():
     assert all(abs(row["model"]) < 5 for row in model["most_different"])
 
 
+def test_ratings_that_follow_length_are_shown_beside_the_peoples():
+    rated = [("1", 10, 3), ("2", 20, 1), ("3", 30, 3)]
+    people = [Score("x", item, "a", score) for item, _, score in rated]
+    votes = [Score("m", item, "a", length / 10, characters=length) for item, length, _ in rated]
+    [model] = assess(people, votes)["model_judges"]
+    assert (model["length_correlation"], model["people_length_correlation"]) == pytest.approx((1, 0))
+
+
 def test_labels_agree_only_as_whole_sets_and_ranks_as_pairs():
     said = {"x": ["odd", "rude"], "y": ["odd"], "m": ["rude", "odd"]}
     rows = [Score(judge, "1", "a", label) for judge, labels in said.items() for label in labels]

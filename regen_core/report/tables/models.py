@@ -109,6 +109,8 @@ def _biases(results: Results) -> ReportTable:
         lean("Chose the first (%)", "side_bias", "first_preference"),
         lean("Chose the longer (%)", "length_bias", "longer_preference"),
         lean("People chose the longer (%)", "people_length_bias", "longer_preference"),
+        figures("Ratings' correlation with length", "length_correlation", decimal),
+        figures("People's correlation with length", "people_length_correlation", decimal),
     ]
     caption = (
         f"Whether a model's answers follow the order or the length of the texts, with {confidence(results)} "

@@ -6,7 +6,7 @@ Agreement is over all pairs of answers about one unit, as in Zheng et al. (2023)
 import numpy as np
 
 from regen_core.stats.common.columns import Floats, Ints, crossed
-from regen_core.stats.common.figures import Row, figure, ratio
+from regen_core.stats.common.figures import Row, correlation, ratio
 from regen_core.stats.models.votes import Votes
 
 __all__ = ["correlations", "matches", "most_different", "self_matches"]
@@ -41,10 +41,8 @@ def correlations(people: Votes, model: Votes, units: int) -> Row:
     others = np.bincount(people.unit)[people.unit] - np.bincount(own)[own]
     centred = people.value - np.average(people.value, weights=others) if others.any() else people.value
     products = np.sum(np.bincount(people.unit, centred) ** 2) - np.sum(np.bincount(own, centred) ** 2)
-    left, right = people.value[known], predicted[known]
-    varies = known.any() and np.ptp(left) and np.ptp(right)
     return {
-        "correlation": figure(np.corrcoef(left, right)[0, 1]) if varies else None,
+        "correlation": correlation(people.value[known], predicted[known]),
         "people_correlation": ratio(products, others @ centred**2),
     }
 

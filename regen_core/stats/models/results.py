@@ -8,7 +8,7 @@ import numpy as np
 from regen_core.stats.common.clustered import t_test
 from regen_core.stats.common.columns import REGULAR
 from regen_core.stats.common.design import Design
-from regen_core.stats.common.figures import Row, figure, interval, ratio
+from regen_core.stats.common.figures import Row, correlation, figure, interval, ratio
 from regen_core.stats.common.verdicts import explain_no_verdict, holm
 from regen_core.stats.models.agreement import correlations, matches, most_different, self_matches
 from regen_core.stats.models.assisted import Estimate, Mean, assist
@@ -101,6 +101,7 @@ class _Beside:
             "people_compared": people_compared,
             **dict.fromkeys(["decisive_agreement", "people_decisive_agreement", "correlation"]),
             **dict.fromkeys(["people_correlation", "side_bias", "length_bias", "people_length_bias"]),
+            **self._length_correlations(),
             "consistency": self._consistency(),
             "most_different": list(self._most_different()),
         }
@@ -120,6 +121,16 @@ class _Beside:
             "side_bias": side_bias(self.table, alpha, panel=True) if self._has_both_sides() else None,
             "length_bias": length_bias(self.table, alpha, panel=True),
             "people_length_bias": length_bias(self.people_table, alpha, panel=True),
+        }
+
+    def _length_correlations(self) -> Row:
+        """Correlate length with the model's mean and with the people's, on outputs that both rated."""
+        lengths = self.model.by_unit(self.model.characters, self.units)
+        model, people = (votes.by_unit(votes.value, self.units) for votes in (self.model, self.people))
+        both = np.isfinite(lengths + people) & (not self.nominal)
+        return {
+            "length_correlation": correlation(lengths[both], model[both]),
+            "people_length_correlation": correlation(lengths[both], people[both]),
         }
 
     def _has_both_sides(self) -> bool:

@@ -28,6 +28,8 @@ class Votes:
     """+1 where b won, -1 where a won and 0 for a tie; a rating; or a code for a set of labels."""
     strength: Floats
     """The value, times the size of the win where that is known."""
+    characters: Floats
+    """The length of a scored output; otherwise NaN."""
 
     def where(self, rows: Mask | Ints) -> Self:
         return replace(self, **{name: column[rows] for name, column in vars(self).items()})
@@ -42,6 +44,8 @@ class Votes:
 
 def align(people: AnyTable, model: AnyTable) -> tuple[Votes, Votes, list[str]]:
     """Return both sets of answers, and the name of each item. The tables must list the same systems."""
+    if not any(people.documents):
+        model = replace(model, documents=("",), document=np.zeros_like(model.document))
     items, documents = sorted({*people.items, *model.items}), sorted({*people.documents, *model.documents})
     tables = [_recode(table, items, documents) for table in (people, model)]
     sets: dict[frozenset[str], int] = {}
@@ -63,6 +67,7 @@ def align(people: AnyTable, model: AnyTable) -> tuple[Votes, Votes, list[str]]:
         unit=crossed(both.unit, subject),
         value=value,
         strength=value * np.nan_to_num(np.concatenate(grades), nan=1),
+        characters=np.concatenate([_characters(table) for table in tables]),
     )
     by_person = np.arange(len(subject)) < len(tables[0])
     return votes.where(by_person), votes.where(~by_person & is_named(both.item, both.items)), items
@@ -80,6 +85,11 @@ def _recode(table: AnyTable, items: list[str], documents: list[str]) -> AnyTable
         item=codes(items, table.items)[table.item],
         document=codes(documents, table.documents)[table.document],
     )
+
+
+def _characters(table: AnyTable) -> Floats:
+    known = table.characters if isinstance(table, ScoreTable) else None
+    return np.full(len(table), np.nan) if known is None else known
 
 
 def _values(table: AnyTable, sets: dict[frozenset[str], int]) -> tuple[AnyTable, Floats]:

@@ -35,6 +35,8 @@ class Score(NamedTuple):
     seconds: float | None = None
     screen: str = ""
     """Tells one ranking from another, where a judge ranked an item's outputs more than once."""
+    characters: int | None = None
+    """The output's length, which shows whether a model's ratings follow it."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -48,6 +50,8 @@ class ScoreTable(Observations):
     label: Ints
     """NO_LABEL for a number."""
     screen: Ints
+    characters: Floats | None = None
+    """NaN where it is unknown."""
 
     @classmethod
     def from_rows(cls, rows: Iterable[Score]) -> Self:
@@ -69,8 +73,9 @@ class ScoreTable(Observations):
             codes.extend((systems[row.system], reasons[row.excluded_reason], screens[row.screen]))
             codes.extend((label, KINDS[row.kind], row.counted))
             measures.extend((score, math.nan if row.seconds is None else row.seconds))
+            measures.append(math.nan if row.characters is None else row.characters)
         ints = np.asarray(codes).reshape(-1, 10).T
-        floats = np.asarray(measures).reshape(-1, 2).T
+        floats = np.asarray(measures).reshape(-1, 3).T
         label_codes = ints[7].astype(np.int64)
         label_codes[ints[7] != NO_LABEL] = labels.in_name_order(ints[7][ints[7] != NO_LABEL])
         return cls(
@@ -85,6 +90,7 @@ class ScoreTable(Observations):
             counted=ints[9].astype(bool),
             score=floats[0].copy(),
             seconds=floats[1].copy(),
+            characters=floats[2].copy(),
         )
 
     def with_systems(self, names: Sequence[str]) -> Self:
