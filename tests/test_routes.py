@@ -36,6 +36,9 @@ ROUTES = {
     "": {"GET": ANYONE},
     "^j/(?P<token>[0-9a-f]{32})/$": {"GET POST": ANYONE},
     "^judge/(?P<token>[0-9a-f]{32})/$": {"GET POST": ANYONE},
+    # These have no file to serve here. tests/showing/test_media.py has those who get one.
+    "^j/(?P<token>[0-9a-f]{32})/media/(?P<number>[0-9]{1,9})/(?P<place>[0-9])/$": {},
+    "studies/<slug:slug>/media/<str:text>/": {},
     "^health/?$": {"GET": ANYONE},
     "login/": {"GET POST": ANYONE},
     "logout/": {"POST": ANYONE},
@@ -142,6 +145,8 @@ class Site:
             self.clients[name].force_login(user)
 
     def paths(self, route):
+        if "/media/" in route:
+            return [f"{self.judge.path}media/1/1/" if route.startswith("^") else "/studies/s/media/t.csv/"]
         if route.startswith("^"):
             return [{"^j/": self.judge.path, "^ju": self.study.judge_path, "^he": "/health"}[route[:3]]]
         values = {

@@ -112,6 +112,49 @@ _PRESETS: dict[str, dict[str, Any]] = {
             }
         ],
     },
+    "listening": {
+        "goal": "Which of my systems sounds better",
+        "title": "Audio A/B: pick one of two clips",
+        "questions": [
+            {
+                "key": "choice",
+                "kind": "preference",
+                "text": "Which clip sounds more natural?",
+                "first": "Clip 1 is more natural",
+                "second": "Clip 2 is more natural",
+                "tie": "They are equally natural",
+            }
+        ],
+        "display": {"format": "audio", "noun": "Clip", "item_noun": "utterance"},
+    },
+    "mos": {
+        "goal": "How good each sounds, as a mean opinion score",
+        "title": "MOS: rate each clip from 1 to 5",
+        "questions": [
+            {
+                "key": "quality",
+                "kind": "rating",
+                "text": "How would you rate the quality of the speech?",
+                "labels": ["Bad", "Poor", "Fair", "Good", "Excellent"],
+            }
+        ],
+        "display": {"format": "audio", "noun": "Clip", "item_noun": "utterance"},
+    },
+    "images": {
+        "goal": "Which of my systems makes better images",
+        "title": "Image A/B: pick one of two images",
+        "questions": [
+            {
+                "key": "choice",
+                "kind": "preference",
+                "text": "Which image is better?",
+                "first": "Image 1 is better",
+                "second": "Image 2 is better",
+                "tie": "They are equally good",
+            }
+        ],
+        "display": {"format": "image", "noun": "Image", "item_noun": "prompt"},
+    },
     "post_editing": {
         "goal": "How people would correct each output",
         "title": "Post-editing",

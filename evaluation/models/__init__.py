@@ -5,7 +5,7 @@ from evaluation.models.answers import Assignment, Judgement
 from evaluation.models.jobs import Job, WorkerHeartbeat
 from evaluation.models.judges import Judge
 from evaluation.models.model_judges import ModelAnswer, ModelJudge
-from evaluation.models.outputs import Item, Output, System
+from evaluation.models.outputs import Item, Output, Segment, System
 from evaluation.models.payments import Participant, Payment, PaymentBatch
 from evaluation.models.studies import Study, StudyEvent, StudyFile
 from evaluation.models.tasks import Gold, Lineup, Member, Task
@@ -27,6 +27,7 @@ __all__ = [
     "Payment",
     "PaymentBatch",
     "RateLimit",
+    "Segment",
     "Study",
     "StudyEvent",
     "StudyFile",

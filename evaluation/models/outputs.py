@@ -55,10 +55,12 @@ class Item(models.Model):
     text = models.TextField(blank=True, help_text="The well-formed original, if the study has originals.")
     source = models.TextField(blank=True, help_text="What the outputs were made from, such as a prompt.")
     tag = models.TextField(blank=True)
+    document = models.TextField(blank=True, help_text="The id of the document that it is a part of, if any.")
     tree = models.TextField(blank=True, help_text="The sentence in CoNLL-U, if it came from a treebank.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "key"], name="one_item_a_key")]
+        indexes = [models.Index(fields=["study", "document", "position"], name="items_of_a_document")]
 
     def __str__(self) -> str:
         return self.key
@@ -72,3 +74,14 @@ class Output(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["system", "item"], name="one_output_a_sentence")]
+
+
+class Segment(models.Model):
+    """A system's text for an item of a document, sampled or not, to be shown round the items beside it."""
+
+    system = models.ForeignKey(System, models.CASCADE, related_name="segments", db_index=False)
+    position = models.PositiveIntegerField(help_text="The item's.")
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["system", "position"], name="one_segment_a_position")]

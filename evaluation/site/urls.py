@@ -6,6 +6,7 @@ handler500 = "evaluation.site.middleware.server_error"
 
 urlpatterns = [
     path("", include("evaluation.views.judge")),
+    path("", include("evaluation.views.media")),
     path("", TemplateView.as_view(template_name="landing.html"), name="landing"),
     path("", include("evaluation.views.accounts")),
     path("", include("evaluation.views.health")),

@@ -5,6 +5,8 @@ from functools import lru_cache
 
 from evaluation.models import Item, Study
 from regen_core.text.casing import Casing
+from regen_core.text.conversations import SPEAKER_LINE
+from regen_core.text.media import media_kind
 from regen_core.text.tokenise import split_spaces
 
 # Enough to learn names from, and a second's work.
@@ -20,7 +22,11 @@ def upload_style(study: Study) -> Callable[[str], str]:
     if not study.config["sentences"].get("tokenised"):
         return str
     casing = study_casing(study)
-    return lambda text: "\n".join(casing.show(split_spaces(line)) for line in text.split("\n"))
+
+    def join(line: str) -> str:
+        return line if SPEAKER_LINE.match(line) or media_kind(line) else casing.show(split_spaces(line))
+
+    return lambda text: "\n".join(map(join, text.split("\n")))
 
 
 @lru_cache(maxsize=8)

@@ -36,7 +36,7 @@ def sign(study: Study, config: StudyConfig) -> tuple[str, dict[str, str]]:
     def tables(names: Iterable[str | None]) -> list[str | None]:
         return [digests.get(name) for name in names if name and is_table(name)]
 
-    names = (options.file, options.source_file, options.tag_file)
+    names = (options.file, options.source_file, options.tag_file, *filter(None, [options.document_file]))
     files = [digests.get(name or "") for name in names]
     signatures = {system.name: of_system(system) for system in config.systems}
     # Uploads decide which sentences there are, and how long, unless every sentence needs an original.

@@ -76,3 +76,4 @@ def delete_outputs(system: System) -> None:
     delete_rows(study, system.jobs.all())
     delete_lineups(study, Lineup.with_hidden.filter(members__system=system))
     delete_rows(study, system.outputs.all())
+    delete_rows(study, system.segments.all())

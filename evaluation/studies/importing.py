@@ -3,11 +3,13 @@
 A signature is written after the rows that it stands for, so an import that was cut short is done again.
 """
 
+from collections.abc import Callable
+
 from django.db.models import QuerySet
 
 from evaluation.config.study import StudyConfig
 from evaluation.generation.queue import queue_generation, requeue_jobs
-from evaluation.models import Item, Job, Output, Study, System
+from evaluation.models import Item, Job, Output, Segment, Study, System
 from evaluation.storage.batches import delete_rows, insert_rows
 from evaluation.storage.casing import upload_style
 from evaluation.storage.files import open_files
@@ -103,6 +105,14 @@ def _import_system(system: System, config: StudyConfig, materials: Materials, si
         show = upload_style(study)
         rows = ((pk, show(texts[position])) for pk, position in items)
         insert_rows(study, Output, ["item_id", "text"], rows, system_id=system.pk)
+        if not (generates(config) or config.questionnaire.display.media):
+            _import_segments(system, texts, show)
         system.ready = True
     system.signature = signature
     system.save(update_fields=["signature", "ready"])
+
+
+def _import_segments(system: System, texts: list[str], show: Callable[[str], str]) -> None:
+    places = list(system.study.items.filter(document__gt="").values_list("position", flat=True))
+    rows = ((position, show(texts[position])) for position in places if texts[position])
+    insert_rows(system.study, Segment, ["position", "text"], rows, system_id=system.pk)

@@ -14,6 +14,7 @@ from evaluation.studies.checks.first_rows import preview_rows
 from evaluation.studies.inputs.loading import open_bundle, unpack_zips
 from evaluation.studies.inputs.materials import Launched, choose_sample, read_materials
 from regen_core.errors import InputError
+from regen_core.text.conversations import read_turns
 from regen_core.text.tables import read_table
 from tests.studies.making import EXAMPLE, uploads
 
@@ -151,11 +152,12 @@ def test_the_sections_id_column_holds_for_each_of_its_tables():
         read(files, sentences=sentences | {"id_column": "m"})
 
 
-def test_a_conversations_name_stands_for_its_only_turn():
+def test_a_conversations_name_stands_for_its_opening_and_its_reply():
     files = {"a.jsonl": jsonl(messages=chat(NORTH, system_prompt_on=0))}
     sentences = {"source_file": "a.jsonl", "source_column": "messages"}
     materials = read(files, {"a": {"column": "messages"}}, sentences=sentences)
-    assert (materials.fields["source"], materials.outputs["a"]) == (PROMPTS, NORTH)
+    prompts = [read_turns(source)[-1].text for source in materials.fields["source"]]
+    assert (prompts, materials.outputs["a"]) == (PROMPTS, NORTH)
 
 
 TURNS = jsonl(

@@ -217,8 +217,8 @@ def test_wmts_sgml_has_a_column_for_each_system():
         f'<DOC sysid="{name}" docid=d1>\n<p><seg id="1"> {text}</seg></p></DOC>\n' for name, text in docs
     )
     table = read(f'<tstset setid="toy">\n{body}</tstset>', "outputs")
-    assert table.header == ["id", "north", "south"]
-    assert table.rows == [(3, ["d1:1", "AT&T < B & C", "?a=1&copy=2"])]
+    assert table.header == ["id", "document", "north", "south"]
+    assert table.rows == [(3, ["d1:1", "d1", "AT&T < B & C", "?a=1&copy=2"])]
 
 
 def test_wmts_xml_has_sources_references_and_systems():
@@ -232,10 +232,10 @@ def test_wmts_xml_has_sources_references_and_systems():
         </doc></collection></dataset>""",
         "t.xml",
     )
-    assert table.header == ["id", "domain", "source", "reference.A", "reference.B", "north"]
+    assert table.header == ["id", "document", "domain", "source", "reference.A", "reference.B", "north"]
     assert [cells for _, cells in table.rows] == [
-        ["d1:1", "news", "Grüße", "Regards", "", ""],
-        ["d1:2", "news", "Zwei", "Two", "2", "<2>"],
+        ["d1:1", "d1", "news", "Grüße", "Regards", "", ""],
+        ["d1:2", "d1", "news", "Zwei", "Two", "2", "<2>"],
     ]
     assert table.encoding == "UTF-8"
 

@@ -21,6 +21,8 @@ from evaluation.models import Gold, Item, Output, Study, System
 from evaluation.storage.casing import study_casing, upload_style
 from regen_core.questions import Questionnaire
 from regen_core.text.casing import Casing
+from regen_core.text.conversations import read_turns
+from regen_core.text.formatting import count_formatting
 from regen_core.text.tokenise import tokenise
 
 #: The uploaded systems' texts for sentences outside the sample, by the sentence's key.
@@ -69,7 +71,7 @@ def automatic_gold(study: Study, config: StudyConfig, size: int, spare: SpareOut
     if asked.size == 1 and len(outside) < size:
         outside += inside  # A sentence gives only one sound text.
     for sentences in (outside, inside):
-        makers = (pairs_from(sentence, asked.size, style, casing, random) for sentence in sentences)
+        makers = (pairs_from(sentence, asked, style, casing, random) for sentence in sentences)
         if candidates := gather(makers, size):
             chosen = list(closest(candidates, regular, size, random))
             return list(lone_gold(chosen, asked)) if asked.size == 1 else [as_gold(c, asked) for c in chosen]
@@ -179,13 +181,16 @@ def regular_profiles(
 
 
 def pairs_from(
-    sentence: Sentence, size: int, style: Style, casing: Casing, random: Random
+    sentence: Sentence, asked: Questionnaire, style: Style, casing: Casing, random: Random
 ) -> Iterator[Candidate | None]:
     """Yield pairs from one sentence without end, and None for each try that gives no fair one."""
-    original = Surface(style(sentence.item.text))
+    size, markdown = asked.size, asked.display.format == "markdown"
     outputs = [Surface(text) for text in dict.fromkeys(sentence.outputs.values()) if text]
+    original = stand_in(Surface(style(sentence.item.text)), outputs, markdown)
     sound = sound_texts(original, outputs) if size > 1 else [original]
-    scramblers = [(each.text, Scrambler(each.text, casing)) for each in outputs or [original]]
+    scramblers = [
+        (each.text, Scrambler(each.text, casing, markdown=markdown)) for each in outputs or [original]
+    ]
     while True:
         good, (base, scrambler) = random.choice(sound), random.choice(scramblers)
         copy = scrambler.scramble(random, LEAST_SHARE if size > 1 else LONE_SHARE)
@@ -195,6 +200,17 @@ def pairs_from(
         others = fill_screen(sentence, good.text, base, size, random) if size > 2 else []
         looks = profile(good, bad) if size > 1 else profile(good, good)
         yield Candidate(sentence.item, good.text, bad.text, others, looks) if fair else None
+
+
+def stand_in(original: Surface, outputs: list[Surface], markdown: bool) -> Surface:
+    """Return the original, or the output nearest to it if no output is laid out as the original is."""
+
+    def layout(each: Surface) -> tuple[int, bool]:
+        return len(read_turns(each.text)), markdown and bool(count_formatting(each.text))
+
+    if not outputs or layout(original) in map(layout, outputs):
+        return original
+    return max(outputs, key=lambda each: overlap(each.bigrams, original.bigrams))
 
 
 def fill_screen(sentence: Sentence, sound: str, base: str, size: int, random: Random) -> list[str]:

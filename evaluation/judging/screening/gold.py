@@ -1,6 +1,7 @@
 """A study's supply of gold: uploaded with answers, or made from its originals."""
 
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 from string import ascii_lowercase
 
 from evaluation.config.study import StudyConfig
@@ -10,8 +11,11 @@ from evaluation.models import Gold, Study
 from regen_core.errors import InputError
 from regen_core.questions import Questionnaire, Values
 from regen_core.questions.orders import screen_orders
-from regen_core.text.files import Source
-from regen_core.text.tables import Table, read_table
+from regen_core.text.conversations import Turn, is_conversation, write_turns
+from regen_core.text.files import Source, Upload, name_of
+from regen_core.text.media import is_zip, list_files, list_media, media_kind, open_zip
+from regen_core.text.tables import Table, is_table, read_table
+from regen_core.text.tables.messages import add_turns
 
 # A small pool lets each question meet enough judges to be flagged if it is unfair.
 LEAST_POOL, MOST_POOL = 40, 2000
@@ -24,7 +28,7 @@ def read_gold(source: Source, asked: Questionnaire) -> list[Gold]:
     """
     titles = [f"text_{place + 1}" for place in range(asked.size)]
     fields = [name for question in asked.questions for name in question.field_names(asked.size)]
-    table = read_table(source, expect=[*titles, "answer", *fields])
+    table, files = open_gold(source, [*titles, "answer", *fields])
     alone = ["text"] * (asked.size == 1)
     texts = [table.require(title, title.replace("text", "sentence"), *alone) for title in titles]
     answers, optional = answer_columns(table, asked), (table.find("reason"), table.find("source"))
@@ -32,19 +36,38 @@ def read_gold(source: Source, asked: Questionnaire) -> list[Gold]:
         raise InputError("There are no gold questions under the header.", "Add a row for each.", table.name)
     gold = []
     for line, cells in table.rows:
-        contents = [cells[column] for column in texts]
+        contents = [files.get(cells[column], cells[column]) for column in texts]
         reason, prompt = ("" if column is None else cells[column] for column in optional)
         try:
             expected = read_expected(
                 asked, {key: [cells[at] for at in columns] for key, columns in answers.items()}
             )
             check_contents(asked, contents, expected)
+            if lacking := [text for text in contents if asked.display.media and not media_kind(text)]:
+                mend = "Put the table in a zip or a folder, with the files that it names."
+                raise InputError(f"There is no file “{lacking[0][:80]}” beside the table.", mend)
         except InputError as error:
             raise InputError(error.cause, error.mend, table.name, line) from None
         names = [f"gold {letter}" for letter in ascii_lowercase[: asked.size]]
-        shown = {"contents": contents, "names": names, "source": prompt}
+        shown = {"contents": contents, "names": names, "source": files.get(prompt, prompt)}
         gold.append(Gold(key=f"gold-{line}", automatic=False, expected=expected, reason=reason, **shown))
     return gold
+
+
+def open_gold(source: Source, expect: list[str]) -> tuple[Table, dict[str, str]]:
+    """Read the table. If it is in a zip, return too the clips and images beside it, by their paths."""
+    if not is_zip(name_of(source)):
+        return add_turns(read_table(source, expect=expect))[0], {}
+    with open_zip(source) as archive:
+        tables = [each for each in list_files(archive) if is_table(each.filename)]
+        if len(tables) != 1:
+            raise InputError(f"It holds {len(tables)} tables.", "Keep one, of the gold.", name_of(source))
+        folder, files = PurePosixPath(tables[0].filename).parent, list_media(archive, name_of(source))
+        with archive.open(tables[0]) as file:
+            table = read_table(Upload(tables[0].filename, file), expect=expect)
+    return table, {
+        str(path.relative_to(folder)): text for path, text in files.items() if folder in path.parents
+    }
 
 
 def answer_columns(table: Table, asked: Questionnaire) -> dict[str, list[int]]:
@@ -95,12 +118,16 @@ def make_gold(
     )
     if (
         wanted.screened
+        and not config.questionnaire.display.media
         and config.questionnaire.expect(0, 1)
         and (not uploaded if automatic is None else automatic)
     ):
         met = wanted.quiz + wanted.gold_planned
         size = min(max(2 * met, met + (wanted.gold_extra or 0), LEAST_POOL), MOST_POOL)
         gold += automatic_gold(study, config, size, spare or {})
+    chats = is_conversation(study.items.filter(sampled=True).values_list("source", flat=True).first() or "")
     for each in gold:
         each.study = study
+        if chats and each.source and not is_conversation(each.source):
+            each.source = write_turns([Turn("user", each.source)])
     return gold

@@ -8,6 +8,7 @@ from random import Random
 import regex
 
 from regen_core.text.casing import Casing
+from regen_core.text.conversations import SPEAKER_LINE
 from regen_core.text.scripts import UNSPACED
 
 # A shorter run, shuffled, too often reads as a phrase of its own, and a smaller share is too easily missed.
@@ -21,6 +22,8 @@ _CHARACTER = regex.compile(rf"(?=\p{{L}})[{UNSPACED}]\p{{M}}*")
 _EDGE = rf"[^\s{UNSPACED}\p{{Ps}}\p{{Pe}}\p{{Pi}}\p{{Pf}}\p{{Pd}}\p{{Term}}\"'…*`¿¡]"
 _WORD = regex.compile(rf"{_CHARACTER.pattern}|{_EDGE}(?:[^\s{UNSPACED}]*{_EDGE})?")
 _SENTENCE_BREAK = re.compile(r"[.!?:]\W*\s|\n")
+# Moving code, a link's address or a word that holds one of Markdown's marks would spoil the layout, and show.
+_MARKUP = re.compile(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|`[^`\n]*`|\]\([^)\n]*\)|[|_~*\\<>&\[\]]")
 
 
 def words_of(text: str) -> list[str]:
@@ -31,8 +34,15 @@ def words_of(text: str) -> list[str]:
 class Scrambler:
     """Makes scrambled copies of one text."""
 
-    def __init__(self, text: str, casing: Casing) -> None:
-        found = [match for match in _WORD.finditer(text) if any(map(str.isalpha, match[0]))]
+    def __init__(self, text: str, casing: Casing, *, markdown: bool = False) -> None:
+        spans = [
+            match.span() for each in [SPEAKER_LINE] + [_MARKUP] * markdown for match in each.finditer(text)
+        ]
+        fixed = {at for span in spans for at in range(*span)}
+        every = [match for match in _WORD.finditer(text) if any(map(str.isalpha, match[0]))]
+        found = [match for match in every if fixed.isdisjoint(range(*match.span()))]
+        if 2 * len(found) < len(every):
+            found = []  # Jumbling the few words round a program would not make it clearly worse.
         characters = [match for match in found if _CHARACTER.match(match[0])]
         # Words and characters never change places, which would join words or put spaces between characters.
         unspaced = 2 * len(characters) > len(found)

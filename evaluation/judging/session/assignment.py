@@ -11,6 +11,7 @@ from evaluation.judging.rules import Rules
 from evaluation.judging.screening.deck import gold_is_due, is_in_doubt, next_gold
 from evaluation.judging.screening.grading import before_last_answer, screen_last_answer
 from evaluation.judging.screening.standing import end_visit, has_completed, may_return, reopen_visit
+from evaluation.judging.session.documents import has_documents, next_in_order
 from evaluation.judging.tasks.seats import (
     expire_leases,
     lease_end,
@@ -102,7 +103,7 @@ def resume(judge: Judge, rules: Rules) -> Assignment | None:
 
 
 def hand_out(judge: Judge, rules: Rules) -> Assignment | None:
-    task = pick_task(judge) if judge.regular_answers < rules.cap else None
+    task = pick_task(judge, rules) if judge.regular_answers < rules.cap else None
     if judge.quiz_answers < rules.quiz and not judge.qualified:
         worthwhile = task or judge.quiz_answers or leases_wanted_by(judge).exists()
         return hand_out_gold(judge, Purpose.QUIZ) if worthwhile else None
@@ -140,12 +141,17 @@ def hand_to(judge: Judge, assignment: Assignment) -> Assignment:
     return rows.insert(assignment)
 
 
-def pick_task(judge: Judge) -> Task | None:
-    """Return the least judged task, on an item that is new to the judge if there is one."""
+def pick_task(judge: Judge, rules: Rules) -> Task | None:
+    """Return the least judged task, on an item that is new to the judge if there is one.
+
+    In a study of documents, that only chooses the document.
+    """
+    if in_order := has_documents(judge.study.token):
+        require_whole_study()  # Passing over a task that another judge is taking would upset the order.
     for new_item in (True, False):
         # Beside other judges, pass over the tasks that they are taking at this moment.
         if task := queries.least_judged_task(judge, new_item=new_item, skip_locked=is_sharing()):
-            return task
+            return next_in_order(judge, rules, task, new_item=new_item) if in_order else task
         if is_sharing() and queries.least_judged_task(judge, new_item=new_item):
             require_whole_study()
     return None

@@ -1,35 +1,50 @@
-"""Texts as a judge sees them: their direction, and the words in which they differ."""
+"""Texts as a judge sees them: rendered by their kind, with their direction and their differences."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from html import unescape
+from itertools import groupby
 
-from django.utils.html import escape, format_html
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.html import conditional_escape, escape
+from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
+from evaluation.judging.session.markdown import render_markdown
+from regen_core.text.conversations import SPEAKER_LINE, read_turns
+from regen_core.text.media import media_kind
 from regen_core.text.scripts import UNSPACED
 
 # A character of a script without spaces, a word with its vowel marks, white space, or any other mark.
 PIECE = re.compile(rf"[{UNSPACED}]|[^\s!-/:-@\[-`{{-~\u2010-\u205e{UNSPACED}]+|\s+|.")
+TAG = re.compile("(<[^>]*>)")
 RIGHT_TO_LEFT_SCRIPTS = {"adlm", "arab", "aran", "hebr", "mand", "nkoo", "rohg", "samr", "syrc", "thaa"}
 RIGHT_TO_LEFT_LANGUAGES = {
     *("ar", "ara", "arb", "acm", "aeb", "afb", "ajp", "apc", "arq", "ars", "ary", "arz", "he", "heb", "iw"),
     *("fa", "fas", "per", "pes", "prs", "ur", "urd", "ps", "pus", "pbt", "sd", "snd", "ug", "uig", "ckb"),
     *("yi", "yid", "ydd", "dv", "div", "ks", "kas", "azb", "bal", "pnb", "syr", "nqo"),
 }
-LONG_TEXT = 300
+# In characters. A line break counts as the part of a line that it leaves empty.
+LONG_TEXT, LINE = 300, 20
 # Beyond this, matching every common word would take seconds.
 MOST_PIECES_MATCHED_EXACTLY = 2000
 
 
 @dataclass(frozen=True)
 class Shown:
+    """`kind` is text, markdown, unformatted, conversation, audio or image."""
+
     html: SafeString
     direction: str
+    kind: str = "text"
+    turns: Sequence[tuple[str, "Shown"]] = ()
+    address: str = ""
+    #: The neighbouring texts of its document.
+    before: Sequence[str] = ()
+    after: Sequence[str] = ()
 
 
 def direction(text: str, language: str = "") -> str:
@@ -50,27 +65,73 @@ def direction(text: str, language: str = "") -> str:
     return "rtl" if weight * (kinds["R"] + kinds["AL"]) > kinds["L"] else "ltr"
 
 
-def show(text: str, language: str = "") -> Shown:
+def show(text: str, language: str = "", *, markdown: bool = False, address: str = "") -> Shown:
+    """Return a text ready for a page. `address` is where its file is, if it stands for one."""
+    if kind := media_kind(text):
+        return Shown(SafeString(), "ltr", kind, address=address)
+    if turns := read_turns(text):
+        said = [(speaker, _written(text, language, markdown)) for speaker, text in turns]
+        return Shown(SafeString(), "ltr", "conversation", turns=said)
+    return _written(text, language, markdown)
+
+
+def _written(text: str, language: str, markdown: bool) -> Shown:
+    if markdown and text.strip():
+        html = render_markdown(text)
+        return Shown(html or escape(text), direction(text, language), "markdown" if html else "unformatted")
     return Shown(escape(text), direction(text, language))
 
 
-def excerpt(text: str) -> str:
-    """Return enough of a text to know it again in a list."""
-    return Truncator(" ".join(text.split())).chars(140)
+def excerpt(*texts: str) -> str:
+    """Return enough of the first text that is no file to know it again in a list."""
+    text = next((each for each in texts if not media_kind(each)), "")
+    return Truncator(" ".join(SPEAKER_LINE.sub("", text).split())).chars(140)
+
+
+def is_long(text: str, context: Iterable[str] = ()) -> bool:
+    """Say whether a text, with its context, takes much room. An image always does."""
+    size = len(text) + LINE * text.count("\n") + sum(map(len, context))
+    return media_kind(text) == "image" or size > LONG_TEXT
 
 
 def show_all(texts: Sequence[str], mark_differences: bool, language: str = "") -> list[Shown]:
-    """Return the texts ready for a page. Differences are marked only between two."""
-    if not mark_differences or len(texts) != 2:
-        return [show(text, language) for text in texts]
+    shown = [show(text, language) for text in texts]
+    return with_differences(shown) if mark_differences else shown
+
+
+def with_differences(shown: list[Shown]) -> list[Shown]:
+    """Mark the words in which two texts differ, or the last turns of two conversations."""
+    if len(shown) != 2:
+        return shown
+    if all(each.turns for each in shown):
+        ends = with_differences([each.turns[-1][1] for each in shown])
+        return [
+            replace(each, turns=[*each.turns[:-1], (each.turns[-1][0], end)])
+            for each, end in zip(shown, ends, strict=True)
+        ]
+    if any(each.turns or each.address for each in shown):
+        return shown
     # Matching is not symmetric, so it runs in one fixed order and the marks never depend on the sides.
-    low, high = sorted(texts)
-    marked = dict(zip((low, high), with_marks(PIECE.findall(low), PIECE.findall(high)), strict=True))
-    return [Shown(marked[text], direction(text, language)) for text in texts]
+    low, high = sorted(each.html for each in shown)
+    marked = dict(zip((low, high), with_marks(pieces_of(low), pieces_of(high)), strict=True))
+    return [replace(each, html=marked[each.html]) for each in shown]
+
+
+def pieces_of(html: str) -> list[str]:
+    """Split HTML into its tags, which stay safe strings, and the pieces of its text."""
+    parts = enumerate(TAG.split(html))
+    return [
+        each
+        for at, part in parts
+        for each in ([SafeString(part)] if at % 2 else PIECE.findall(unescape(part)))
+    ]
 
 
 def with_marks(first: list[str], second: list[str]) -> tuple[SafeString, SafeString]:
-    places = [[at for at, piece in enumerate(pieces) if not piece.isspace()] for pieces in (first, second)]
+    places = [
+        [at for at, piece in enumerate(pieces) if not (piece.isspace() or isinstance(piece, SafeString))]
+        for pieces in (first, second)
+    ]
     words = [first[at] for at in places[0]], [second[at] for at in places[1]]
     matcher = SequenceMatcher(None, *words, autojunk=len(first) + len(second) > MOST_PIECES_MATCHED_EXACTLY)
     changes = [change for change in matcher.get_opcodes() if change[0] != "equal"]
@@ -81,9 +142,12 @@ def with_marks(first: list[str], second: list[str]) -> tuple[SafeString, SafeStr
 
 
 def mark(pieces: list[str], runs: list[list[int]]) -> SafeString:
-    html, done = [], 0
-    for run in filter(None, runs):
-        before, inside = "".join(pieces[done : run[0]]), "".join(pieces[run[0] : run[-1] + 1])
-        html.append(format_html("{}<mark>{}</mark>", before, inside))
-        done = run[-1] + 1
-    return mark_safe("".join(html) + escape("".join(pieces[done:])))
+    """Join the pieces, with a mark round each run. A mark stops at a tag, and goes on after it."""
+    inside = {at for run in filter(None, runs) for at in range(run[0], run[-1] + 1)}
+    html = []
+    for marked, group in groupby(
+        range(len(pieces)), lambda at: at in inside and not isinstance(pieces[at], SafeString)
+    ):
+        text = "".join(conditional_escape(pieces[at]) for at in group)
+        html.append(f"<mark>{text}</mark>" if marked and not text.isspace() else text)
+    return SafeString("".join(html))

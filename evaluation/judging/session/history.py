@@ -35,7 +35,10 @@ def summarise(judge: Judge, rules: Rules, judgement: Judgement) -> dict[str, Any
     asked = rules.questionnaire
     texts, source = contents_of(judgement.assignment, judge.study)
     given = [(each, in_words(each, judgement.values[each.key])) for each in asked.questions]
-    return {"excerpt": excerpt(texts[0] if texts else source), "given": given}
+    return {
+        "excerpt": excerpt(*texts, asked.display.shown_source(source) if texts else source),
+        "given": given,
+    }
 
 
 def position_of(judge: Judge, assignment: Assignment) -> tuple[int, int]:

@@ -1,8 +1,8 @@
 """What a judge's pages say. Nothing here writes, tells gold from a regular task or names a system."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from evaluation.judging import queries
@@ -13,14 +13,19 @@ from evaluation.judging.screening.standing import may_return
 from evaluation.judging.session.answers import can_undo, turn_of
 from evaluation.judging.session.assignment import NoTask
 from evaluation.judging.session.changes import may_look_back
-from evaluation.judging.session.display import LONG_TEXT, show, show_all
+from evaluation.judging.session.display import is_long, show, with_differences
+from evaluation.judging.session.documents import Context, contexts_of
 from evaluation.judging.session.fields import fields_of, takes_one_press
 from evaluation.judging.session.steps import Screen
 from evaluation.models import Assignment, Judge, Study
+from evaluation.storage.media import media_path
 from regen_core.questions import Form, Question, Questionnaire
 from regen_core.questions.orders import arrange
+from regen_core.text.media import media_kind
 
 Ending = Judge.Ending
+#: Gives the address of a clip or an image from its place on screen, 0 being the source's, and its text.
+Address = Callable[[int, str], str]
 WAIT_SECONDS = 5
 THANKS = "Thank you for your time."
 ENDINGS = {
@@ -50,9 +55,12 @@ LEFT_IN_A_PAUSE = (
 
 @dataclass
 class Page:
+    """`later` gives the part of the context that is slow to make, once the study's lock has been let go."""
+
     template: str
     context: dict[str, Any] = field(default_factory=dict)
     refresh: int | None = None
+    later: Callable[[], dict[str, Any]] = dict
 
 
 def contents_of(assignment: Assignment, study: Study) -> tuple[list[str], str]:
@@ -65,15 +73,39 @@ def contents_of(assignment: Assignment, study: Study) -> tuple[list[str], str]:
     return arrange(texts, assignment.order), source
 
 
-def texts_context(asked: Questionnaire, texts: Sequence[str], source: str) -> dict[str, Any]:
-    display = asked.display
+def texts_context(
+    asked: Questionnaire, texts: Sequence[str], source: str, contexts: Sequence[Context], address: Address
+) -> dict[str, Any]:
+    """Render a screen's texts. `contexts`, if there are any, are the source's and then each output's."""
+    display, source = asked.display, asked.display.shown_source(source)
+    shown, long = [], []
+    for place, text in enumerate([source, *texts]):
+        before, after = contexts[place] if contexts and (place or source) else ([], [])
+        before, after = ([each for each in side if not media_kind(each)] for side in (before, after))
+        where = address(place, text) if media_kind(text) else ""
+        language = display.language if place else ""
+        one = show(text, language, markdown=display.format == "markdown", address=where)
+        shown.append(replace(one, before=before, after=after) if before or after else one)
+        long.append(is_long(text, before + after))
     return {
         "asked": asked,
         "contents": texts,
-        "texts": show_all(texts, display.mark_differences, display.language),
-        "source": show(source) if display.show_source and source else None,
-        "long": any(len(text) > LONG_TEXT for text in texts),
+        "texts": with_differences(shown[1:]) if display.mark_differences else shown[1:],
+        "source": shown[0] if source else None,
+        "long": any(long[1:]),
+        "long_source": long[0],
+        "in_context": any(each.before or each.after for each in shown),
     }
+
+
+def texts_later(assignment: Assignment, study: Study, asked: Questionnaire) -> Callable[[], dict[str, Any]]:
+    texts, source = contents_of(assignment, study)
+
+    def render() -> dict[str, Any]:
+        contexts = contexts_of(assignment, study, asked.display.context)
+        return texts_context(asked, texts, source, contexts, lambda at, _: f"media/{assignment.number}/{at}/")
+
+    return render
 
 
 def form_context(
@@ -82,9 +114,16 @@ def form_context(
     return {"fields": fields_of(asked, sent, problems or {}), "one_press": takes_one_press(asked)}
 
 
-def preview_page(asked: Questionnaire, texts: Sequence[str], source: str = "") -> Page:
+def preview_page(
+    asked: Questionnaire,
+    texts: Sequence[str],
+    source: str = "",
+    contexts: Sequence[Context] = (),
+    slug: str = "",
+) -> Page:
     """Return the part of a page that shows an admin what judges will see."""
-    return Page("preview", texts_context(asked, texts, source) | form_context(asked))
+    shown = texts_context(asked, texts, source, contexts, lambda _, text: media_path(slug, text))
+    return Page("preview", shown | form_context(asked))
 
 
 def instructions_page(rules: Rules) -> Page:
@@ -130,7 +169,7 @@ def feedback_page(judge: Judge, rules: Rules) -> Page:
         if not question.is_right(given[question.key], expected[question.key])
     ]
     verdict = {"misses": misses, "reason": assignment.gold.reason}
-    return Page("feedback", texts_context(asked, *contents_of(assignment, judge.study)) | verdict)
+    return Page("feedback", verdict, later=texts_later(assignment, judge.study, asked))
 
 
 def going_back_context(judge: Judge, rules: Rules) -> dict[str, Any]:
@@ -159,9 +198,9 @@ def screen_page(
         total = max(rules.expected_pairs + rules.gold_planned, number)
     place = {"rules": rules, "quiz": quiz, "number": number, "total": total}
     turn = {"turn": turn_of(assignment), "retry": quiz and assignment.revision > 0}
-    texts = texts_context(asked, *contents_of(assignment, judge.study))
-    form = form_context(asked, sent, problems)
-    return Page("screen", texts | place | turn | form | going_back_context(judge, rules))
+    form = form_context(asked, sent, problems) | {"seen_before": sent is not None}
+    later = texts_later(assignment, judge.study, asked)
+    return Page("screen", place | turn | form | going_back_context(judge, rules), later=later)
 
 
 def ending_page(judge: Judge, rules: Rules) -> Page:
@@ -191,7 +230,7 @@ def page_for(judge: Judge, rules: Rules, screen: Screen) -> Page:
             context = {"paused": screen == NoTask.PAUSED} | going_back_context(judge, rules)
             return Page("waiting", context, refresh=WAIT_SECONDS)
         case Judge.Stage.CONSENT:
-            return Page("consent", {"consent": rules.screening.consent})
+            return Page("consent", {"asked": rules.questionnaire, "consent": rules.screening.consent})
         case Judge.Stage.INTAKE:
             return intake_page(judge, rules)
         case Judge.Stage.FEEDBACK:

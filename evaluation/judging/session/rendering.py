@@ -7,6 +7,7 @@ from django.templatetags.static import static
 from django.utils.safestring import SafeString
 from jinja2 import Environment, FileSystemLoader
 
+from evaluation.judging.session.markdown import render_markdown
 from evaluation.judging.session.pages import Page
 
 PACKAGE = Path(__file__).parents[2]
@@ -15,6 +16,7 @@ TEMPLATES = FileSystemLoader([PACKAGE / "templates", PACKAGE.parent / "templates
 
 JINJA = Environment(loader=TEMPLATES, autoescape=True, auto_reload=False)
 JINJA.globals["static"] = cache(static)
+JINJA.filters["markdown"] = render_markdown
 JINJA.filters["pluralize"] = lambda count: "" if count == 1 else "s"
 
 
@@ -28,5 +30,7 @@ class Assets(dict[str, None]):
 
 def render_page(page: Page, *, simulated: bool = False) -> SafeString:
     template = JINJA.get_template(f"judge/{page.template}.html")
-    html = template.render(page.context, simulated=simulated, refresh=page.refresh, needs=Assets())
+    html = template.render(
+        page.context | page.later(), simulated=simulated, refresh=page.refresh, needs=Assets()
+    )
     return SafeString(html)

@@ -9,6 +9,7 @@ from evaluation.studies.inputs.materials import Materials, Part
 from evaluation.studies.inputs.overlap import Overlap, WordIndex
 from evaluation.studies.inputs.shifts import find_slip
 from evaluation.studies.inputs.titles import Role, turn_of
+from regen_core.text.media import media_kind
 
 PEERS = 4
 
@@ -41,7 +42,7 @@ class _Evidence:
     def against(self, part: Part) -> Fault | None:
         if part.joined.conflict:
             return Fault("conflict", part.joined.conflict)
-        if part.role == Role.TAG:
+        if part.role in (Role.TAG, Role.DOCUMENT) or any(map(media_kind, part.joined.texts[:1])):
             return None
         peers = [each for each in self._texts if each is not part][:PEERS]
         faults = [fault for peer in peers if (fault := self._fault(part, peer))]

@@ -9,10 +9,11 @@ from evaluation.models import Study
 from evaluation.storage.files import Files, open_files
 from evaluation.storage.proposed import working_config
 from evaluation.studies.checks.alignment import find_misalignment
-from evaluation.studies.checks.concerns import Concern, check_texts
+from evaluation.studies.checks.concerns import OUTPUTS_READ, Concern, check_texts
 from evaluation.studies.checks.first_rows import Preview, preview_rows
 from evaluation.studies.inputs.materials import Launched, Materials, read_materials
 from regen_core.errors import InputError
+from regen_core.text.formatting import look_like_markdown
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def check_files(study: Study, config: StudyConfig | None = None, files: Files | 
     settled = parse_config(study.config).names if study.launched_at else None
     parts = [part for part in materials.parts if settled is None or part.system not in ("", *settled)]
     refusals = list(find_misalignment(materials, [part for part in parts if not part.aligned]))
-    warnings = [*_doubts(materials), *check_texts(materials)]
+    warnings = [*_doubts(materials), *check_texts(materials), *_unrendered(config, materials)]
     return FileCheck(materials, refusals, warnings, preview_rows(materials))
 
 
@@ -55,6 +56,16 @@ def read_study(study: Study, config: StudyConfig, files: Files) -> Materials:
         systems=parse_config(study.config).names,
     )
     return read_materials(config, files, launched)
+
+
+def _unrendered(config: StudyConfig, materials: Materials) -> Iterator[Concern]:
+    texts = [text for column in materials.outputs.values() for text in column[:OUTPUTS_READ]]
+    if config.questionnaire.display.format == "text" and look_like_markdown(texts):
+        message = (
+            "The outputs look like Markdown, and judges will see its marks as typed. To show tables, lists "
+            'and code instead, set the format to "markdown".'
+        )
+        yield Concern("markdown", message, "comparison")
 
 
 def _doubts(materials: Materials) -> Iterator[Concern]:

@@ -7,7 +7,7 @@ from evaluation.studies.inputs.titles import Role
 
 ROWS_SHOWN = 3
 CHARACTERS = 200
-_HEADINGS = {Role.SOURCE: "Source", Role.ORIGINAL: "Original", Role.TAG: "Tag"}
+_HEADINGS = {Role.SOURCE: "Source", Role.ORIGINAL: "Original", Role.TAG: "Tag", Role.DOCUMENT: "Document"}
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Preview:
 
 def preview_rows(materials: Materials) -> Preview:
     """Show the first sentences that the last system has outputs for, since it may have few."""
-    parts = sorted(materials.parts, key=lambda part: part.role != Role.SOURCE)
+    parts = sorted(materials.parts, key=lambda part: part.role not in (Role.SOURCE, Role.DOCUMENT))
     last = parts[-1].joined.texts if parts else []
     shown = [at for at, text in enumerate(last) if text][:ROWS_SHOWN]
     return Preview(

@@ -7,9 +7,21 @@ from evaluation.config.study import StudyConfig, Texts, parse_config
 from evaluation.studies.drafts.revising import Revision
 from evaluation.studies.inputs.materials import table_layout
 from evaluation.studies.inputs.texts import Reader, spelling
-from evaluation.studies.inputs.titles import Role, find_ids, role_of, turn_of, wordy_columns
+from evaluation.studies.inputs.titles import (
+    ROWS_SAMPLED,
+    Role,
+    conversation_roles,
+    find_documents,
+    find_ids,
+    is_part,
+    role_of,
+    turn_of,
+    wordy_columns,
+)
 from regen_core.errors import InputError
-from regen_core.text.tables import Table, fold
+from regen_core.text.formatting import look_like_markdown
+from regen_core.text.media import is_zip, media_kind
+from regen_core.text.tables import Row, Table, fold
 
 LABELS = {
     Role.UNUSED: "Not used",
@@ -18,6 +30,7 @@ LABELS = {
     Role.ORIGINAL: "Original sentences",
     Role.SOURCE: "Source texts",
     Role.TAG: "Tags",
+    Role.DOCUMENT: "Document ids",
     Role.SYSTEM: "System names",
 }
 #: The keys of [sentences] that say where each is read from. The first two are a file and a column.
@@ -25,22 +38,26 @@ SENTENCE_KEYS = {
     Role.ORIGINAL: ("file", "column", "id_column", "system_column", "system_value", "sheet", "header"),
     Role.SOURCE: ("source_file", "source_column"),
     Role.TAG: ("tag_file", "tag_column"),
+    Role.DOCUMENT: ("document_file", "document_column"),
 }
 
 
 def guess_roles(table: Table) -> dict[str, Role]:
     """Guess by the columns' titles, and failing that by whether they hold running text."""
     wordy, roles = wordy_columns(table), dict[str, Role]()
+    talks = conversation_roles(table)
     for index, title in enumerate(table.header):
-        role, filled = role_of(title), sum(bool(cells[index]) for _, cells in table.rows)
+        role, filled = talks.get(index, role_of(title)), sum(bool(cells[index]) for _, cells in table.rows)
         if role not in (Role.SYSTEM, Role.TAG) and index not in wordy:
             role = Role.UNUSED
-        elif role in (Role.UNUSED, Role.ID):
+        elif role in (Role.UNUSED, Role.ID) or (role == Role.ORIGINAL and is_zip(table.name)):
             role = Role.OUTPUT
         taken = role != Role.OUTPUT and role in roles.values()
         sparse = role != Role.OUTPUT and 2 * filled <= len(table.rows)
-        aside = (turn_of(title) or 1) > 1 or title.startswith("supplemental") or ".system." in title
+        aside = (turn_of(title) or 1) > 1 or title.startswith("supplemental") or is_part(table, index, talks)
         roles[title] = Role.UNUSED if taken or sparse or aside else role
+    if (document := find_documents(table, _first_rows(table, roles))) is not None:
+        roles[table.header[document]] = Role.DOCUMENT
     if ids := _usual_ids(table, roles):
         roles[table.header[ids[-1]]] = Role.ID
     outputs = [name for name, role in roles.items() if role == Role.OUTPUT]
@@ -52,9 +69,13 @@ def guess_roles(table: Table) -> dict[str, Role]:
 
 def _usual_ids(table: Table, roles: Mapping[str, Role]) -> list[int]:
     """Return the columns of ids that are used if none is named."""
+    return find_ids(table, _first_rows(table, roles))
+
+
+def _first_rows(table: Table, roles: Mapping[str, Role]) -> list[Row]:
+    """Return a row for each sentence: in a long table, the first system's."""
     system = next((table.header.index(name) for name, role in roles.items() if role == Role.SYSTEM), None)
-    rows = [row for row in table.rows if system is None or row[1][system] == table.rows[0][1][system]]
-    return find_ids(table, rows)
+    return [row for row in table.rows if system is None or row[1][system] == table.rows[0][1][system]]
 
 
 def current_roles(config: StudyConfig, file: str, table: Table) -> dict[str, Role] | None:
@@ -66,12 +87,17 @@ def current_roles(config: StudyConfig, file: str, table: Table) -> dict[str, Rol
         named.append((sentences.source_column, Role.SOURCE))
     if (sentences.tag_file or sentences.file) == file:
         named.append((sentences.tag_column, Role.TAG))
+    if (sentences.document_file or sentences.file) == file:
+        named.append((sentences.document_column, Role.DOCUMENT))
     if not any(column for column, _ in named):
         return None
     for each in readers:
         named += [(each.id_column, Role.ID), (each.system_column, Role.SYSTEM)]
     found = {fold(column): role for column, role in named if column}
     roles = {name: found.get(fold(name), Role.UNUSED) for name in table.header}
+    is_usual = sentences.document_column is None and not sentences.document_file
+    if is_usual and (document := find_documents(table, _first_rows(table, roles))) is not None:
+        roles[table.header[document]] = Role.DOCUMENT
     if all(each.id_column is None for each in readers) and (ids := _usual_ids(table, roles)):
         roles[table.header[ids[-1]]] = Role.ID
     return roles
@@ -94,6 +120,8 @@ def apply_roles(revision: Revision, where: Texts, roles: Mapping[str, Role], *, 
         layout |= {"system_column": ""} if Role.SYSTEM in map(role_of, table.header) else {}
         alone = system if len(outputs) == 1 else ""
         wanted = [(alone or column, {"column": column}) for column in outputs]
+    if not revision.data["systems"]:
+        _guess_format(revision, [text for title in outputs for text in table.column(title)[:ROWS_SAMPLED]])
     _replace_systems(revision, file, [(name, layout | own) for name, own in wanted])
     sentences = revision.data["sentences"]
     release_file(sentences, file)
@@ -102,8 +130,17 @@ def apply_roles(revision: Revision, where: Texts, roles: Mapping[str, Role], *, 
             release_role(sentences, role)
             sentences |= layout if role == Role.ORIGINAL else {keys[0]: file}
             sentences[keys[1]] = single[role]
+    document = find_documents(table, _first_rows(table, roles))
+    if document is not None and table.header[document] in roles and not sentences.get("document_file"):
+        sentences["document_column"] = ""
     if not outputs and Role.ORIGINAL not in single:
         _keep_layout(revision, layout)
+
+
+def _guess_format(revision: Revision, texts: list[str]) -> None:
+    """Show a study's first outputs as what they seem to be. The admin can change that."""
+    if guess := max(map(media_kind, texts), default="") or "markdown" * look_like_markdown(texts):
+        revision.data.setdefault("display", {})["format"] = guess
 
 
 def _keep_layout(revision: Revision, layout: dict[str, object]) -> None:
@@ -122,8 +159,8 @@ def _keep_layout(revision: Revision, layout: dict[str, object]) -> None:
 
 
 def release_role(sentences: dict[str, object], role: Role) -> None:
-    """Forget where the originals, the sources or the tags are read from, and keeps the other two."""
-    for file, column in (SENTENCE_KEYS[Role.SOURCE], SENTENCE_KEYS[Role.TAG]):
+    """Forget where the originals, sources, tags or documents are read from, and keep the others."""
+    for file, column in (SENTENCE_KEYS[Role.SOURCE], SENTENCE_KEYS[Role.TAG], SENTENCE_KEYS[Role.DOCUMENT]):
         if sentences.get(column):
             sentences[file] = sentences.get(file) or sentences["file"]
     for key in SENTENCE_KEYS[role]:

@@ -9,11 +9,12 @@ from evaluation.studies.drafts.revising import Revision
 from evaluation.studies.inputs.texts import Reader
 from evaluation.studies.inputs.titles import Role, role_of
 from regen_core.text.files import Upload
+from regen_core.text.media import is_zip
 from regen_core.text.tables import is_table
 
 _MODEL = re.compile(r"\.(arpa|lm)(\.(gz|bz2|xz))?$", re.IGNORECASE)
 _ENDING = re.compile(
-    r"(\.(txt|csv|tsv|xlsx|jsonl?|parquet|xml|sgml?|arpa|lm|conllu|gz|bz2|xz))+$", re.IGNORECASE
+    r"(\.(txt|csv|tsv|xlsx|jsonl?|parquet|xml|sgml?|arpa|lm|conllu|zip|gz|bz2|xz))+$", re.IGNORECASE
 )
 _TEST_SET = re.compile(r"\.(xml|sgml?)(\.(gz|bz2|xz))?$", re.IGNORECASE)
 _PART = re.compile(r"(?<!\d)\.|\.(?!\d)")  # The dot in gpt-4.1 divides nothing.
@@ -32,7 +33,9 @@ _ROLE_WORDS = {
     },
     Role.SOURCE: {"src", "source", "sources", "input", "inputs", "prompt", "prompts", "questions"},
     Role.TAG: {"tag", "tags", "domain", "domains", "genres"},
+    Role.DOCUMENT: {"docs", "docids"},
 }
+_PLAIN_TITLES = {"text", "messages", "conversation", "conversations"}
 _TRAINING_WORDS = {"corpus", "train", "training"}
 
 
@@ -82,15 +85,17 @@ def name_output(file: str, roles: Mapping[str, Role]) -> str:
     titles = [title for title, role in roles.items() if role == Role.OUTPUT]
     return (
         name_systems([file])[0]
-        if all(role_of(each) == Role.OUTPUT or each == "text" for each in titles)
+        if all(role_of(each) == Role.OUTPUT or each in _PLAIN_TITLES for each in titles)
         else ""
     )
 
 
 def _text_roles(revision: Revision, name: str) -> dict[str, Role]:
-    """Guess the roles of the columns that may hold ids or texts. A test set's genres are neither."""
+    """Guess the roles of the columns that may hold ids or texts, which documents and genres do not."""
     roles = guess_roles(Reader(revision.files).offered(Texts(file=name)))
-    return {title: role for title, role in roles.items() if role != Role.TAG or not _TEST_SET.search(name)}
+    aside = {title for title, role in roles.items() if role == Role.TAG or title == "document"}
+    kept = {title: role for title, role in roles.items() if not (title in aside and _TEST_SET.search(name))}
+    return {title: role for title, role in kept.items() if role != Role.DOCUMENT}
 
 
 def kind_of(name: str) -> str:
@@ -121,7 +126,8 @@ def _guess_role(revision: Revision, name: str) -> Role:
         return Role.ORIGINAL
     words = set() if _words(name) & _OUTPUT_WORDS else _words(name)
     free = (role for role, keys in SENTENCE_KEYS.items() if not revision.data["sentences"].get(keys[0]))
-    return next((role for role in free if words & _ROLE_WORDS[role]), Role.OUTPUT)
+    role = next((role for role in free if words & _ROLE_WORDS[role]), Role.OUTPUT)
+    return Role.OUTPUT if is_zip(name) and role != Role.SOURCE else role
 
 
 def _add_generators(revision: Revision, name: str, outputs_only: bool) -> bool:

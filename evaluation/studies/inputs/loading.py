@@ -4,12 +4,15 @@ import re
 import shutil
 import tempfile
 import tomllib
+import weakref
 import zipfile
 import zlib
 from collections.abc import Container, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from importlib.resources.abc import Traversable
+from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from evaluation.config import limits
 from evaluation.config.study import StudyConfig, parse_config
@@ -17,6 +20,7 @@ from evaluation.storage.files import Files, base_name
 from regen_core.errors import InputError
 from regen_core.text.files import Source, Upload, name_of, read_text
 from regen_core.text.limits import describe_size
+from regen_core.text.media import MOST_FILES, content_type, is_zip, list_files, open_zip
 
 _PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)")
 
@@ -35,7 +39,52 @@ def read_config(source: Source) -> StudyConfig:
 def load_study(path: str | Path) -> tuple[StudyConfig, Files]:
     """Read a study.toml's configuration, and the files that it names, relative to its own folder."""
     config, folder = read_config(path), Path(path).parent
-    return config, {name: _locate(folder, name) for name in config.file_kinds()}
+    return _zip_folders(config, {name: _locate(folder, name) for name in config.file_kinds()})
+
+
+def _zip_folders(config: StudyConfig, files: dict[str, Any]) -> tuple[StudyConfig, Files]:
+    """Put a zip in place of each folder of clips or images, which is on disk or in a zip."""
+    folders = {name: path for name, path in files.items() if not isinstance(path, Upload) and path.is_dir()}
+    names = {name: name.rstrip("/\\") + ".zip" if name in folders else name for name in files}
+    files |= {name: _pack(folder, names[name]) for name, folder in folders.items()}
+    renamed = config.with_file_names(names.__getitem__) if folders else config
+    return renamed, {names[name]: source for name, source in files.items()}
+
+
+def _pack(folder: Traversable, name: str) -> Upload:
+    members = list(islice(_walk(folder, ""), 2 * MOST_FILES + 1))
+    if len(members) > 2 * MOST_FILES:
+        raise InputError("The folder holds too many files.", f"Give at most {MOST_FILES:,}.", folder.name)
+    copy = tempfile.TemporaryFile()  # noqa: SIM115 - closed with its upload, below
+    with zipfile.ZipFile(copy, "w") as archive:
+        for path, member in members:
+            with (
+                member.open("rb") as file,
+                archive.open(zipfile.ZipInfo(path), "w", force_zip64=True) as packed,
+            ):
+                shutil.copyfileobj(file, packed)
+    upload = Upload(name, copy)
+    weakref.finalize(upload, copy.close)
+    return upload
+
+
+def _walk(folder: Traversable, prefix: str) -> Iterator[tuple[str, Traversable]]:
+    for each in sorted(folder.iterdir(), key=lambda each: each.name):
+        if not each.name.startswith("."):
+            yield from _walk(each, f"{prefix}{each.name}/") if each.is_dir() else [(prefix + each.name, each)]
+
+
+def holds_media(upload: Upload) -> bool:
+    """Say whether an upload is a zip of clips or images, and not a saved study."""
+    if not is_zip(upload.name):
+        return False
+    with open_zip(upload) as archive:
+        names = [each.filename for each in list_files(archive)]
+    return 2 * sum(map(bool, map(content_type, names))) >= len(names) > 0 and not any(map(_is_toml, names))
+
+
+def _is_toml(name: str) -> bool:
+    return name.endswith(".toml")
 
 
 def require_files(names: Iterable[str], sent: Container[str]) -> None:
@@ -67,17 +116,22 @@ def open_bundle(name: str, file: IO[bytes]) -> Iterator[tuple[StudyConfig, Files
             config = read_config(_unpack(archive, toml, stack))
             folder = PurePosixPath(toml).parent
             members = {each: str(folder / each.replace("\\", "/")) for each in config.file_kinds()}
-            files = {each: _unpack(archive, member, stack) for each, member in members.items()}
-        yield config, files
+            folders = {each: zipfile.Path(archive, f"{member}/") for each, member in members.items()}
+            files = {
+                each: folders[each] if folders[each].exists() else _unpack(archive, member, stack)
+                for each, member in members.items()
+            }
+            study = _zip_folders(config, files)
+        yield study
 
 
 @contextmanager
 def unpack_zips(uploads: Iterable[Upload]) -> Iterator[list[Upload]]:
-    """Put in place of each zip that is no saved study the files that it holds."""
+    """Put in place of each zip the files that it holds, unless it is a saved study or one of media."""
     with ExitStack() as stack:
         unpacked = []
         for upload in uploads:
-            loose = upload.name.lower().endswith(".zip") and _unpack_loose(upload, stack)
+            loose = is_zip(upload.name) and not holds_media(upload) and _unpack_loose(upload, stack)
             unpacked += loose or [upload]
         yield unpacked
 
@@ -85,7 +139,7 @@ def unpack_zips(uploads: Iterable[Upload]) -> Iterator[list[Upload]]:
 def _unpack_loose(upload: Upload, stack: ExitStack) -> list[Upload]:
     with _reading_zip(upload.name, upload.file) as archive:
         members = [each for each in archive.namelist() if base_name(each)[:1] not in ("", ".")]
-        if any(each.endswith(".toml") for each in members):
+        if any(map(_is_toml, members)):
             return []
         if not 0 < len(members) <= limits.ZIP_FILES:
             mend = f"Send 1 to {limits.ZIP_FILES} files."

@@ -13,6 +13,8 @@ from evaluation.judging.screening.gold import read_gold
 from evaluation.storage.files import Files
 from evaluation.studies.inputs.joining import Join, Joined
 from evaluation.studies.inputs.lengths import LengthError, blame_first, filled_length
+from evaluation.studies.inputs.media import check_media
+from evaluation.studies.inputs.sharing import share_turns
 from evaluation.studies.inputs.texts import Column, Reader, read_trees
 from evaluation.studies.inputs.titles import Role, named_columns
 from regen_core.errors import InputError
@@ -21,8 +23,13 @@ from regen_core.text.scripts import count_words
 from regen_core.text.tables import is_table
 
 #: The field of Item that each role fills.
-FIELDS = {Role.ORIGINAL: "text", Role.SOURCE: "source", Role.TAG: "tag"}
-LABELS = {Role.ORIGINAL: "the original sentences", Role.SOURCE: "the source texts", Role.TAG: "the tags"}
+FIELDS = {Role.ORIGINAL: "text", Role.SOURCE: "source", Role.TAG: "tag", Role.DOCUMENT: "document"}
+LABELS = {
+    Role.ORIGINAL: "the original sentences",
+    Role.SOURCE: "the source texts",
+    Role.TAG: "the tags",
+    Role.DOCUMENT: "the documents",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,14 +84,24 @@ def read_materials(config: StudyConfig, files: Files, launched: Launched | None 
     """Read and join the files. A launched study's own only serve to match and check a new system's."""
     materials, reader = Materials(), Reader(files)
     wanted = [*_sentence_columns(config, reader, materials), *_output_columns(config, reader)]
+    wanted += _document_column(config, reader) if wanted else []
     if launched:
         _join_launched(config, wanted, materials, launched)
     elif wanted:
         _join(config, wanted, materials)
+    new = {
+        name: texts
+        for name, texts in materials.outputs.items()
+        if not launched or name not in launched.systems
+    }
+    share_turns(materials.keys, materials.fields, new, launched=bool(launched))
+    materials.outputs |= new
     for system in config.systems:
         _check_generator(system, materials.fields, files)
-    if config.screening.gold_file:
-        read_gold(files[config.screening.gold_file], config.questionnaire)
+    gold = read_gold(files[name], config.questionnaire) if (name := config.screening.gold_file) else []
+    check_media(
+        config, materials.fields, materials.outputs, (text for each in gold for text in each.contents)
+    )
     return materials
 
 
@@ -121,7 +138,11 @@ def table_layout(config: StudyConfig, file: str) -> Texts:
     options, keys = config.sentences, set(Texts.model_fields) - {"column", "system_value"}
     owner = next((each for each in (options, *config.systems) if each.file == file), None)
     layout = owner.model_dump(include=keys, exclude_none=True) if owner else {"file": file}
-    if file in (options.source_file, options.tag_file) and not options.file and is_table(file):
+    if (
+        file in (options.source_file, options.tag_file, options.document_file)
+        and not options.file
+        and is_table(file)
+    ):
         layout |= options.model_dump(include=set(Texts.model_fields) - {"column"}, exclude_none=True)
     return Texts(**layout)
 
@@ -150,12 +171,35 @@ def _sentence_columns(config: StudyConfig, reader: Reader, materials: Materials)
             yield _Wanted(role, partial(reader.read, where, role, role.value, f"{role}_column"))
 
 
+def _document_column(config: StudyConfig, reader: Reader) -> Iterator[_Wanted]:
+    """Yield the documents as they are named, or else from the first table that has a column of them."""
+    options = config.sentences
+    if options.document_file or options.document_column:
+        named = [(str(options.document_file or options.file), options.document_column)]
+    else:
+        files = [
+            options.file,
+            options.source_file,
+            options.tag_file,
+            *(each.file for each in config.systems[:1]),
+        ]
+        tables = [file for file in files if file and is_table(file) and options.document_column is None]
+        named = [(file, title) for file in tables if (title := reader.documents(table_layout(config, file)))]
+    for file, column in named[:1]:
+        own = file in (options.file, options.source_file, options.tag_file, options.document_file)
+        where = _sentence_layout(config, reader, file) if own else table_layout(config, file)
+        where = where.model_copy(update={"column": column})
+        yield _Wanted(
+            Role.DOCUMENT, partial(reader.read, where, Role.DOCUMENT, "document", "document_column")
+        )
+
+
 def _sentence_layout(config: StudyConfig, reader: Reader, file: str) -> Texts:
     """Apply the section's `id_column` to each of its tables that has it. It is an error if none has."""
     options, where = config.sentences, table_layout(config, file)
     if (name := options.id_column) is None:
         return where
-    named = filter(None, (options.file, options.source_file, options.tag_file))
+    named = filter(None, (options.file, options.source_file, options.tag_file, options.document_file))
     tables = [each for each in named if is_table(each) or (each == options.file and options.column)]
     holders = [
         each for each in tables if not name or reader.table(table_layout(config, each)).find(name) is not None

@@ -10,11 +10,21 @@ from evaluation.config import limits
 from evaluation.config.mistakes import suggest
 from evaluation.config.study import Texts
 from evaluation.storage.files import Files
-from evaluation.studies.inputs.conversations import add_turns
-from evaluation.studies.inputs.titles import Role, choose_column, find_ids, role_of, wordy_columns
+from evaluation.studies.inputs.titles import (
+    Role,
+    choose_column,
+    conversation_roles,
+    find_documents,
+    find_ids,
+    is_part,
+    role_of,
+    wordy_columns,
+)
 from regen_core.errors import InputError
 from regen_core.text.files import Source, TextFile, name_of
+from regen_core.text.media import is_zip, read_media
 from regen_core.text.tables import Row, Table, fold, is_table, read_table, wmt
+from regen_core.text.tables.messages import add_turns
 
 _SENTENCE = re.compile(r"\S+( \S+){2,}[.!?]")
 _RECORD = re.compile(r'\{\s*"|[^\t]+\t')
@@ -66,6 +76,12 @@ class Reader:
     def table(self, where: Texts) -> Table:
         return self._load(where)[0]
 
+    def documents(self, where: Texts) -> str | None:
+        """Return the title of the table's column of documents, if it has one."""
+        table = self.table(where)
+        rows = _rows_of_first_system(table, where.system_column) if where.system_column else table.rows
+        return None if (index := find_documents(table, rows)) is None else table.header[index]
+
     def offered(self, where: Texts) -> Table:
         """Return the table without the raw parts of conversations, which its turns stand for."""
         table, replaced = self._load(where)
@@ -77,6 +93,8 @@ class Reader:
 
     def _load(self, where: Texts) -> tuple[Table, set[int]]:
         key = (where.file, where.sheet, str(where.header))
+        if key not in self._tables and is_zip(str(where.file)):
+            self._tables[key] = read_media(self.files[str(where.file)]), set()
         if key not in self._tables:
             table = read_table(
                 self.files[str(where.file)],
@@ -107,9 +125,14 @@ class Reader:
         index = _text_column(table, where, role, name, key, among)
         if not ids and role == Role.OUTPUT and where.system_column is None:
             _refuse_several_systems(table)
+        if is_zip(str(where.file)):
+            rows = [row for row in rows if row[1][index]]  # A missing file is no empty output.
         by_id = _by_id(table, rows, ids, index, repeats=repeats) if ids else {}
         rows = list(by_id.values()) or first
-        clues = [each for each in among if _is_clue(table.header[each], where) and each != index]
+        whole = among if is_zip(str(where.file)) else conversation_roles(table)
+        clues = [
+            each for each in among if _is_clue(table.header[each], where) and each not in (index, *whole)
+        ]
         return Column(
             file=table.name,
             texts=[cells[index] for _, cells in rows],
@@ -119,7 +142,11 @@ class Reader:
             title=table.header[index],
             id_title=" and ".join(table.header[each] for each in ids),
             clues={table.header[each]: [cells[each] for _, cells in rows] for each in clues},
-            others=[table.header[each] for each in wordy_columns(table) if each in among],
+            others=[
+                table.header[each]
+                for each in wordy_columns(table)
+                if each in among and not is_part(table, each, [index])
+            ],
             notes=[*_encoding_note(table.encoding), *table.notes],
             doubts=_doubts(table, where),
         )

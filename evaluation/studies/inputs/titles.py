@@ -1,15 +1,18 @@
 """What a table's columns hold, going by their titles and by whether they are running text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from statistics import mean
 
 from regen_core.errors import InputError
+from regen_core.text.conversations import read_turns
 from regen_core.text.scripts import count_words
 from regen_core.text.tables import Row, Table, fold
 
 ROWS_SAMPLED = 200
+# A longer cell under `document` is the document itself.
+LONGEST_ID = 200
 
 
 class Role(StrEnum):
@@ -19,6 +22,7 @@ class Role(StrEnum):
     ORIGINAL = "original"
     SOURCE = "source"
     TAG = "tag"
+    DOCUMENT = "document"
     SYSTEM = "system"
 
 
@@ -75,6 +79,21 @@ def turn_of(title: str) -> int | None:
     return int(match[1]) if match else None
 
 
+def conversation_roles(table: Table) -> dict[int, Role]:
+    """Find the columns of whole conversations. One that ends with a reply is an output, unless so titled."""
+    roles = {}
+    for index, title in enumerate(table.header):
+        if turns := read_turns(next((cells[index] for _, cells in table.rows if cells[index]), "")):
+            usual = Role.SOURCE if turns[-1].speaker == "user" else Role.OUTPUT
+            roles[index] = role_of(title) if role_of(title) in _WORDS else usual
+    return roles
+
+
+def is_part(table: Table, index: int, conversations: Iterable[int]) -> bool:
+    """Say whether a column holds a part of one of these conversations."""
+    return any(table.header[index].startswith(f"{table.header[each]}.") for each in conversations)
+
+
 def wordy_columns(table: Table) -> list[int]:
     """List the columns that hold running text."""
     rows = table.rows[:: max(len(table.rows) // ROWS_SAMPLED, 1)]
@@ -113,16 +132,29 @@ def find_ids(
     )
 
 
+def find_documents(table: Table, rows: Sequence[Row]) -> int | None:
+    """Return the column that groups these rows into several documents, if its title says that one does."""
+    if (index := table.find(*_DOCUMENTS, "article_id", "conversation_id")) is None:
+        return None
+    names = [cells[index] for _, cells in rows if cells[index]]
+    return index if 1 < len(set(names)) < len(names) and max(map(len, names)) <= LONGEST_ID else None
+
+
 def choose_column(table: Table, role: Role, name: str, key: str, among: Sequence[int]) -> int:
     """Return the one column of `among` that can be meant. If several can, ask for `key` to be set."""
     if len(among) == 1:
         return among[0]
     if role == Role.OUTPUT and (own := table.find(name)) in among and own is not None:
         return own
+    talks = conversation_roles(table)
+    whole = [index for index in among if talks.get(index) == role]
+    among = [
+        each for each in among if each in whole or not (each in talks or is_part(table, each, whole))
+    ] or among
     filled = [index for index in among if any(cells[index] for _, cells in table.rows)]
     roles = {index: role_of(table.header[index]) for index in filled}
-    wordy = wordy_columns(table) if role != Role.TAG else filled
-    named = [index for index in named_columns(table, role) if index in filled]
+    wordy = wordy_columns(table) if role not in (Role.TAG, Role.DOCUMENT) else filled
+    named = sorted({*whole, *named_columns(table, role)}.intersection(filled))
     plain = [index for index in filled if fold(table.header[index]) in _PLAIN]
     others = [index for index in wordy if roles.get(index) in (Role.UNUSED, Role.OUTPUT, Role.ID)]
     # Beside an output, a column called text may be the input or the output, so it is a rival.

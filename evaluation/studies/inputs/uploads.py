@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from evaluation.config import limits
 from evaluation.config.study import StudyConfig
 from evaluation.storage.files import Files
-from evaluation.studies.inputs.loading import match_files, open_bundle, read_config
+from evaluation.studies.inputs.loading import holds_media, match_files, open_bundle, read_config
 from regen_core.errors import InputError
 from regen_core.text.files import Upload
 from regen_core.text.limits import describe_size
@@ -32,7 +32,7 @@ def as_upload(file: UploadedFile) -> Upload:
 
 
 def is_whole_study(upload: Upload) -> bool:
-    return upload.name.lower().endswith((".toml", ".zip"))
+    return upload.name.lower().endswith((".toml", ".zip")) and not holds_media(upload)
 
 
 @contextmanager

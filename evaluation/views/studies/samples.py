@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from django.db.models import QuerySet
 
 from evaluation.config.study import StudyConfig
+from evaluation.judging.session.documents import contexts
 from evaluation.judging.session.pages import preview_page
 from evaluation.judging.session.rendering import render_page
 from evaluation.models import Item, Output, Study
@@ -31,11 +32,13 @@ def preview_screen(config: StudyConfig, samples: list[Sample]) -> str:
     """Render a screen whose texts differ, if there is one, or else one with notes in place of them."""
     asked, lineups = config.questionnaire, config.lineups()
     screens = [
-        ([outputs[name] or "" for name in names], item.source)
+        ([outputs[name] or "" for name in names], item.source, item, names)
         for item, outputs in samples
         for names in lineups
         if all(outputs[name] is not None for name in names)
     ]
-    empty = ([NOT_MADE] * asked.size, NO_SOURCE)
-    texts, source = max(screens, key=lambda screen: len(set(screen[0])), default=empty)
-    return render_page(preview_page(asked, texts, source or NO_SOURCE))
+    empty = ([NOT_MADE] * asked.size, NO_SOURCE, None, ())
+    texts, source, item, names = max(screens, key=lambda screen: len(set(screen[0])), default=empty)
+    systems = dict(item.study.systems.values_list("name", "pk")) if item else {}
+    around = contexts(item, [systems[name] for name in names], asked.display.context) if item else []
+    return render_page(preview_page(asked, texts, source or NO_SOURCE, around, config.slug))

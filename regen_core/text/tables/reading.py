@@ -16,7 +16,7 @@ from regen_core.text.tables.table import Row, Table, TableStream
 
 _JSON = {".json", ".jsonl", ".ndjson"}
 _MARKUP = {".xml", ".sgm", ".sgml"}
-_TABLES = _JSON | _MARKUP | {".parquet", ".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"}
+_TABLES = _JSON | _MARKUP | {".parquet", ".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".zip"}
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 
 

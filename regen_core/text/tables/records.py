@@ -69,7 +69,7 @@ def _find_records(text: str, name: str, limits: Limits, one_a_line: bool) -> Ite
         return _scan(text, text.index("[") + 1, name, limits, in_list=True)
     if not isinstance(value, dict):
         raise InputError("The JSON holds a single value, not a table.", _SHAPE, name, line)
-    if one_a_line and not all(isinstance(part, list | dict) for part in value.values()):
+    if one_a_line and any(not isinstance(part, list | dict) or _is_chat(part) for part in value.values()):
         return records
     lists = [
         key for key, each in value.items() if isinstance(each, list) and each and isinstance(each[0], dict)
@@ -79,6 +79,11 @@ def _find_records(text: str, name: str, limits: Limits, one_a_line: bool) -> Ite
         rows = _scan(text, opening.end(), name, limits, in_list=True)
         return ((line, _with_fields(row, around)) for line, row in rows)
     return [(line, record) for record in _unpack_object(value, name)]
+
+
+def _is_chat(value: Any) -> bool:
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, dict) and ({"role", "content"} <= set(first) or {"from", "value"} <= set(first))
 
 
 def _with_fields(row: Any, around: dict[str, Any]) -> Any:

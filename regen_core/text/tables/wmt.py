@@ -76,8 +76,8 @@ def _body(text: str, tag: re.Match[str], name: str, line: int) -> str:
 
 
 def _describe(document: dict[str, str], segment: str) -> dict[str, str]:
-    key = ":".join(filter(None, [document.get("docid") or document.get("id"), segment]))
-    return {"id": key} | {
+    name = document.get("docid") or document.get("id")
+    return ({"id": f"{name}:{segment}", "document": name} if name else {"id": segment}) | {
         each: document[each] for each in ("domain", "genre", "testsuite") if each in document
     }
 
