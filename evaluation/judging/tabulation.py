@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
+from numpy.typing import NDArray
 
 from evaluation.judging.observations import CHUNK, Lineups, chunks, load_texts
 from evaluation.judging.rules import asked_in
@@ -22,7 +23,7 @@ from regen_core.questions import Questionnaire
 from regen_core.questions.observations import Preferred, Scored
 from regen_core.questions.orders import arrange
 from regen_core.stats.common.columns import KINDS, REGULAR, Codes, Ints, named_columns
-from regen_core.text.scripts import count_words
+from regen_core.stats.preference.table import compare_texts, measure_text
 
 #: The columns of an answer whose combinations are numbered, under the name of each group.
 GROUPS = {
@@ -58,6 +59,8 @@ class _Answers:
         keys = dict(study.items.filter(sampled=True).values_list("id", "key"))
         self.judges = [judges.get(judge, "") for (judge,) in self.distinct["judge"]]
         self.items = [gold[card].key if card else keys[item] for item, card in self.distinct["item"]]
+        documents = dict(study.items.filter(sampled=True, document__gt="").values_list("id", "document"))
+        self.documents = [documents.get(item, "") for item, _ in self.distinct["item"]]
         standings, self.systems = self.distinct["standing"], Codes()
         self.reasons = [reword(lineups.reason(lineup, reason)) for _, reason, lineup in standings]
         self.kinds = np.array([KINDS[purpose] for purpose, *_ in standings], np.int64)
@@ -97,6 +100,7 @@ class _Answers:
         return {
             **_named("judge", self.judges, self.codes["judge"][answer]),
             **_named("item", self.items, self.codes["item"][answer]),
+            **_named("document", self.documents, self.codes["item"][answer]),
             **_named("reason", self.reasons, standing),
             "kind": self.kinds[standing],
             "counted": self.counted[standing],
@@ -107,14 +111,13 @@ class _Answers:
         """Return the system that stood in each of these places, which are named by their numbers."""
         return self.shown[self.codes["layout"][answer], np.array(places, np.int64)[place]]
 
-    def measure_texts(self) -> Ints:
-        """Return the characters and words in each item's output by each system; none for gold."""
+    def measure_texts(self) -> NDArray[np.int32]:
+        """Return `measure_text` of each item's output by each system; zeros for gold."""
         rows = {item: at for at, (item, card) in enumerate(self.distinct["item"]) if not card}
-        sizes = np.zeros((len(self.items), len(self.systems), 2), np.int64)
+        sizes = np.zeros((len(self.items), len(self.systems), 3), np.int32)
         for chunk in chunks(rows):
             for item, texts in load_texts(self.study, chunk).items():
-                own = [texts.get(system, "").strip() for system in self.systems]
-                sizes[rows[item]] = [(len(text), count_words(text)) for text in own]
+                sizes[rows[item]] = [measure_text(texts.get(system)) for system in self.systems]
         return sizes
 
 
@@ -140,7 +143,6 @@ def _choices(answers: _Answers, asked: Questionnaire, values: list[Any]) -> stat
     answer, row = answers.expand(sizes)
     table = table.where(row)
     sides = np.stack([answers.system(answer, table.systems, side) for side in (table.first, table.second)])
-    characters, words = answers.measure_texts()[answers.codes["item"][answer], sides].transpose(2, 0, 1)
     systems = _named("system", list(answers.systems), sides.ravel())
     first, second = systems["system"].reshape(2, -1)
     return replace(
@@ -149,8 +151,7 @@ def _choices(answers: _Answers, asked: Questionnaire, values: list[Any]) -> stat
         systems=systems["systems"],
         first=first,
         second=second,
-        longer=np.sign(characters[1] - characters[0]),
-        words=np.where(characters.any(axis=0), words.mean(axis=0), np.nan),
+        **compare_texts(*answers.measure_texts()[answers.codes["item"][answer], sides]),
     )
 
 

@@ -30,6 +30,7 @@ def published_results() -> dict[str, Any]:
         "agreement": dict.fromkeys(results["agreement"]),
         "side_bias": None,
         "length_bias": None,
+        "formatting_bias": None,
         "judges": [],
         "by_length": [],
         "notes": [{"code": "published", "text": NOTE}],

@@ -200,15 +200,35 @@ def _coverage(results: Row, design: Design) -> Iterator[Note]:
     yield "unjudged_items", f"{cover}: {', and '.join(reasons)}."
 
 
+def _style(results: Row) -> Iterator[Note]:
+    """Say so if a feature has an effect, and a system leaves its rank range once that is allowed for."""
+    style, ranges = (
+        results["style"],
+        {row["name"]: row["rank_range"] for row in results["ranking"]["systems"]},
+    )
+    leans = [results[code]["p"] for code in ("length_bias", "formatting_bias")]
+    if style and not style["systems"] and any(p is not None and p <= results["alpha"] for p in leans):
+        text = "Length or formatting goes so closely with the systems, or with winning, that"
+        yield "style_inseparable", f"{text} no ranking can control for it."
+    elif style and any(row["p"] is not None and row["p"] <= results["alpha"] for row in style["effects"]):
+        ranks = ((row["name"], row["rank"], *ranges[row["name"]]) for row in style["systems"])
+        if moved := [name for name, rank, best, worst in ranks if not best <= rank <= worst]:
+            text = "With length and formatting held equal, these systems would rank differently"
+            yield "style_matters", f"{text}: {name_some(moved)}."
+
+
 def _diagnostics(results: Row) -> Iterator[Note]:
     for code, which, remark in (
         ("side_bias", "first", "That is harmless only where each system was shown equally on both sides."),
         ("length_bias", "longer", "That may be a taste in length, or the better systems' habit."),
+        ("formatting_bias", "formatted", "That may be a taste for Markdown, or the better systems' habit."),
     ):
         lean = results[code]
         if lean["p"] is not None and lean["p"] <= results["alpha"]:
             share = f"{100 * lean[f'{which}_preference']:.1f}%"
+            which = which.replace("formatted", "more formatted")
             yield code, f"Judges chose the {which} text in {share} of the answers other than ties. {remark}"
+    yield from _style(results)
     if results["with_excluded"] and (changed := results["with_excluded"]["changed"]):
         names = name_some([f"{a} against {b}" for a, b in changed], 3)
         yield "exclusions_matter", f"Counting the excluded judges would change the verdict on {names}."

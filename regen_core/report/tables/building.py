@@ -22,6 +22,7 @@ from regen_core.report.prose.wording import (
 from regen_core.report.tables.diagnostics import choice_diagnostics, study_diagnostics
 from regen_core.report.tables.models import model_tables
 from regen_core.report.tables.scores import by_question, score_diagnostics, score_tables
+from regen_core.report.tables.style import styled_ranking
 from regen_core.report.tables.table import PAIR, ReportColumn, ReportTable, figures, tabulate, words
 from regen_core.report.tables.verdicts import explain_verdicts, verdict_columns
 
@@ -56,7 +57,7 @@ def _name(table: ReportTable, view: Results) -> ReportTable:
 
 
 def _choice_tables(view: Results) -> list[ReportTable | None]:
-    builders = (_counts, _grades, _preference, _verdicts, _sign_tests, _ranking, _bleu)
+    builders = (_counts, _grades, _preference, _verdicts, _sign_tests, _ranking, styled_ranking, _bleu)
     return [build(view) for build in builders]
 
 

@@ -17,6 +17,7 @@ from regen_core.report.prose.wording import (
     percent_interval,
     whole,
 )
+from regen_core.report.tables.style import style_effects
 from regen_core.report.tables.table import PAIR, ReportColumn, ReportTable, figures, tabulate, words
 
 __all__ = ["choice_diagnostics", "study_diagnostics"]
@@ -40,7 +41,7 @@ def choice_diagnostics(view: Results) -> list[ReportTable | None]:
         return []
     tables = [_agreement(view), _each_judge(view), _two_by_two(view)]
     if view["primary"]:
-        tables += [_biases(view), _bleu_agreement(view), _with_excluded(view)]
+        tables += [_biases(view), style_effects(view), _bleu_agreement(view), _with_excluded(view)]
         tables += [_breakdown(view, "length", "Length"), _breakdown(view, "tag", "Tag")]
     return tables
 
@@ -131,6 +132,7 @@ def _biases(results: Results) -> ReportTable:
     kinds = [
         ("The text shown first", results["side_bias"], "first", "second"),
         ("The longer text", results["length_bias"], "longer", "shorter"),
+        ("The more formatted text", results.get("formatting_bias"), "formatted", "plainer"),
     ]
     rows = [
         (label, bias[one], bias[other], bias[f"{one}_preference"], bias["interval"], bias["p"])
@@ -145,8 +147,10 @@ def _biases(results: Results) -> ReportTable:
         figures(f"{confidence(results)} interval", 4, percent_interval),
         figures("Clustered p", 5, partial(p_value, alpha=results["alpha"])),
     ]
-    caption = "How often position or length went with winning, ties left out. Without a bias it is 50%."
-    return tabulate("biases", "Side and length bias", caption, columns, rows)
+    caption = (
+        "How often position, length or formatting went with winning, ties left out. Without a bias it is 50%."
+    )
+    return tabulate("biases", "Side, length and formatting bias", caption, columns, rows)
 
 
 def _bleu_agreement(results: Results) -> ReportTable | None:

@@ -11,9 +11,8 @@ from regen_core.stats.importing.answers import plain, read_number
 from regen_core.stats.importing.frame import Column, Frame, are_equal, stack
 from regen_core.stats.importing.layout.reshaping import explode
 from regen_core.stats.importing.rows import is_regular, system_fields
-from regen_core.stats.preference.table import CHOICES, INVALID, Judgements
+from regen_core.stats.preference.table import CHOICES, INVALID, Judgements, compare_texts, measure_text
 from regen_core.stats.scores.table import NO_LABEL, ScoreTable
-from regen_core.text.scripts import count_words
 
 _SHOWN = ("judge", "document", "item", "question", "system_1", "system_2", "system")
 
@@ -53,7 +52,9 @@ def to_judgements(rows: Frame) -> Judgements:
     systems, both = _sorted(stack([rows["system_1"], rows["system_2"]]))
     tags, tag = _sorted(rows.get("tag"))
     texts = [rows.get("text_1"), rows.get("text_2")]
-    lengths, words = ([each.numbers(measure) for each in texts] for measure in (len, count_words))
+    sizes = (
+        np.array([*map(measure_text, each.values)], np.int32).reshape(-1, 3)[each.codes] for each in texts
+    )
     choice = rows["answer"].numbers(lambda cell: CHOICES.get(cell, INVALID)).astype(np.int64)
     shared = _shared(rows)
     return Judgements(
@@ -66,8 +67,7 @@ def to_judgements(rows: Frame) -> Judgements:
         grade=rows.get("grade").numbers(read_number),
         tags=tags,
         tag=tag,
-        longer=np.sign(lengths[1] - lengths[0]).astype(np.int64),
-        words=np.where(lengths[0] + lengths[1] > 0, (words[0] + words[1]) / 2, np.nan),
+        **compare_texts(*sizes),
     )
 
 

@@ -1,11 +1,11 @@
-"""Whether judges favour a side of the screen, or the longer text. Ties are left out."""
+"""Whether judges favour a side, the longer text or the more formatted one. Ties are left out."""
 
 from regen_core.stats.common.clustered import clustered_share
 from regen_core.stats.common.columns import Mask
 from regen_core.stats.common.figures import Row, figure, interval
 from regen_core.stats.preference.table import FIRST, TIE, Judgements
 
-__all__ = ["length_bias", "side_bias"]
+__all__ = ["formatting_bias", "length_bias", "side_bias"]
 
 
 def side_bias(table: Judgements, alpha: float = 0.05, *, panel: bool = False) -> Row:
@@ -15,8 +15,14 @@ def side_bias(table: Judgements, alpha: float = 0.05, *, panel: bool = False) ->
 
 def length_bias(table: Judgements, alpha: float = 0.05, *, panel: bool = False) -> Row:
     """Measure length in characters, which holds for scripts without spaces. Equal lengths are left out."""
-    decisive = table.where((table.choice != TIE) & (table.longer != TIE))
-    return _lean(decisive, decisive.choice == decisive.longer, "longer", "shorter", alpha, panel)
+    decisive = table.where((table.choice != TIE) & (table.length_gap != 0))
+    return _lean(decisive, decisive.choice * decisive.length_gap > 0, "longer", "shorter", alpha, panel)
+
+
+def formatting_bias(table: Judgements, alpha: float = 0.05, *, panel: bool = False) -> Row:
+    decisive = table.where((table.choice != TIE) & (table.formatting_gap != 0))
+    chosen = decisive.choice * decisive.formatting_gap > 0
+    return _lean(decisive, chosen, "formatted", "plainer", alpha, panel)
 
 
 def _lean(table: Judgements, chosen: Mask, one: str, other: str, alpha: float, panel: bool) -> Row:

@@ -61,7 +61,7 @@ def _add_group(ranking: Row, table: Judgements, design: Design, panel: bool) -> 
     group["times_as_many"] = None
     strengths, margins, ranges = np.zeros(size), np.full(size, np.nan), [[1, size] for _ in range(size)]
     if np.any(table.choice):
-        model = _Model(table, panel)
+        model = StrengthModel(table, panel)
         strengths, gaps, anytime = np.round(model.fit.strengths, 9) + 0.0, model.gaps(), bool(design.stopping)
         margins = critical_t(np.diag(gaps.df), design.alpha, anytime) * np.diag(gaps.error)
         ranges = gaps.rank_ranges(design.alpha, anytime)
@@ -123,7 +123,7 @@ def _explain_smoothing(table: Judgements, counts: PairCounts) -> str:
 
 
 @dataclass(frozen=True)
-class _Gaps:
+class Gaps:
     """Square tables: each column's strength less each row's. The diagonal describes the strengths."""
 
     gap: Floats
@@ -145,7 +145,7 @@ class _Gaps:
         return figure(round((needed * self.error[one, other] / gap) ** 2, 2))
 
 
-class _Model:
+class StrengthModel:
     """The fit to one connected group of systems."""
 
     def __init__(self, table: Judgements, panel: bool) -> None:
@@ -155,8 +155,9 @@ class _Model:
         )
         self.extra = _smoothing(self.counts, len(table.systems))
         self.fit = fit_davidson(self.counts.a, self.counts.b, self._tally(self.weights), len(table.systems))
+        self.estimates, self.covariance = self.fit.strengths, self.fit.covariance
 
-    def gaps(self) -> _Gaps:
+    def gaps(self) -> Gaps:
         """Give every difference its standard error. The variance is the largest, as in the pairs' test."""
         judge, item = self.table.judge_cluster, self.table.item_cluster
         df = self._df(item)
@@ -169,10 +170,12 @@ class _Model:
                 variances[0] + by_judge - self._sandwich(self._meat(crossed(judge, item))),
             ]
             df = np.minimum(df, judge_df)
-        a, b, strengths = self.counts.a, self.counts.b, self.fit.strengths
-        _, independent = derivatives(a, b, self._tally(self.weights**2), self.fit.chances, len(strengths))
-        error = np.sqrt(np.maximum.reduce([*variances, self._sandwich(independent)]))
-        return _Gaps(strengths[None, :] - strengths[:, None], error, df)
+        error = np.sqrt(np.maximum.reduce([*variances, self._sandwich(self._independent())]))
+        return Gaps(self.estimates[None, :] - self.estimates[:, None], error, df)
+
+    def _independent(self) -> Floats:
+        tally, size = self._tally(self.weights**2), len(self.table.systems)
+        return derivatives(self.counts.a, self.counts.b, tally, self.fit.chances, size)[1]
 
     def _tally(self, weights: Floats) -> Floats:
         cells = np.bincount(self.counts.of_row * 3 + self.table.outcome + 1, weights, 3 * len(self.extra))
@@ -195,4 +198,4 @@ class _Model:
         return (scores.T @ scores).toarray()
 
     def _sandwich(self, meat: Floats) -> Floats:
-        return spreads((self.fit.covariance @ meat @ self.fit.covariance)[:-1, :-1])
+        return spreads((self.covariance @ meat @ self.covariance)[:-1, :-1])

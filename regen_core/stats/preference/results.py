@@ -10,12 +10,13 @@ from regen_core.stats.common.design import Criterion, Design
 from regen_core.stats.common.figures import Row
 from regen_core.stats.common.verdicts import PairTests, is_panel
 from regen_core.stats.preference.agreement import measure_agreement
-from regen_core.stats.preference.bias import length_bias, side_bias
+from regen_core.stats.preference.bias import formatting_bias, length_bias, side_bias
 from regen_core.stats.preference.breakdown import by_length, by_tag
 from regen_core.stats.preference.grades import describe_grades
 from regen_core.stats.preference.metric import compare_with_bleu
 from regen_core.stats.preference.pairs import compare_pairs, count_pairs
 from regen_core.stats.preference.ranking import rank_systems
+from regen_core.stats.preference.style import control_for_style
 from regen_core.stats.preference.subsets import describe_panel, with_excluded
 from regen_core.stats.preference.table import INVALID, Judgements
 from regen_core.stats.preference.totals import score_systems
@@ -59,6 +60,8 @@ def diagnose(
     return {
         "side_bias": side_bias(table, design.alpha, panel=panel),
         "length_bias": length_bias(table, design.alpha, panel=panel),
+        "formatting_bias": formatting_bias(table, design.alpha, panel=panel),
+        "style": control_for_style(table, question["ranking"], design, panel=panel),
         "with_excluded": with_excluded(_regular(stored, table), design, question, beside),
         "by_length": by_length(table, design, panel),
         "by_tag": tags,

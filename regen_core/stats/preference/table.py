@@ -5,12 +5,15 @@ import json
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regen_core.errors import InputError
 from regen_core.stats.common.columns import KINDS, Codes, Floats, Ints, Mask, Observations, named_columns
+from regen_core.text.formatting import count_formatting
+from regen_core.text.media import media_kind
 from regen_core.text.scripts import count_words
 
 __all__ = ["Judgement", "Judgements"]
@@ -48,7 +51,7 @@ class Judgement(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Judgements(Observations):
-    """Choices as columns. Texts are kept only as their lengths, so a million rows take about 120 MB."""
+    """Choices as columns. Texts are kept only as their measures, so a million rows take about 130 MB."""
 
     tags: tuple[str, ...]
     first: Ints
@@ -58,8 +61,10 @@ class Judgements(Observations):
     grade: Floats
     """NaN where none was given."""
     tag: Ints
-    longer: Ints
-    """FIRST or SECOND for the text with more characters; TIE where they are equal or unknown."""
+    length_gap: Floats
+    """In characters, (second - first) / (second + first); 0 where the texts are unknown."""
+    formatting_gap: Floats
+    """The same, in Markdown's headings, list items, bold phrases and so on."""
     words: Floats
     """The mean number of words in the two texts; NaN where they are unknown."""
     implied: bool = False
@@ -69,25 +74,21 @@ class Judgements(Observations):
     def from_rows(cls, rows: Iterable[Judgement]) -> Self:
         """Collect rows, counted or not, in one pass."""
         judges, items, documents, questions, systems, reasons, tags = (Codes() for _ in range(7))
-        codes, measures = array("i"), array("d")
+        codes, sizes, measures = array("i"), array("i"), array("d")
         for row in rows:
             _check(row)
-            longer, words = _measure_texts(row.text_1, row.text_2)
+            sizes.extend(measure_text(row.text_1) + measure_text(row.text_2))
             codes.extend(
                 (judges[row.judge], items[row.item], documents[row.document], questions[row.question])
             )
             codes.extend(
                 (systems[row.system_1], systems[row.system_2], reasons[row.excluded_reason], tags[row.tag])
             )
-            codes.extend(
-                (CHOICES[row.choice], KINDS[row.kind], row.counted, row.choice == "both_bad", longer)
-            )
+            codes.extend((CHOICES[row.choice], KINDS[row.kind], row.counted, row.choice == "both_bad"))
             seconds, grade = row.seconds, row.grade
-            measures.extend(
-                (np.nan if seconds is None else seconds, words, np.nan if grade is None else grade)
-            )
-        ints = np.asarray(codes).reshape(-1, 13).T
-        floats = np.asarray(measures).reshape(-1, 3).T
+            measures.extend((np.nan if seconds is None else seconds, np.nan if grade is None else grade))
+        ints = np.asarray(codes).reshape(-1, 12).T
+        floats = np.asarray(measures).reshape(-1, 2).T
         return cls(
             **named_columns(judge=(judges, ints[0]), item=(items, ints[1]), document=(documents, ints[2])),
             **named_columns(question=(questions, ints[3]), reason=(reasons, ints[6]), tag=(tags, ints[7])),
@@ -98,10 +99,9 @@ class Judgements(Observations):
             kind=ints[9].astype(np.int64),
             counted=ints[10].astype(bool) & (ints[8] != INVALID),
             both_bad=ints[11].astype(bool),
-            longer=ints[12].astype(np.int64),
             seconds=floats[0].copy(),
-            words=floats[1].copy(),
-            grade=floats[2].copy(),
+            grade=floats[1].copy(),
+            **compare_texts(*np.asarray(sizes).reshape(-1, 2, 3).transpose(1, 0, 2)),
         )
 
     def with_systems(self, names: Sequence[str]) -> Self:
@@ -151,11 +151,19 @@ class Judgements(Observations):
         return hashlib.sha256(json.dumps(names).encode() + rows.tobytes()).hexdigest()
 
 
-def _measure_texts(one: str | None, two: str | None) -> tuple[int, float]:
-    if not (one or two):
-        return TIE, np.nan
-    one, two = (one or "").strip(), (two or "").strip()
-    return (len(two) > len(one)) - (len(two) < len(one)), (count_words(one) + count_words(two)) / 2
+def measure_text(text: str | None) -> tuple[int, int, int]:
+    """Return a text's characters, marks of formatting and words. A clip or an image has none."""
+    if not text or media_kind(text):
+        return 0, 0, 0
+    return len(text.strip()), count_formatting(text), count_words(text)
+
+
+def compare_texts(first: NDArray[Any], second: NDArray[Any]) -> dict[str, Any]:
+    """Return the fields of `Judgements` that describe texts, given a row of `measure_text` for each."""
+    total = first + second
+    length, formatting, _ = ((second - first) / np.maximum(total, 1)).T
+    words = np.where(total[:, 0] > 0, total[:, 2] / 2, np.nan)
+    return {"length_gap": length.copy(), "formatting_gap": formatting.copy(), "words": words}
 
 
 def _check(row: Judgement) -> None:

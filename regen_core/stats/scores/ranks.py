@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from regen_core.stats.common.columns import Ints, Observations, crossed
-from regen_core.stats.preference.table import TIE, Judgements
+from regen_core.stats.preference.table import Judgements
 from regen_core.stats.scores.table import ScoreTable
 
 __all__ = ["implied_pairs"]
@@ -29,7 +29,8 @@ def implied_pairs(ranks: ScoreTable) -> Judgements:
         both_bad=np.zeros(size, dtype=bool),
         grade=np.full(size, np.nan),
         tag=np.zeros(size, dtype=np.int64),
-        longer=np.full(size, TIE),
+        length_gap=np.zeros(size),
+        formatting_gap=np.zeros(size),
         words=np.full(size, np.nan),
         implied=True,
     )

@@ -1,0 +1,129 @@
+"""A ranking that controls for length and formatting, after Li, Angelopoulos and Chiang (2024).
+
+Davidson's model gains a term for each feature: its effect times the gap (second - first) / (second + first)
+between the two texts. The strengths are then those of texts that are equally long and equally formatted.
+"""
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array, diags_array, hstack
+from scipy.special import log_softmax
+
+from regen_core.stats.common.clustered import Clusters, critical_t, t_test
+from regen_core.stats.common.columns import Floats, Ints
+from regen_core.stats.common.design import Design
+from regen_core.stats.common.figures import Row, figure, interval
+from regen_core.stats.preference.ranking import Gaps, StrengthModel
+from regen_core.stats.preference.table import Judgements
+
+__all__ = ["control_for_style"]
+
+# With fewer answers on texts that differ in it, a feature's effect is mostly noise.
+LEAST_ANSWERS = 20
+MOST_STEPS, MOST_SYSTEMS = 25, 500
+
+
+class _Inseparable(ArithmeticError):
+    """The features foretell the systems, or the answers, too well for a finite fit."""
+
+
+def control_for_style(table: Judgements, ranking: Row, design: Design, *, panel: bool = False) -> Row | None:
+    """Return the `style` of the results document, or None if the texts are unknown or too much alike."""
+    gaps = {"length": table.length_gap, "formatting": table.formatting_gap}
+    features = {name: gap for name, gap in gaps.items() if np.count_nonzero(gap) >= LEAST_ANSWERS}
+    groups = ranking["groups"]
+    if not features or len(groups) != 1 or len(groups[0]["systems"]) > MOST_SYSTEMS or not table.choice.any():
+        return None
+    table, size = table.with_systems(groups[0]["systems"]), len(groups[0]["systems"])
+    try:
+        model = _StyledModel(table, panel, np.stack(list(features.values()), 1))
+    except _Inseparable:
+        return {"effects": [], "systems": []}
+    found, estimates, anytime = model.gaps(), model.estimates, bool(design.stopping)
+    errors, df = np.diag(found.error), np.diag(found.df)
+    margins, p = critical_t(df, design.alpha, anytime) * errors, t_test(estimates / errors, df, anytime)
+    ranges = Gaps(*(each[:size, :size] for each in vars(found).values())).rank_ranges(design.alpha, anytime)
+    intervals = [
+        interval(*np.round(ends, 9)) for ends in zip(estimates - margins, estimates + margins, strict=True)
+    ]
+    return {
+        "effects": [
+            {"feature": name, "effect": figure(estimates[at]), "interval": intervals[at], "p": figure(p[at])}
+            for at, name in enumerate(features, size)
+        ],
+        "systems": [
+            {
+                "name": table.systems[at],
+                "rank": 1 + int(np.sum(estimates[:size] > estimates[at])),
+                "rank_range": ranges[at],
+                "strength": figure(estimates[at]),
+                "interval": intervals[at],
+            }
+            for at in np.argsort(-estimates[:size], kind="stable")
+        ],
+    }
+
+
+class _StyledModel(StrengthModel):
+    """Its parameters are the strengths, then the features' effects, then log nu."""
+
+    def __init__(self, table: Judgements, panel: bool, features: Floats) -> None:
+        super().__init__(table, panel)
+        rows, size = np.arange(len(table)), len(table.systems)
+        places = np.tile(rows, 2), np.append(table.first, table.second)
+        sides = coo_array((np.repeat([-1.0, 1.0], len(rows)), places), (len(rows), size))
+        self.halves = hstack([sides, csr_array(features)], format="csr") / 2
+        self._solve(np.append(self.fit.strengths, np.zeros(features.shape[1])))
+
+    def _solve(self, start: Floats) -> None:
+        """Fit by Newton's method, from the plain model's fit."""
+        size, nu = len(self.table.systems), self.fit.tie_parameter
+        point = np.append(start, np.log(nu) if nu else -1e3)
+        flat = np.zeros((len(point), len(point)))
+        flat[:size, :size], flat[-1, -1] = 1 / size, not nu
+        likelihood = self._move_to(point)
+        for _ in range(MOST_STEPS):
+            information = self._information(self.weights) + flat
+            if np.linalg.cond(information) > 1e10:
+                break
+            step = np.linalg.solve(information, self._scores().sum(axis=0))
+            if np.abs(step).max() < 1e-7:
+                self.estimates = np.round((point + step)[:-1], 7) + 0.0
+                self.covariance = np.linalg.inv(information) - flat
+                return
+            while (reached := self._move_to(point + step)) < likelihood - 1e-6:
+                step /= 2
+            point, likelihood = point + step, reached
+        raise _Inseparable
+
+    def _move_to(self, point: Floats) -> float:
+        """Set each answer's chances, and return the log likelihood."""
+        half = self.halves @ point[:-1]
+        logs = log_softmax(np.stack([-half, np.full(len(half), point[-1]), half]), axis=0)
+        chances = np.exp(logs)
+        self.lean, self.tie = chances[2] - chances[0], chances[1]
+        return float(self.weights @ logs[self.table.choice + 1, np.arange(len(half))])
+
+    def _scores(self) -> csr_array:
+        surplus, ties = self.table.choice - self.lean, (self.table.choice == 0) - self.tie
+        columns = [
+            diags_array(self.weights * surplus) @ self.halves,
+            csr_array((self.weights * ties)[:, None]),
+        ]
+        return hstack(columns, format="csr")
+
+    def _information(self, weights: Floats) -> Floats:
+        own = self.halves.T @ (diags_array(weights * (1 - self.tie - self.lean**2)) @ self.halves)
+        mixed = self.halves.T @ (-weights * self.tie * self.lean)
+        return np.block([[own.toarray(), mixed[:, None]], [mixed, weights @ (self.tie * (1 - self.tie))]])
+
+    def _independent(self) -> Floats:
+        return self._information(self.weights**2)
+
+    def _meat(self, cluster: Ints) -> Floats:
+        scores = csr_array((np.ones(len(cluster)), (cluster, np.arange(len(cluster))))) @ self._scores()
+        return (scores.T @ scores).toarray()
+
+    def _df(self, cluster: Ints) -> Floats:
+        overall = Clusters(np.zeros(len(cluster), np.int64), cluster, 1, self.weights).df()[0]
+        extra = len(self.estimates) - len(self.table.systems)
+        return np.pad(super()._df(cluster), (0, extra), constant_values=overall)
