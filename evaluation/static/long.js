@@ -8,6 +8,7 @@
   const open = (tab) => {
     const top = scrollY + document.querySelector(".panes").getBoundingClientRect().top;
     if (current) current.left = scrollY;
+    document.querySelector(".tabs .notice").hidden = true;
     for (const each of tabs) {
       each.setAttribute("aria-pressed", each === tab);
       paneOf(each)?.classList.toggle("away", each !== tab);
@@ -15,7 +16,6 @@
     if (current) scrollTo(0, Math.max(tab.left ?? 0, Math.min(current.left, top)));
     delete tab.dataset.unread;
     current = tab;
-    document.querySelector(".tabs .notice").hidden = true;
   };
 
   const start = () => {
