@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logsumexp
 
 from regen_core.stats.common.columns import Floats, Ints, crossed
 from regen_core.stats.common.verdicts import holm
@@ -22,9 +21,10 @@ __all__ = ["SequentialTest", "sequential_test", "session_length", "settle", "wei
 # These two set the size of the bets. Poor values would cost power, never validity.
 PREFERENCES = np.array([0.55, 0.6, 0.65, 0.7, 0.75, 0.85])
 TASTE_CORRELATION = 0.06
+STAKES = np.log(PREFERENCES / (1 - PREFERENCES)) / 2
 
 EARLY_SHARE = 0.5
-"""The share of alpha spent on stopping early. The rest is kept for pairs that run to their quota."""
+"""The share of alpha spent on stopping early. The rest is for pairs that run to their quota, or an aim."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,9 @@ class SequentialTest:
     """+1 if that evidence favoured b, -1 if a, and 0 if there has been none."""
     judges: int
     answers: int
+    wins: tuple[int, int] = (0, 0)
+    log_evidence: tuple[float, float] = (0, 0)
+    """The most yet seen for a, and for b, by the bets on that side alone."""
 
 
 def session_length(system_pairs: int) -> int:
@@ -42,17 +45,31 @@ def session_length(system_pairs: int) -> int:
     return min(50, max(12, 6 * system_pairs))
 
 
+def log_factors(losses: Ints | Floats, wins: Ints | Floats) -> Floats:
+    """Return, for each batch and stake, the log of what a bet on the side with `wins` is multiplied by."""
+    return np.log(2) - np.logaddexp(0, -2 * np.outer(_margins(losses, wins), STAKES))
+
+
+def mix_stakes(log_wealth: Floats) -> Floats:
+    """Return the log of each row's mean wealth."""
+    return np.logaddexp.reduce(log_wealth, axis=1) - np.log(log_wealth.shape[1])
+
+
+def _margins(losses: Ints | Floats, wins: Ints | Floats) -> Floats:
+    return (wins - losses) / (1 + TASTE_CORRELATION * np.maximum(wins + losses - 1, 0))
+
+
 def weigh_batches(a_wins: Ints, b_wins: Ints) -> SequentialTest:
     """Test one pair, from each judge's wins on it in the order in which the judges finished."""
-    decisive = a_wins + b_wins
-    margin = (b_wins - a_wins) / (1 + TASTE_CORRELATION * np.maximum(decisive - 1, 0))
-    stakes = np.outer(margin, np.log(PREFERENCES / (1 - PREFERENCES)) / 2)
-    stakes = np.hstack([stakes, -stakes])
-    paths = np.cumsum(np.log(2) - np.logaddexp(0, -2 * stakes), axis=0)
-    evidence = np.append(0.0, logsumexp(paths, axis=1) - np.log(stakes.shape[1]) if len(paths) else [])
-    peak = int(np.argmax(evidence))
-    direction = int(np.sign(margin[:peak].sum()))
-    return SequentialTest(float(np.exp(-evidence[peak])), direction, len(margin), int(decisive.sum()))
+    for_a, for_b = (
+        np.append(0.0, mix_stakes(np.cumsum(log_factors(*sides), axis=0)))
+        for sides in ((b_wins, a_wins), (a_wins, b_wins))
+    )
+    evidence = np.logaddexp(for_a, for_b) - np.log(2)
+    peak, wins = int(np.argmax(evidence)), (int(a_wins.sum()), int(b_wins.sum()))
+    direction = int(np.sign(_margins(a_wins, b_wins)[:peak].sum()))
+    p = float(np.exp(-evidence[peak]))
+    return SequentialTest(p, direction, len(a_wins), sum(wins), wins, (for_a.max(), for_b.max()))
 
 
 def sequential_test(table: Judgements, finished: Sequence[str], pairs: Ints) -> list[SequentialTest]:
