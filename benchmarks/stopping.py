@@ -12,10 +12,12 @@ import argparse
 import os
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from scipy.special import expit
@@ -57,24 +59,26 @@ class Crowd:
         return "2" if (self.random.random() < expit(lead)) != swapped else "1"
 
 
-def launch(folder: Path, options: argparse.Namespace, seed: int) -> "Study":
+class Answers(Protocol):
+    random: Random
+
+    def choose(self, judge: object, item: object, pair: Pair, swapped: bool) -> str: ...
+
+
+def launch(folder: Path, systems: list[str], sentences: int, **settings: Any) -> "Study":
     from evaluation.config.study import parse_config
     from evaluation.studies.creation import create_study
     from evaluation.studies.launch import launch_study
 
-    files: dict[str, Any] = {name: folder / name for name in ["originals", *SYSTEMS]}
+    files: dict[str, Any] = {name: folder / name for name in ["originals", *systems]}
     for name, path in files.items():
-        path.write_text("".join(f"This is line {n} of the {name} file.\n" for n in range(options.sentences)))
+        path.write_text("".join(f"This is line {n} of the {name} file.\n" for n in range(sentences)))
     config = {
-        "slug": f"stopping-{seed}",
-        "seed": seed,
+        "slug": f"stopping-{settings['seed']}",
         "sentences": {"file": "originals"},
-        "systems": [{"name": name, "file": name} for name in SYSTEMS],
-        "judgements_per_pair": options.judgements_per_pair,
-        "stopping": {"enabled": True},
+        "systems": [{"name": name, "file": name} for name in systems],
+        **settings,
     }
-    if options.pairs_per_judge:
-        config["pairs_per_judge"] = options.pairs_per_judge
     study = create_study(parse_config(config), files)
     study.simulated = True
     study.save(update_fields=["simulated"])
@@ -83,7 +87,7 @@ def launch(folder: Path, options: argparse.Namespace, seed: int) -> "Study":
     return study
 
 
-def judge_to_the_end(study: "Study", crowd: Crowd) -> None:
+def judge_to_the_end(study: "Study", crowd: Answers) -> None:
     """Several judges work at once, so some are always part of the way through when a pair settles."""
     from evaluation.judging.progress import study_progress
     from evaluation.judging.rules import Rules
@@ -91,10 +95,8 @@ def judge_to_the_end(study: "Study", crowd: Crowd) -> None:
 
     random = crowd.random
     asked = Rules.of(study).questionnaire
-    pairs = {
-        task.pk: (task.lineup.names[0], task.lineup.names[1])
-        for task in study.tasks.prefetch_related("lineup__members__system")
-    }
+    lineups = {each.pk: (each.names[0], each.names[1]) for each in study.lineups.with_systems()}
+    pairs = {task: lineups[lineup] for task, lineup in study.tasks.values_list("id", "lineup")}
 
     def choose(shown: "Assignment") -> dict[str, str]:
         if shown.gold is None:
@@ -146,10 +148,13 @@ def simulate(options: argparse.Namespace, folder: Path) -> None:
         )
         for pair, (a, ties, b) in PAPER.items()
     }
+    settings = {"judgements_per_pair": options.judgements_per_pair, "stopping": {"enabled": True}}
+    if options.pairs_per_judge:
+        settings["pairs_per_judge"] = options.pairs_per_judge
     documents, replays = [], []
     for seed in trange(options.studies, disable=None):
         with transaction.atomic():
-            study, random = launch(folder, options, seed), Random(seed)
+            study, random = launch(folder, SYSTEMS, options.sentences, seed=seed, **settings), Random(seed)
             judge_to_the_end(study, Crowd(populations, random))
             documents.append(study_results(study))
             if options.case == "equal" and not study.lineups.exclude(settled_at=None).exists():
@@ -191,6 +196,12 @@ def main() -> None:
     parser.add_argument("--pairs-per-judge", type=int)
     parser.add_argument("--judge-spread", type=float, default=0.5)
     options = parser.parse_args()
+    with scratch_site() as folder:
+        simulate(options, folder)
+
+
+@contextmanager
+def scratch_site() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(REGEN_HOME=folder, DATABASE_URL="", CELERY_BROKER_URL="")
         os.environ["DJANGO_SETTINGS_MODULE"] = "evaluation.site.settings"
@@ -200,7 +211,7 @@ def main() -> None:
         from evaluation.site.database import migrate
 
         migrate()
-        simulate(options, Path(folder))
+        yield Path(folder)
 
 
 if __name__ == "__main__":

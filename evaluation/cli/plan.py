@@ -12,7 +12,8 @@ from regen_core.report.planning import SETTINGS, render_plan
 def _with_options(function: Callable[..., None]) -> Callable[..., None]:
     for name, kind, default, description in reversed(SETTINGS):
         flag = f"--{name.replace('_', '-')}"
-        function = click.option(flag, type=kind, default=default, show_default=True, help=description)(
+        accepted = click.Choice(kind) if isinstance(kind, tuple) else kind
+        function = click.option(flag, type=accepted, default=default, show_default=True, help=description)(
             function
         )
     return function

@@ -176,7 +176,10 @@ def status(slug: str, as_json: bool) -> None:
             if judging.seconds_left and not overview.shortfall
             else ""
         )
-        click.echo(f"{judging.counted:,} of {judging.wanted:,} judgements count{left}.")
+        if judging.aim:
+            click.echo(f"{judging.counted:,} judgements count, and the aim is {judging.aim}.")
+        else:
+            click.echo(f"{judging.counted:,} of {judging.wanted:,} judgements count{left}.")
         click.echo(f"Judges: {judging.judges}, of whom {judging.excluded_judges} excluded.")
     for name, path in panel_links(study).items():
         click.echo(f"  {name}\t{path}")

@@ -1,9 +1,10 @@
 """The sections of a study's configuration that govern judging."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
+from evaluation.config.mistakes import Mistake
 from regen_core.questions import Display, Section, Wording
 from regen_core.questions.display import LANGUAGE
 from regen_core.questions.preference import Preference, Preset
@@ -100,3 +101,31 @@ class Stopping(Section):
 
     enabled: bool = False
     alpha: float = Field(0.05, gt=0, lt=1)
+    aim: Literal["best", "top", "order"] | None = Field(None, description="Hands out only the pairs it needs")
+    top: int | None = Field(None, ge=1, description='How many systems the aim "top" seeks')
+
+    @model_validator(mode="before")
+    @classmethod
+    def stops_for_an_aim(cls, given: Any) -> Any:
+        """Take `top` to mean that aim, and an aim to mean stopping. With stopping off there is no aim."""
+        if not isinstance(given, dict):
+            return given
+        given = {"aim": "top"} | given if given.get("top") is not None else given
+        return {"enabled": True} | given if given.get("aim") else given
+
+    @model_validator(mode="after")
+    def top_suits_the_aim(self) -> Self:
+        if self.aim == "top" and self.top is None:
+            raise Mistake("The aim “top” needs a number of systems.", "Give it, as in top = 3.", "top")
+        if self.aim != "top" and self.top is not None:
+            raise Mistake("Only the aim “top” takes a number of systems.", "Remove it.", "top")
+        return self
+
+    @property
+    def has_aim(self) -> bool:
+        return self.enabled and self.aim is not None
+
+    @property
+    def sought(self) -> int | None:
+        """Return how many systems the aim seeks, or None for their whole order."""
+        return 1 if self.aim == "best" else self.top

@@ -339,6 +339,9 @@ class StudyConfig(Section):
         if self.stopping.enabled and not isinstance(asked.primary, Preference):
             cause = f"Optional stopping tests a preference, but the first question is a {asked.primary.kind}."
             raise Mistake(cause, "Turn it off, or put a preference first.", "stopping", "enabled")
+        if self.stopping.has_aim and (self.baseline or self.pairs):
+            cause = "An aim chooses among all pairs of systems, but only some are to meet."
+            raise Mistake(cause, "Let every pair meet, or do without the aim.", "stopping", "aim")
         return self
 
     @property
@@ -381,6 +384,12 @@ class StudyConfig(Section):
         if len(self.systems) < (size := self.questionnaire.size):
             cause = f"A screen is to show {size} outputs, but there are {len(self.systems)} systems."
             raise ConfigError.at("outputs", cause, "Lower outputs under [display], or add a system.")
+        self.require_room_below_top()
+
+    def require_room_below_top(self) -> None:
+        if self.stopping.has_aim and (top := self.stopping.top or 0) >= len(self.systems):
+            cause = f"The aim is the top {top}, but there are only {len(self.systems)} systems."
+            raise ConfigError.at("top", cause, "Aim at fewer, or add a system.")
 
     def system(self, name: str) -> SystemConfig:
         return self.systems[self.names.index(name)]
@@ -439,14 +448,19 @@ def parse_config(data: Any, *, file: str | None = None, toml: str = "") -> Study
         config = StudyConfig.model_validate(data)
     except ValidationError as error:
         raise describe_error(error, StudyConfig, file, toml) from None
+    if config.stopping.has_aim and "judgements_per_pair" not in config.model_fields_set:
+        config = config.model_copy(update={"judgements_per_pair": 1})  # The test uses each item once.
     if "seconds_per_pair" not in config.recruiting.model_fields_set:
         usual = config.recruiting.model_copy(update={"seconds_per_pair": config.questionnaire.usual_seconds})
         config = config.model_copy(update={"recruiting": usual})
-    if config.recruiting.mode == "invitation" and "pairs_per_judge" not in config.model_fields_set:
+    # Pairs are chosen when a judge finishes, so with an aim even invited judges need short sessions.
+    uncapped = config.recruiting.mode == "invitation" and not config.stopping.has_aim
+    if uncapped and "pairs_per_judge" not in config.model_fields_set:
         return config.model_copy(update={"pairs_per_judge": "all"})
     if config.stopping.enabled and "pairs_per_judge" not in config.model_fields_set:
         from regen_core.stats.preference.sequential import session_length  # SciPy is slow to import.
 
         # A judge's batch is the unit of the sequential test, so short batches settle a pair sooner.
-        return config.model_copy(update={"pairs_per_judge": session_length(len(config.system_pairs()))})
+        length = session_length(len(config.system_pairs()), config.stopping.sought)
+        return config.model_copy(update={"pairs_per_judge": length})
     return config

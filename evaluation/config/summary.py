@@ -1,7 +1,7 @@
 """A configuration in plain words."""
 
 from evaluation.config.study import DEFAULT_ORDER, StudyConfig, SystemConfig, Texts
-from regen_core.english import plural
+from regen_core.english import name_aim, plural
 from regen_core.questions import Question, Questionnaire
 from regen_core.questions.label import Label
 from regen_core.questions.preference import Preference
@@ -40,7 +40,10 @@ def describe_design(config: StudyConfig) -> list[tuple[str, str]]:
         design.append(("Model judges", ", ".join(judge.name for judge in config.model_judges)))
     if config.panel:
         design.append(("Panel", f"{len(config.panel)} named, who each judge everything."))
-    if config.stopping.enabled:
+    if config.stopping.has_aim:
+        aim = f"Pairs are chosen to find {name_aim(config.stopping.sought)} of the systems"
+        design.append(("Stopping", f"{aim}, until that is settled at the {config.stopping.alpha:g} level."))
+    elif config.stopping.enabled:
         design.append(
             ("Stopping", f"A pair stops once it is settled at the {config.stopping.alpha:g} level.")
         )

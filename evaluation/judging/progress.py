@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
+from evaluation.judging.status import AimState, aim_state
 from evaluation.models import Judgement, Study
 
 RECENT = timedelta(minutes=10)
@@ -22,11 +23,15 @@ class LineupProgress:
     wanted: int
     identical: int
     settled: bool
+    active: bool = True
 
 
 @dataclass(frozen=True)
 class Progress:
-    """`wanted` leaves out the seats of settled pairs. `seconds_left` is None while nobody is judging."""
+    """`wanted` leaves out the free seats of pairs that are not handed out.
+
+    `seconds_left` is None while nobody is judging, and under an `aim`, whose cost is not known beforehand.
+    """
 
     counted: int
     wanted: int
@@ -38,6 +43,11 @@ class Progress:
     per_minute: float
     seconds_left: float | None
     matchups: list[LineupProgress]
+    aim: AimState | None = None
+
+    @property
+    def active_lineups(self) -> int:
+        return sum(lineup.active for lineup in self.matchups)
 
     @property
     def percent(self) -> int:
@@ -47,16 +57,17 @@ class Progress:
 def lineup_progress(study: Study) -> list[LineupProgress]:
     answers = Judgement.objects.of(study).counted().values_list("assignment__task__lineup")
     counted = dict(answers.annotate(count=Count("id")))
-    quotas = dict(study.tasks.values_list("lineup").annotate(seats=Sum("quota")))
+    quotas = dict(study.tasks.filter(active=True).values_list("lineup").annotate(seats=Sum("quota")))
     return [
         LineupProgress(
             systems=lineup.names,
             a=lineup.names[0],
             b=lineup.names[-1],
             counted=counted.get(lineup.id, 0),
-            wanted=(counted if lineup.settled_at else quotas).get(lineup.id, 0),
+            wanted=quotas.get(lineup.id, counted.get(lineup.id, 0)),
             identical=lineup.identical,
             settled=lineup.settled_at is not None,
+            active=lineup.id in quotas,
         )
         for lineup in study.lineups.with_systems()
     ]
@@ -79,13 +90,14 @@ def study_progress(study: Study) -> Progress:
         finished_judges=Count("id", filter=~Q(ending="") & Q(excluded_reason="")),
         excluded_judges=Count("id", filter=~Q(excluded_reason="")),
     )
-    rate = recent_rate(study)
+    rate, aim = recent_rate(study), aim_state(study)
     return Progress(
         counted=counted,
         wanted=wanted,
-        complete=bool(lineups) and counted >= wanted,
+        complete=bool(lineups) and counted >= wanted and aim != AimState.OPEN,
         per_minute=rate,
-        seconds_left=60 * (wanted - counted) / rate if rate else None,
+        seconds_left=60 * (wanted - counted) / rate if rate and not aim else None,
+        aim=aim,
         matchups=lineups,
         **judges,
     )

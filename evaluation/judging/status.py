@@ -12,6 +12,23 @@ CLEANED = "cleaned after closing"
 REOPENING = ("resumed", "paused", "judgements added", "system added")
 
 
+class AimState(models.TextChoices):
+    """How a study's aim stands. Each change is an event in its log, whose action is the label."""
+
+    OPEN = "open", "reopened the aim"
+    SETTLED = "settled", "settled the aim"
+    UNSETTLED = "unsettled", "ran out of pairs for the aim"
+
+
+def aim_state(study: Study) -> AimState | None:
+    """Return how the aim stood when pairs were last chosen, or None for a study without one."""
+    stopping = study.rules.get("stopping", {})
+    if not (stopping.get("enabled") and stopping.get("aim")):
+        return None
+    last = study.events.filter(action__in=AimState.labels).last()
+    return next((state for state in AimState if last and last.action == state.label), AimState.OPEN)
+
+
 class Status(models.TextChoices):
     """`Study.state` is what an admin last asked for. The status also says how far the judges have got."""
 
@@ -52,7 +69,8 @@ def _is_complete(study: Study) -> bool:
     """Tell whether every seat has an answer that counts. Indexes find one that lacks it, with no counting."""
     seated = Assignment.objects.filter(seat__isnull=False, task__active=True)
     return study.lineups.exists() and not (
-        study.tasks.filter(active=True, filled__lt=F("quota")).exists()
+        aim_state(study) == AimState.OPEN
+        or study.tasks.filter(active=True, filled__lt=F("quota")).exists()
         or seated.filter(state=Assignment.State.OPEN, judge__study=study).exists()
         or seated.filter(judge__in=study.judges.filter(qualified=False)).exists()
     )

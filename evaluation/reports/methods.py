@@ -73,6 +73,8 @@ def describe_status(study: Study, results: Results) -> str:
     """Say how far the study is from its planned size, in screens. Return "" if it has all its judgements."""
     if not (opening := UNFINISHED.get(results["status"])) and not was_cleaned(study):
         return ""
+    if results["aim"]:  # Such a study has no planned size.
+        return f"{opening}." if opening else "We removed judges after the study had closed."
     asked, given = asked_in(study), Judgement.objects.of(study).counted()
     # A settled pair wants no more than it has.
     settled = study.lineups.exclude(settled_at=None)
@@ -130,7 +132,7 @@ def describe_sampling(study: Study, config: StudyConfig) -> str:
 def _describe_quota(study: Study, config: StudyConfig, rules: Rules) -> str:
     asked, quota = rules.questionnaire, config.judgements_per_pair
     noun, judges = screen_noun(asked), f"by {whole(quota)} different judges" if quota > 1 else "once"
-    text = f"Each {noun} was to be judged {judges}"
+    text = f"Each {noun} {'that was chosen ' * rules.stopping.has_aim}was to be judged {judges}"
     if rules.panel and not study.simulated:
         text += (
             f". A fixed panel of {whole(rules.panel)} was given every {noun}, and could revise its answers"

@@ -49,7 +49,8 @@ def study_design(study: Study) -> Design:
     criteria = [Criterion(**each) for question in asked.questions if (each := question.criterion())]
     chooses = any(each.kind in ("preference", "ranking") for each in criteria)
     bleu = score_study(study) if chooses else StudyBleu()
-    stopping = study.rules.get("stopping", {})
+    stopping = Rules.of(study).stopping if study.rules else None
+    stopping = stopping if stopping and stopping.enabled else None
     return Design(
         systems=systems,
         pairs=list(identical),
@@ -59,11 +60,13 @@ def study_design(study: Study) -> Design:
         sampled_items=len(items) - for_models,
         identical_items=sample.filter(~Exists(tasks)).count() if identical else 0,
         expected_order=[name for name in study.config.get("expected_order", []) if name in compared],
-        alpha=stopping["alpha"] if stopping.get("enabled") else Design.alpha,
+        alpha=stopping.alpha if stopping else Design.alpha,
         status="finished" if status in FINISHED else status.value,
         extended=study.extended,
         simulated=study.simulated,
-        stopping=Stopping(judges=finished_judges(study)) if stopping.get("enabled") else None,
+        stopping=Stopping(judges=finished_judges(study), aim=stopping.aim, top=stopping.sought)
+        if stopping
+        else None,
         screening=_screening(study),
         gold={
             name: (asked - missed, asked)

@@ -54,7 +54,8 @@ function offerCopy(button) {
 function showWhen(element) {
   const [name, values] = element.dataset.when.split("=");
   const form = element.closest("form");
-  const update = () => (element.hidden = !values.split(",").includes(form.elements[name].value));
+  const valueOf = (field) => (field.type === "checkbox" && !field.checked ? "" : field.value);
+  const update = () => (element.hidden = !values.split(",").includes(valueOf(form.elements[name])));
   form.addEventListener("change", update);
   update();
 }

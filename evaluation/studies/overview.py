@@ -69,6 +69,8 @@ def panel_progress(study: Study) -> list[tuple[Judge, int]]:
 
 def progress_rows(judging: Progress) -> list[LineupProgress]:
     """Return the progress of each pair, or of each system where larger lineups would be too many to list."""
+    if judging.aim:
+        return sorted(judging.matchups, key=lambda lineup: (not lineup.active, -lineup.counted))
     if all(len(lineup.systems) <= 2 for lineup in judging.matchups):
         return judging.matchups
     rows = []

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from regen_core.english import name_aim
 from regen_core.report.prose.wording import Results, counted, decimal, percent, whole
 from regen_core.report.tables.table import ReportTable, figures, tabulate
 from regen_core.report.writers.text import lay_out, wrap
@@ -13,7 +14,8 @@ class Setting(NamedTuple):
     """A field of `PlanRequest`. The default is repeated here so that `--help` need not load SciPy."""
 
     name: str
-    kind: type
+    kind: type | tuple[str, ...]
+    """A type of number, or the words to choose from."""
     default: float | None
     help: str
 
@@ -29,6 +31,13 @@ SETTINGS = [
     Setting("power", float, 0.8, "The chance of detecting it."),
     Setting("sentences", int, None, "If their number is fixed, to find its power."),
     Setting("hourly_pay", float, 12, "In any currency."),
+    Setting(
+        "aim",
+        ("best", "top", "order"),
+        None,
+        "To choose pairs until this is settled. The preference is then each system's over the next.",
+    ),
+    Setting("top", int, None, "For the aim “top”: how many systems."),
     Setting("system_pairs", int, None, "Pairs of systems compared, if not all."),
     Setting("alpha", float, 0.05, "The significance level."),
     Setting("pairs_per_judge", int, 50, "Regular pairs in a judge's session."),
@@ -53,23 +62,18 @@ SETTINGS = [
 def describe_plan(plan: Results) -> list[str]:
     """Give the answer in a sentence, and then what it takes and how it was checked."""
     request, simulation = plan["request"], plan["simulation"]
+    if "aim" in plan:
+        return _describe_aim(plan)
     sought, aim = "preference", f"a preference of {100 * request['preference']:g}%"
     if request["difference"]:
         sought, aim = "difference", f"a difference of {request['difference']:g} in mean rating"
-    screen = "regular screen" if request["difference"] or (request["outputs"] or 2) > 2 else "regular pair"
     if panel := plan["speaks_for"] == "panel":
         aim += f" in a panel of {counted(plan['judges'], 'judge')}"
     size = f"{counted(plan['sentences'], 'sentence')} and {counted(plan['judgements'], 'judgement')}"
     answer = f"To detect {aim} with {100 * request['power']:g}% power, plan for {size}."
     if request["sentences"]:
         answer = f"{size} give {percent((simulation or plan)['power'], 0)}% power to detect {aim}."
-    sentences = [
-        answer,
-        f"Recruit {counted(plan['judges_to_recruit'], 'judge')} to keep {whole(plan['judges'])}. Each "
-        f"answers {counted(plan['pairs_per_judge'], screen)}, and with the instructions, quiz and "
-        f"gold takes about {counted(round(plan['minutes_per_judge']), 'minute')}. That is "
-        f"{plan['hours']:,} hours in all, and costs {plan['cost']:,.2f} with fees.",
-    ]
+    sentences = [answer, _describe_cost(plan)]
     if simulation:
         test = "panel" if panel else "clustered"
         sentences.append(
@@ -78,6 +82,30 @@ def describe_plan(plan: Results) -> list[str]:
             f"{percent(simulation['standard_error'])}). The formula gives {percent(plan['power'])}%."
         )
     return sentences
+
+
+def _describe_cost(plan: Results) -> str:
+    request = plan["request"]
+    screen = "regular screen" if request["difference"] or (request["outputs"] or 2) > 2 else "regular pair"
+    return (
+        f"Recruit {counted(plan['judges_to_recruit'], 'judge')} to keep {whole(plan['judges'])}. Each "
+        f"answers {counted(plan['pairs_per_judge'], screen)}, and with the instructions, quiz and "
+        f"gold takes about {counted(round(plan['minutes_per_judge']), 'minute')}. That is "
+        f"{plan['hours']:,} hours in all, and costs {plan['cost']:,.2f} with fees."
+    )
+
+
+def _describe_aim(plan: Results) -> list[str]:
+    request, simulation = plan["request"], plan["simulation"]
+    return [
+        f"To find {name_aim(plan['aim']['top'])} of {request['systems']} systems, each with a preference of "
+        f"{100 * request['preference']:g}% over the next, {counted(plan['sentences'], 'sentence')} give "
+        f"{percent(plan['power'], 0)}% power. Budget for {counted(plan['judgements'], 'judgement')}.",
+        _describe_cost(plan),
+        f"Of {whole(simulation['runs'])} simulated studies, half took at most "
+        f"{counted(plan['aim']['median_judgements'], 'judgement')}, and {100 * request['power']:g}% kept "
+        f"within the budget. The power's standard error is {percent(simulation['standard_error'])}.",
+    ]
 
 
 def plan_table(plan: Results) -> ReportTable:

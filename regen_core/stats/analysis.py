@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regen_core.errors import InputError
+from regen_core.stats.aims.results import follow_aim, settle_aim
 from regen_core.stats.common.columns import KINDS, REGULAR, Mask, Observations, crossed, first_rows, is_named
 from regen_core.stats.common.design import Criterion, Design
 from regen_core.stats.common.figures import Row, name_some
@@ -54,8 +55,12 @@ def analyse(judgements: AnyTable | Sequence[AnyTable], design: Design | None = N
     questions = [_analyse_question(*each, design) for each in split_by_question(tables, design)]
     _check_expected_order(questions, design)
     tests = decide([pair for question in questions for pair in question.tests], design.alpha)
+    first = questions[0]
+    aim = settle_aim(first.row, first.table, design) if isinstance(first.table, Judgements) else None
     for question in questions:
         _follow_verdicts(question.row, design)
+    if aim:
+        follow_aim(first.row, aim)
     primary = next((each for each in questions if isinstance(each.table, Judgements)), None)
     sample = _describe_sample([question.table for question in questions])
     results = {
@@ -68,6 +73,7 @@ def analyse(judgements: AnyTable | Sequence[AnyTable], design: Design | None = N
         "extended": design.extended,
         "simulated": design.simulated,
         "stopping": design.stopping is not None,
+        "aim": aim,
         "independent": design.independent,
         "item_noun": design.item_noun,
         "tests": tests,

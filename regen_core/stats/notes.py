@@ -56,7 +56,14 @@ def _basis(results: Row) -> Iterator[Note]:
     level = f"at the {100 * results['alpha']:g}% level, with Holm's correction across {span}"
     panels = [question["key"] for question in questions if question["speaks_for"] == "panel"]
     panel = f"a two-sided test clustered on {noun} alone"
-    if results["stopping"]:
+    if results["aim"]:
+        text = (
+            f"Verdicts rest on sequential tests that are valid at any time, {level}. Half of that level is "
+            "the aim's. Pairs were chosen for the aim, so others may have too few judgements for a verdict, "
+            "and a system's totals depend on whom it met. The intervals of pairs and strengths allow for the "
+            "choosing. The other p-values do not, and a settled pair's lead tends to be overstated."
+        )
+    elif results["stopping"]:
         text = (
             f"Verdicts rest on a sequential test that is valid at any time, {level}; a pair that ran to its "
             "quota has a clustered test as well, each at half that level. The intervals of pairs and "
@@ -101,6 +108,9 @@ def _unknown(results: Row) -> Iterator[Note]:
 
 
 def _verdicts(results: Row) -> Iterator[Note]:
+    if results["aim"]:
+        yield from _open_aim(results)
+        return  # Most pairs are thin by design, and each judge gave few answers.
     clusters = plural(_cluster(results))
     if split := _pairs(results, lambda pair, _: pair.get("tests_disagree")):
         text = (
@@ -129,6 +139,16 @@ def _verdicts(results: Row) -> Iterator[Note]:
         yield "different_judges", text
 
 
+def _open_aim(results: Row) -> Iterator[Note]:
+    if results["status"] == "finished" and not results["aim"]["settled"]:
+        text = (
+            "The aim is not settled, and the pairs that could settle it have had their quota. Some systems "
+            "may be equal or too close to part, or preferences may run in a circle, so that it has no "
+            f"answer. Only more {plural(_cluster(results))} could tell: the test uses each once for a pair."
+        )
+        yield "aim_open", text
+
+
 def _panel_only(pair: Row, speaks_for: str) -> bool:
     found = pair["panel_verdict"].startswith(("a_", "b_"))
     return speaks_for != "panel" and found and pair["verdict"] != pair["panel_verdict"]
@@ -154,6 +174,8 @@ def _rankings(results: Row) -> Iterator[Note]:
         if question["kind"] == "label" or len(ranked := ranked_systems(question)) < 3:
             continue
         if not any(system["interval"] for system in ranked):
+            continue
+        if question is results["questions"][0] and results["aim"]:
             continue
         if question is results["questions"][0] and len(rivals := question["contenders"]) > 1:
             yield "no_clear_best", _what_would_settle(results, question, rivals)

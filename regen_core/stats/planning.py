@@ -7,13 +7,18 @@ that size, which grows until they reach the power asked for.
 import math
 from bisect import bisect_left
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 
+import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from regen_core.errors import InputError
-from regen_core.stats.common.columns import Mask
+from regen_core.stats.aims.choosing import Aim, choose_pairs
+from regen_core.stats.aims.simulation import Field, evenly_spaced
+from regen_core.stats.common.columns import Ints, Mask
 from regen_core.stats.common.figures import Row
 from regen_core.stats.common.verdicts import FEW
+from regen_core.stats.preference.sequential import session_length
 from regen_core.stats.simulation import (
     Population,
     Raters,
@@ -29,8 +34,12 @@ MAX_SENTENCES = 1_000_000
 MAX_SIMULATED_ANSWERS = 30_000
 """Of one pair in one study. Beyond this the formula stands alone, so that a plan takes seconds."""
 MAX_SIMULATED_RATINGS, MAX_SIMULATED_SYSTEMS, RATING_RUNS = 10_000, 12, 400
+MAX_AIM_SYSTEMS, MAX_AIM_JUDGES = 40, 1500
+AIM_RUNS, AIM_JUDGES_IN_ALL = range(10, 201), 12_000
+"""Studies with an aim are simulated until they have had this many judges between them."""
 
 RANGES = {
+    "top": (1, 199),
     "preference": (0.501, 0.99),
     "difference": (0.001, 100),
     "outputs": (1, 7),
@@ -69,6 +78,9 @@ class PlanRequest:
     outputs: int | None = None
     """On a screen: by default one for ratings, or else two. More, with no difference, are ranked."""
     systems: int = 2
+    aim: str | None = None
+    """One of "best", "top" and "order". Each system then has `preference` over the next."""
+    top: int | None = None
     system_pairs: int | None = None
     """By default, every pair of the systems."""
     power: float = 0.8
@@ -118,6 +130,20 @@ class PlanRequest:
             raise InputError("One output on a screen can only be rated.", "Give the difference to detect.")
         if self.system_pairs and (self.difference or self.size != 2):
             raise InputError("System pairs are chosen only for a preference between two.", "Leave them out.")
+        if self.aim or self.top:
+            self._check_aim()
+
+    def _check_aim(self) -> None:
+        if self.aim not in ("best", "top", "order", None) or (self.aim in ("top", None)) != bool(self.top):
+            raise InputError(
+                "The aim is not clear.", "Aim at the best, the order, or the top with its number."
+            )
+        if self.difference or self.size != 2 or self.system_pairs or self.judges:
+            mend = "Leave out the difference, outputs, system pairs and judges."
+            raise InputError("An aim is for a preference among all pairs, judged by a crowd.", mend)
+        if not (self.top or 1) < self.systems <= MAX_AIM_SYSTEMS:
+            mend = f"Give from {(self.top or 1) + 1} to {MAX_AIM_SYSTEMS} systems."
+            raise InputError(f"This aim cannot be planned for {self.systems} systems.", mend)
 
     @property
     def size(self) -> int:
@@ -140,6 +166,8 @@ class PlanRequest:
 
 def plan_study(request: PlanRequest) -> Row:
     """Return the size, time and cost, as plain data. Power is for one pair, at Holm's strictest level."""
+    if request.aim or request.top:
+        return _plan_aim(request)
     asked = request.judgements_per_pair
     request = replace(request, judgements_per_pair=min(asked, request.judges or asked))
     sentences = request.sentences or _sentences_needed(request)
@@ -165,6 +193,58 @@ def plan_study(request: PlanRequest) -> Row:
         "alternatives": [] if request.sentences else _alternatives(request),
         "notes": _notes(request, simulation, asked),
     }
+
+
+def _plan_aim(request: PlanRequest) -> Row:
+    """Plan from simulated studies alone: the size is one within which `power` of them were settled."""
+    aim = Aim(1 if request.aim == "best" else request.top, request.alpha)
+    session = min(request.pairs_per_judge, session_length(request.pairs, aim.top))
+    request = replace(request, judgements_per_pair=1, pairs_per_judge=session)
+    settled, judgements, items = _simulate_aim(request, aim).T
+    power, runs = float(settled.mean()), len(settled)
+    if not request.sentences:
+        if power < request.power:
+            raise InputError(
+                f"Even {MAX_AIM_JUDGES:,} judges settle this aim in only {power:.0%} of simulated studies.",
+                "Plan for a larger preference, or aim at less.",
+            )
+        needed = np.quantile(np.where(settled, items, np.inf), request.power, method="higher")
+        power = float(np.mean(settled * (items <= needed)))
+    sentences = request.sentences or math.ceil(needed / (1 - request.identical_rate))
+    budget = int(np.quantile(judgements, request.power, method="higher"))
+    return {
+        "request": asdict(request),
+        "system_pairs": request.pairs,
+        "speaks_for": "judges",
+        **_cost(request, sentences, budget, math.ceil(budget / session)),
+        "aim": {"top": aim.top, "median_judgements": round(np.median(judgements))},
+        "power": round(power, 4),
+        "simulation": {"runs": runs, "power": power, "standard_error": math.sqrt(power * (1 - power) / runs)},
+        "alternatives": [],
+        "notes": [
+            f"The plan is for one judgement a pair, and sessions of {session} pairs: the aim's test gains "
+            "nothing from a second judgement, and little from a long session.",
+            "Systems that are closer cost more, and equal ones run to their quota. If every pair did, that "
+            f"would be {_shown(request, sentences) * request.pairs:,} judgements.",
+        ],
+    }
+
+
+def _simulate_aim(request: PlanRequest, aim: Aim) -> Ints:
+    """Return a row for each study: whether it was settled, its judgements, and the most on one pair."""
+    population, most = _population(request), MAX_AIM_JUDGES * request.pairs_per_judge
+    items = min(_shown(request, request.sentences or MAX_SENTENCES), most)
+    systems = evenly_spaced(request.systems, population)
+    field = Field(systems, population, items, request.pairs_per_judge, most_judges=MAX_AIM_JUDGES)
+    rng, judges = np.random.default_rng(request.seed), 0
+    rows: list[tuple[bool, int, int]] = []
+    while len(rows) < (AIM_RUNS[0] if judges > AIM_JUDGES_IN_ALL else AIM_RUNS[-1]):
+        study = field.run(partial(choose_pairs, aim), rng)
+        rows.append(
+            (aim.answer(aim.shown(study.evidence)) is not None, study.answers.sum(), study.answers.max())
+        )
+        judges += study.judges
+    return np.array(rows)
 
 
 def _population(request: PlanRequest) -> Population:
@@ -262,9 +342,12 @@ def _simulate_ratings(request: PlanRequest, sentences: int) -> Mask | None:
 
 
 def _size(request: PlanRequest, sentences: int) -> Row:
-    """Cost a study. Excluded judges are paid in full, so the cost errs on the high side."""
     judgements = _shown(request, sentences) * request.judgements_per_pair * request.screens
-    judges = min(judgements, _judges(request, sentences))
+    return _cost(request, sentences, judgements, min(judgements, _judges(request, sentences)))
+
+
+def _cost(request: PlanRequest, sentences: int, judgements: int, judges: int) -> Row:
+    """Cost a study. Excluded judges are paid in full, so the cost errs on the high side."""
     recruits = math.ceil(round(judges / (1 - request.exclusion_rate), 6))
     checks = request.quiz_pairs + request.gold_rate * judgements / judges
     seconds = request.reading_seconds + (judgements / judges + checks) * request.seconds_per_pair

@@ -8,7 +8,7 @@ import numpy as np
 
 from regen_core import __version__
 from regen_core.stats.common.columns import renumber
-from regen_core.stats.common.design import Design
+from regen_core.stats.common.design import Design, Stopping
 from regen_core.stats.common.figures import Row
 from regen_core.stats.preference.table import Judgements
 from regen_core.stats.questions import AnyTable
@@ -23,6 +23,7 @@ def sign_results(questions: Sequence[tuple[Row, AnyTable]], design: Design) -> s
         "data": _digest(questions)[:16],
         "n": sum(row["judgements"] for row, _ in questions),
         "test": "clustered" if design.stopping is None else "sequential+clustered",
+        **(_aim(design.stopping) if design.stopping else {}),
         "correction": "holm",
         "alpha": f"{design.alpha:g}",
         "ranking": "davidson" if any(isinstance(table, Judgements) for table in tables) else "adjusted-mean",
@@ -33,6 +34,15 @@ def sign_results(questions: Sequence[tuple[Row, AnyTable]], design: Design) -> s
         "version": __version__,
     }
     return "|".join(["regen", *(f"{name}:{value}" for name, value in parts.items())])
+
+
+def _aim(stopping: Stopping) -> dict[str, str]:
+    """Name the aim. Its sequential tests take the place of the clustered ones."""
+    return (
+        {"test": "sequential", "aim": f"top-{stopping.top}" if stopping.top else "order"}
+        if stopping.aim
+        else {}
+    )
 
 
 def _digest(questions: Sequence[tuple[Row, AnyTable]]) -> str:

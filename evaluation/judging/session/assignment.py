@@ -10,8 +10,15 @@ from evaluation.judging.locking import is_sharing, require_whole_study
 from evaluation.judging.rules import Rules
 from evaluation.judging.screening.deck import gold_is_due, is_in_doubt, next_gold
 from evaluation.judging.screening.grading import before_last_answer, screen_last_answer
-from evaluation.judging.screening.standing import end_visit, has_completed, may_return, reopen_visit
+from evaluation.judging.screening.standing import (
+    end_visit,
+    has_completed,
+    may_return,
+    reopen_visit,
+    review_stopping,
+)
 from evaluation.judging.session.documents import has_documents, next_in_order
+from evaluation.judging.status import AimState, aim_state
 from evaluation.judging.tasks.seats import (
     expire_leases,
     lease_end,
@@ -103,7 +110,9 @@ def resume(judge: Judge, rules: Rules) -> Assignment | None:
 
 
 def hand_out(judge: Judge, rules: Rules) -> Assignment | None:
-    task = pick_task(judge, rules) if judge.regular_answers < rules.cap else None
+    task = (
+        (pick_task(judge, rules) or pick_afresh(judge, rules)) if judge.regular_answers < rules.cap else None
+    )
     if judge.quiz_answers < rules.quiz and not judge.qualified:
         worthwhile = task or judge.quiz_answers or leases_wanted_by(judge).exists()
         return hand_out_gold(judge, Purpose.QUIZ) if worthwhile else None
@@ -157,6 +166,15 @@ def pick_task(judge: Judge, rules: Rules) -> Task | None:
     return None
 
 
+def pick_afresh(judge: Judge, rules: Rules) -> Task | None:
+    """Choose an open aim's pairs again if those last chosen have been filled since, and pick from them."""
+    if aim_state(judge.study) != AimState.OPEN or has_seats(judge.study):
+        return None
+    require_whole_study()
+    review_stopping(judge.study)
+    return pick_task(judge, rules)
+
+
 def leases_in(study: Study) -> QuerySet[Assignment]:
     return Assignment.objects.filter(expires_at__isnull=False, judge__study=study, task__active=True)
 
@@ -168,8 +186,12 @@ def leases_wanted_by(judge: Judge) -> QuerySet[Assignment]:
 
 def is_full(study: Study) -> bool:
     """Return whether a new judge would find no work, even by waiting."""
-    free = study.tasks.filter(active=True, filled__lt=F("quota"))
-    return not (free.exists() or leases_in(study).exists())
+    return not (has_seats(study) or aim_state(study) == AimState.OPEN)
+
+
+def has_seats(study: Study) -> bool:
+    """Return whether a task that is being handed out has a seat that is free, or only leased."""
+    return study.tasks.filter(active=True, filled__lt=F("quota")).exists() or leases_in(study).exists()
 
 
 def finish(judge: Judge) -> None:

@@ -1,13 +1,17 @@
-"""Optional stopping: closes a pair of systems once the sequential test settles it."""
+"""Optional stopping: closes a pair of systems once it is settled, or while an aim does not need it."""
 
 from typing import TYPE_CHECKING
 
+from django.db.models import Count, Sum
 from django.utils import timezone
 
+from evaluation.config.options import Stopping
 from evaluation.judging.rules import Rules
+from evaluation.judging.status import AimState, aim_state
 from evaluation.models import Judgement, Lineup, Study
 
 if TYPE_CHECKING:
+    from regen_core.stats.common.columns import Ints
     from regen_core.stats.preference.sequential import SequentialTest
 
 
@@ -26,17 +30,21 @@ def settle_lineups(study: Study) -> None:
     from evaluation.judging.tabulation import tabulate
     from regen_core.stats.preference.sequential import sequential_test, settle
 
-    lineups = list(study.lineups.with_systems())
-    systems = list(study.systems.values_list("name", flat=True))
+    rules, lineups = Rules.of(study), list(study.lineups.with_systems())
+    compared = {name for lineup in lineups for name in lineup.names}
+    systems = [name for name in study.systems.values_list("name", flat=True) if name in compared]
     finished = Judgement.objects.of(study).counted().filter(assignment__judge__ended_at__isnull=False)
     table = tabulate(study, finished)[0].with_systems(systems)
-    primary = Rules.of(study).questionnaire.primary.key
-    if primary in table.questions:
-        table = table.where(table.question == table.questions.index(primary))
-    tests = sequential_test(
-        table, finished_judges(study), table.pair_codes((each.names[0], each.names[1]) for each in lineups)
-    )
-    verdicts = settle(tests, study.rules["stopping"]["alpha"])
+    primary = rules.questionnaire.primary.key
+    table = table.where(table.question == (*table.questions, primary).index(primary))
+    pairs = table.pair_codes((each.names[0], each.names[1]) for each in lineups)
+    tests = sequential_test(table, finished_judges(study), pairs)
+    if rules.stopping.has_aim:
+        verdicts, wanted = _pursue_aim(study, rules.stopping, lineups, tests, pairs, len(systems))
+    else:
+        verdicts = settle(tests, rules.stopping.alpha)
+        wanted = [not settled for settled in verdicts]
+    _hand_out_only(study, [lineup for lineup, is_wanted in zip(lineups, wanted, strict=True) if is_wanted])
     for lineup, test, settled in zip(lineups, tests, verdicts, strict=True):
         if settled and not lineup.settled_at:
             _close(study, lineup, test)
@@ -44,16 +52,50 @@ def settle_lineups(study: Study) -> None:
             _reopen(study, lineup)
 
 
+def _pursue_aim(
+    study: Study,
+    stopping: Stopping,
+    lineups: list[Lineup],
+    tests: list["SequentialTest"],
+    pairs: "Ints",
+    size: int,
+) -> tuple[list[bool], list[bool]]:
+    """Log how the aim stands. Return whether each lineup is settled, and whether it is to be handed out."""
+    import numpy as np
+
+    from regen_core.stats.aims.choosing import Aim, Evidence, choose_pairs
+
+    aim, evidence = Aim(stopping.sought, stopping.alpha), Evidence.of(tests, pairs, size)
+    (a, b), room = np.divmod(pairs, size), np.zeros((size, size), bool)
+    room[a, b] = room[b, a] = _have_room(study, lineups)
+    shown, chosen = aim.shown(evidence), choose_pairs(aim, evidence, room)
+    ending = AimState.UNSETTLED if aim.answer(shown) is None else AimState.SETTLED
+    if (state := AimState.OPEN if chosen.any() else ending) != aim_state(study):
+        study.log(state.label)
+    return (shown | shown.T)[a, b].tolist(), chosen[a, b].tolist()
+
+
+def _have_room(study: Study, lineups: list[Lineup]) -> list[bool]:
+    """Tell whether each lineup has a seat without an answer that counts. A leased one may come back."""
+    answers = Judgement.objects.of(study).counted().values_list("assignment__task__lineup")
+    counted = dict(answers.annotate(count=Count("id")))
+    seats = dict(study.tasks.values_list("lineup").annotate(seats=Sum("quota")))
+    return [counted.get(lineup.pk, 0) < seats.get(lineup.pk, 0) for lineup in lineups]
+
+
+def _hand_out_only(study: Study, lineups: list[Lineup]) -> None:
+    study.tasks.filter(active=True).exclude(lineup__in=lineups).update(active=False)
+    study.tasks.filter(active=False, lineup__in=lineups).update(active=True)
+
+
 def _close(study: Study, lineup: Lineup, test: "SequentialTest") -> None:
     lineup.settled_at = timezone.now()
     lineup.settlement = {"p": test.p, "judges": test.judges, "answers": test.answers}
     lineup.save(update_fields=["settled_at", "settlement"])
-    lineup.tasks.update(active=False)
     study.log("settled a pair", f"{lineup}, after {test.judges} judges")
 
 
 def _reopen(study: Study, lineup: Lineup) -> None:
     lineup.settled_at, lineup.settlement = None, {}
     lineup.save(update_fields=["settled_at", "settlement"])
-    lineup.tasks.update(active=True)
     study.log("reopened a pair", f"{lineup}: the answers that count no longer settle it")

@@ -21,6 +21,7 @@ from regen_core.questions.orders import screen_orders
 NEARLY_ALL = 0.95
 OUTPUTS_READ = 2000
 IDS_LISTED = 5
+FEWEST_FOR_AN_AIM = 20
 FEW_JUDGES = 6
 # Screening tells readers from those who are right half of the time. This leaves room for sampling error.
 GUESSES, MOST_GUESSED = 400, 0.6
@@ -93,6 +94,18 @@ def check_design(config: StudyConfig, rules: Rules, judges: int) -> Iterator[Con
             "them. For one that holds for people in general, give each judge fewer pairs, or add judgements."
         )
         yield Concern("few-judges", message, "recruiting")
+    if config.stopping.has_aim and config.judgements_per_pair > 1:
+        message = (
+            f"The aim's test uses one answer on each {asked.item_noun} for a pair of systems. Further ones "
+            "measure agreement, but cost more and cannot settle the aim."
+        )
+        yield Concern("aim", message, "comparison")
+    if config.stopping.has_aim and 0 < judges < FEWEST_FOR_AN_AIM:
+        message = (
+            "An aim needs dozens of judges, as one can at most double the evidence, and pairs are chosen "
+            f"only when one finishes. Here {judges} could do all the work: give each fewer pairs."
+        )
+        yield Concern("aim", message, "recruiting")
     compared = {name for lineup in config.lineups() for name in lineup}
     for name in config.names:
         if name not in compared:

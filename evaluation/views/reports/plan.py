@@ -10,7 +10,7 @@ from regen_core.errors import InputError
 from regen_core.report.planning import SETTINGS, describe_plan, plan_table
 
 #: The first few settings are always shown; the rest are assumptions, folded away.
-MAIN_SETTINGS = 8
+MAIN_SETTINGS = 10
 
 
 class PlanForm(forms.Form):
@@ -18,8 +18,13 @@ class PlanForm(forms.Form):
         defaults = {setting.name: setting.default for setting in SETTINGS}
         super().__init__(defaults | {name: text for name, text in query.items() if text}, label_suffix="")
         for name, kind, _, description in SETTINGS:
-            field = forms.IntegerField if kind is int else forms.FloatField
-            self.fields[name] = field(required=False, help_text=description)
+            if isinstance(kind, tuple):
+                choices = [("", "None"), *zip(kind, map(str.capitalize, kind), strict=True)]
+                field: forms.Field = forms.TypedChoiceField(choices=choices, empty_value=None)
+            else:
+                field = forms.IntegerField() if kind is int else forms.FloatField()
+            field.required, field.help_text = False, description
+            self.fields[name] = field
 
 
 @require_safe

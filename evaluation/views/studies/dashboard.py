@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 from evaluation.config.study import parse_config
 from evaluation.config.summary import describe_design, words_of
 from evaluation.generation.status import worker_is_alive
-from evaluation.judging.rules import asked_in
+from evaluation.judging.rules import Rules, asked_in
 from evaluation.models import Study
 from evaluation.reports.bundle import describe_withheld, export_bundle, export_toml
 from evaluation.reports.exports import as_download
@@ -36,6 +36,7 @@ from evaluation.studies.overview import (
     study_overview,
 )
 from evaluation.views.studies.samples import preview_screen, sample_outputs, sampled_items
+from regen_core.english import name_aim
 
 EVENTS_A_PAGE = 15
 
@@ -98,6 +99,7 @@ def live_context(study: Study) -> dict[str, Any]:
         "generation": generation,
         "judging": judging,
         "panel": panel_progress(study) if judging else [],
+        "aim": name_aim(Rules.of(study).stopping.sought) if judging and judging.aim else "",
         "lineups": progress_rows(judging) if judging else [],
         "shortfall": overview.shortfall,
         "time_left": describe_duration(judging.seconds_left) if judging and judging.seconds_left else None,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from regen_core.english import plural
+from regen_core.english import name_aim, plural
 from regen_core.report.prose.views import is_choice, question_views, ranked_names, winner_and_loser
 from regen_core.report.prose.wording import (
     Results,
@@ -91,7 +91,23 @@ class _Finding:
             return self._labels()
         if len(self.pairs) == 1:
             return self._one_pair(self.pairs[0])
+        if view["primary"] and view["aim"]:
+            return self._aim(view["aim"])
         return self._some_differences() if self.beats else self._by_ranking() or self._no_differences()
+
+    def _aim(self, aim: Results) -> str:
+        if not aim["settled"]:
+            left = aim["unbeaten"] if aim["top"] != 1 else self.view["contenders"]
+            rivals = listed([self.mark(name) for name in self.names if name in left], most=4)
+            said = f"{self.the_judges} did not settle {name_aim(aim['top'])} of the {whole(len(self.names))}"
+            return f"{said} systems" + (f": {rivals} are in the running" if left else f"; {self._tally()}")
+        lead, p = f"{self.who} preferred", p_clause(aim["p"], self.view["alpha"])
+        if not aim["top"]:
+            order = ", ".join(map(self.mark, self.names))
+            return f"{lead} each system to every later one in the order {order} ({p})"
+        top, rest = [self.mark(name) for name in self.names[: aim["top"]]], self.names[aim["top"] :]
+        others = f"each of the other {whole(len(rest))} systems" if rest[1:] else self.mark(rest[0])
+        return f"{lead} {listed(top, most=len(top))} to {others} ({p})"
 
     def _chain(self, pairs: list[tuple[str, str]]) -> str:
         if len({loser for _, loser in pairs}) == 1:

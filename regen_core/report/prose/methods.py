@@ -1,7 +1,7 @@
 """The statistical part of a methods paragraph, written from a results document."""
 
 from regen_core import __version__
-from regen_core.english import plural
+from regen_core.english import name_aim, plural
 from regen_core.report.prose.score_methods import describe_score_methods
 from regen_core.report.prose.views import is_choice, question_views
 from regen_core.report.prose.wording import (
@@ -127,6 +127,8 @@ def _describe_verdicts(results: Results) -> str:
 
 
 def _describe_stopping(results: Results) -> str:
+    if results["aim"]:
+        return _describe_aim(results, results["aim"])
     noun, pairs = results["item_noun"], results["pairs"]
     settled = sum(pair["sequential"]["settled"] for pair in pairs)
     text = (
@@ -141,6 +143,22 @@ def _describe_stopping(results: Results) -> str:
             "of any pair that ran to its quota."
         )
     return f"{text} The intervals of pairs and strengths allow for stopping."
+
+
+def _describe_aim(results: Results, aim: Results) -> str:
+    meaning = {
+        1: "one that is preferred to each of the others",
+        None: "one in which each system is preferred to every later one",
+    }.get(aim["top"], "those that are each preferred to each of the rest")
+    return (
+        f"The study aimed at {name_aim(aim['top'])} of the systems, meaning {meaning}. Whenever a judge "
+        "finished, the pairs that could still settle this were chosen for the next judges. Each win needed a "
+        "one-sided sequential test that is valid at any time, which takes each judge's batch as one "
+        f"observation and each {results['item_noun']} once. Together these name a wrong answer with a "
+        f"chance of at most {results['alpha'] / 2:g}. The aim was {'' if aim['settled'] else 'not '}settled. "
+        f"Other verdicts are {_level(results)}, of which their two-sided sequential test has the remaining "
+        "half. The intervals of pairs and strengths allow for choosing and stopping."
+    )
 
 
 def _describe_weights(results: Results) -> str:

@@ -37,6 +37,12 @@ def explain_verdicts(view: Results) -> str:
     own = f"clustered on {noun} alone, and speaks for these judges on new {plural(noun)}"
     general = f"clustered on {noun} and judge, and speaks for new judges too"
     lead, other = (own, general) if panel else (general, own)
+    if view["aim"]:
+        return (
+            f"Pairs were chosen for an aim, so verdicts rest on tests that are valid at any time, {level}. "
+            "A win that is part of the aim's answer needs only the aim's own test. Intervals allow for the "
+            "choosing; a pair's preference and clustered p only describe its judgements."
+        )
     if view["stopping"]:
         return (
             "A pair stops once it is settled, so each verdict rests on the test that is valid for it, "

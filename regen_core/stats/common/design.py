@@ -17,6 +17,15 @@ class Stopping:
 
     judges: Sequence[str] = ()
     """The judges who have finished, in the order in which they did."""
+    aim: Literal["best", "top", "order"] | None = None
+    """What the pairs were chosen to find, if anything."""
+    top: int | None = None
+    """How many systems that is: 1 for the best, and None for the whole order."""
+
+    def __post_init__(self) -> None:
+        if self.aim and not (self.top is None if self.aim == "order" else (self.top or 0) >= 1):
+            mend = "Give the number of systems sought, or none for the whole order."
+            raise InputError(f"The aim is “{self.aim}”, but top is {self.top}.", mend)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +96,10 @@ class Design:
         ):
             if len(set(names)) < len(names):
                 raise InputError(f"A name is repeated in the {label}.", "List each once.")
+
+    @property
+    def aim(self) -> str | None:
+        return self.stopping.aim if self.stopping else None
 
     def to_dict(self) -> dict[str, Any]:
         """Return plain data for JSON, with a format version; `from_dict` reads it back."""

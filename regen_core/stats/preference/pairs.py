@@ -145,7 +145,9 @@ def _test_early(table: Judgements, counts: PairCounts, design: Design) -> _Early
         {"p": figure(test.p), "settled": stopped, "judges": test.judges, "answers": test.answers}
         for test, stopped in zip(tests, settled, strict=True)
     ]
-    at_quota = ~np.array(settled, dtype=bool) & (design.status == "finished" and not design.extended)
+    # An aim takes the share of alpha that a pair would have at its quota.
+    ran_out = design.status == "finished" and not design.extended and not design.aim
+    at_quota = ~np.array(settled, dtype=bool) & ran_out
     p, direction = np.array([test.p for test in tests]), np.array([test.direction for test in tests], float)
     return _Early(design.alpha, rows, p, direction, at_quota)
 

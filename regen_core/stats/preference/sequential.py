@@ -40,9 +40,12 @@ class SequentialTest:
     """The most yet seen for a, and for b, by the bets on that side alone."""
 
 
-def session_length(system_pairs: int) -> int:
-    """Return the regular pairs for each judge: six a pair of systems, as short batches settle soonest."""
-    return min(50, max(12, 6 * system_pairs))
+def session_length(system_pairs: int, top: int | None = None) -> int:
+    """Return the regular pairs for each judge: six a pair of systems, as short batches settle soonest.
+
+    A study that aims at the `top` systems spends most of its time on a pair or two.
+    """
+    return 12 if top else min(50, max(12, 6 * system_pairs))
 
 
 def log_factors(losses: Ints | Floats, wins: Ints | Floats) -> Floats:

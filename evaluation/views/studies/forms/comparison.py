@@ -28,7 +28,7 @@ class ComparisonForm(QuestionsForm):
     keys = {
         "": ("judgements_per_pair", "seed", "items_for_people"),
         "sentences": ("sample", "min_words", "max_words"),
-        "stopping": ("enabled", "alpha"),
+        "stopping": ("enabled", "alpha", "aim", "top"),
     }
 
     aliases = {"expected_order": "rank_0"}
@@ -54,8 +54,19 @@ class ComparisonForm(QuestionsForm):
     show_identical = tick(
         "Show {screens} whose outputs are identical", "Otherwise they are counted and skipped."
     )
-    enabled = tick("Stop a pair of systems once it is settled", "By a test that stays valid at any time.")
-    alpha = number("Its significance level", whole=False)
+    enabled = tick("Stop early, once the answer is settled", "By a test that stays valid at any time.")
+    aim = menu(
+        "What is to be settled?",
+        [
+            ("", "Each pair of systems"),
+            ("best", "The best system"),
+            ("top", "The top few"),
+            ("order", "The whole order"),
+        ],
+        "The best or the top few cost far less, as only the pairs that still matter are handed out.",
+    )
+    top = number("How many systems?", least=1, blank="Such as 3")
+    alpha = number("Significance level", whole=False)
 
     def __init__(self, study: Study, *sent: Any) -> None:
         super().__init__(study, *sent)
@@ -88,14 +99,29 @@ class ComparisonForm(QuestionsForm):
         data["identical"] = "show" if typed["show_identical"] else "skip"
         if self.has_usual_cap:
             del data["pairs_per_judge"]
+        self._fit_aim(data)
         self._ask_and_fit(data)
-        if choices_for(parse_config(data))["pairs"]:
+        config = parse_config(data)
+        config.require_room_below_top()
+        if choices_for(config)["pairs"]:
             if typed["design"] == "chosen" and not typed["pairs"]:
                 raise ConfigError.at("pairs", "No pair is chosen.", "Tick at least one.")
             if typed["design"] == "baseline" and not typed["baseline"]:
                 raise ConfigError.at("baseline", "No baseline is chosen.", "Choose one.")
         if len(data["expected_order"]) == 1:
             raise ConfigError.at("rank_0", "An order needs two systems or more.", "Add one, or clear it.")
+
+    def _fit_aim(self, data: dict[str, Any]) -> None:
+        """Drop what hidden fields hold. An untouched quota follows the aim, as it does in a file."""
+        stopping, before = data["stopping"], self.config
+        if not stopping["enabled"]:
+            stopping.pop("aim", None)
+        if stopping.get("aim") != "top":
+            stopping.pop("top", None)
+        usual = 1 if before.stopping.has_aim else StudyConfig.model_fields["judgements_per_pair"].default
+        is_untouched = data["judgements_per_pair"] == before.judgements_per_pair == usual
+        if is_untouched and ("aim" in stopping) != before.stopping.has_aim:
+            del data["judgements_per_pair"]
 
     def outlook(self) -> tuple[StudyConfig, str]:
         """Return the configuration with the questions as they are typed, or else as stored and why."""

@@ -12,8 +12,8 @@ from heapq import heapify, heappop, heappush
 import numpy as np
 from scipy.special import expit
 
+from regen_core.stats.aims.choosing import Evidence
 from regen_core.stats.common.columns import Floats, Ints, Mask
-from regen_core.stats.preference.aims import AIM_SESSION, Evidence
 from regen_core.stats.preference.sequential import STAKES, log_factors, mix_stakes
 from regen_core.stats.simulation import Population
 
@@ -44,8 +44,9 @@ class Field:
     log_odds: Floats
     population: Population
     items: int
-    pairs_per_judge: int = AIM_SESSION
+    pairs_per_judge: int
     judges_at_once: int = 5
+    most_judges: int = 100_000
 
     def run(self, rule: Rule, rng: np.random.Generator) -> SimulatedStudy:
         """Judge until `rule` leaves nothing to hand out."""
@@ -56,7 +57,7 @@ class Field:
         wealth, chosen = np.zeros((size, size, len(STAKES))), ~np.eye(size, dtype=bool)
         working: list[Floats] = []
         judges = 0
-        while (dealt := self._deal(chosen, answers, rng)).size or working:
+        while (dealt := self._deal(chosen & (judges < self.most_judges), answers, rng)).size or working:
             if dealt.size:
                 a, b, turn = dealt
                 item = (starts[a, b] + turn) % self.items
@@ -79,11 +80,11 @@ class Field:
         heapify(queue)
         dealt: list[tuple[int, int, int]] = []
         while queue and len(dealt) < self.pairs_per_judge:
-            turn, *rest, one, other = heappop(queue)
+            turn, shuffle, one, other = heappop(queue)
             dealt.append((one, other, turn))
             answers[one, other] = turn + 1
             if turn + 1 < self.items:
-                heappush(queue, (turn + 1, rest[0], one, other))
+                heappush(queue, (turn + 1, shuffle, one, other))
         return np.array(dealt, np.int64).T
 
     def _judge(self, a: Ints, b: Ints, effects: Floats, rng: np.random.Generator) -> Floats:

@@ -17,12 +17,10 @@ import numpy as np
 from regen_core.stats.common.columns import Floats, Ints, Mask
 from regen_core.stats.preference.sequential import EARLY_SHARE, SequentialTest
 
-__all__ = ["AIM_SESSION", "Aim", "Evidence", "choose_pairs"]
+__all__ = ["Aim", "Evidence", "choose_pairs"]
 
 AIM_SHARE = 1 - EARLY_SHARE
 """The share of alpha spent on the aim. The pairs' own verdicts keep theirs."""
-AIM_SESSION = 20
-"""The regular pairs for each judge. Few pairs stay open, and a long batch on one adds little evidence."""
 #: The strengths that guide the choice are shrunk as by this many even answers. It bears on cost alone.
 SHRINKAGE = 10
 
@@ -68,7 +66,7 @@ class Aim:
         return evidence.p <= self.alpha
 
     def claims(self, merit: Floats | Ints) -> Mask:
-        """Return the wins that the answer would claim if the systems stood in this order, the highest first."""
+        """Return the wins that the answer would claim if the systems stood in order of `merit`."""
         place = np.argsort(np.argsort(-merit, kind="stable"))
         tier = place if self.top is None else place >= self.top
         return tier[:, None] < tier

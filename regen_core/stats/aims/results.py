@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from regen_core.stats.aims.choosing import Aim, Evidence
 from regen_core.stats.common.design import Design
 from regen_core.stats.common.figures import Row, figure
-from regen_core.stats.preference.aims import Aim, Evidence
+from regen_core.stats.common.verdicts import contenders
 from regen_core.stats.preference.sequential import sequential_test
 from regen_core.stats.preference.table import Judgements
 
@@ -60,3 +61,4 @@ def follow_aim(question: Row, aim: Row) -> None:
             system["rank_range"] = [min(max(low, first), rank), max(min(high, last), rank)]
         placed += members
     ranked[:] = placed
+    question["contenders"] = contenders(question)
