@@ -278,3 +278,18 @@ def test_a_downloaded_study_can_be_uploaded_again(admin):
         assert admin.start(files, title="").path == f"/studies/{slug}/setup/review/"
         again = Study.objects.get(slug=slug)
         assert (again.config | {"slug": "s"}, outputs_of(again)) == (first.config, outputs_of(first))
+
+
+def test_an_aim_is_set_in_the_comparison_step_and_brings_its_defaults(admin):
+    def chosen():
+        config = admin.study.config
+        return config["stopping"].get("top"), config["judgements_per_pair"], config["pairs_per_judge"]
+
+    admin.start(FILES).step("comparison")
+    assert "only 3 systems" in admin.press("Next", enabled="on", aim="top", top="3").text
+    assert "needs a number" in admin.press("Next", top="").text
+    admin.press("Next", top="2")
+    assert chosen() == (2, 1, 12)
+    assert "to find the top 2 of the systems" in admin.step("review").text
+    admin.step("comparison").press("Next", enabled=False)
+    assert chosen() == (None, 5, 50)
