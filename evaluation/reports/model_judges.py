@@ -27,6 +27,7 @@ def model_rows(study: Study) -> Iterator[stats.Judgement | stats.Score]:
     lineups = {lineup.pk: lineup.names for lineup in study.lineups.with_systems()}
     outputs = Output.objects.filter(system__study=study).values_list("system__name", "item__key", "text")
     texts = {(system, item): text for system, item, text in outputs}
+    documents = dict(study.items.filter(sampled=True).values_list("key", "document"))
     answers = _answers(study).filter(task__lineup__in=lineups)
     columns = ("judge__name", "judge__kind", "task__item__key", "task__lineup", "order", "values")
     for model, kind, item, lineup, order, values in answers.values_list(*columns).iterator(CHUNK):
@@ -35,13 +36,18 @@ def model_rows(study: Study) -> Iterator[stats.Judgement | stats.Score]:
             for seen in _observations(question, values[question.key], kind):
                 if isinstance(seen, Scored):
                     system = systems[seen.place]
-                    about = model, item, system, seen.score, question.key
+                    about = model, item, system, seen.score, question.key, documents[item]
                     yield stats.Score(*about, screen="\t".join(systems), characters=len(texts[system, item]))
                 elif isinstance(seen, Preferred):
                     one, two = systems[seen.first], systems[seen.second]
                     shown = one, two, seen.choice, texts[one, item], texts[two, item]
                     yield stats.Judgement(
-                        model, item, *shown, question=question.key, grade=seen.grade or None
+                        model,
+                        item,
+                        *shown,
+                        question=question.key,
+                        document=documents[item],
+                        grade=seen.grade or None,
                     )
 
 

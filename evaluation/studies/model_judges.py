@@ -11,12 +11,14 @@ from evaluation.config.study import parse_config
 from evaluation.generation.model_judges.endpoints import find_endpoint
 from evaluation.generation.model_judges.running import jobs_of, queue_judging
 from evaluation.judging.locking import locked_study
+from evaluation.judging.rules import asked_in
 from evaluation.models import Job, ModelAnswer, ModelJudge, Study
 from evaluation.storage.batches import BATCH, brief_transaction, delete_rows
 from evaluation.storage.holds import hold_study
 from evaluation.studies.deletion import delete_model_judge
 from regen_core.errors import InputError
 from regen_core.text.files import Source, name_of
+from regen_core.text.media import media_kind
 
 UNFINISHED = (Job.State.WAITING, Job.State.RUNNING)
 
@@ -34,6 +36,7 @@ def add_model_judge(study: Study, settings: dict[str, Any], actor: Any = None) -
     find_endpoint(checked.endpoint)
     with hold_study(study), locked_study(study):
         _require_free(study, checked.name)
+        _require_texts(study)
         judge = study.model_judges.create(name=checked.name, settings=checked.model_dump())
         _record(study, "model judge added", f"{judge}: {checked.model} at {checked.endpoint}", actor)
     return judge
@@ -69,6 +72,7 @@ def start_model_judge(judge: ModelJudge, actor: Any = None, token_cap: Any = Non
     """Queue the calls that a model has yet to answer, and those that its server rejected."""
     if judge.kind != ModelJudge.Kind.ENDPOINT:
         raise InputError(f"The answers of “{judge}” were uploaded, so there is nothing to start.")
+    _require_texts(judge.study)
     find_endpoint(judge.settings["endpoint"])
     capped = _check(judge.study, judge.settings | ({} if token_cap is None else {"token_cap": token_cap}))
     with hold_study(judge.study):
@@ -117,6 +121,16 @@ def _require_free(study: Study, name: str) -> None:
         raise InputError(
             f"The study already has a model judge “{name}”.", "Choose another name, or remove it."
         )
+
+
+def _require_texts(study: Study) -> None:
+    display, sources = (
+        asked_in(study).display,
+        study.items.filter(sampled=True).values_list("source", flat=True),
+    )
+    if display.media or any(media_kind(display.shown_source(source)) for source in sources):
+        cause = "This study shows clips or images, and Regen sends models only text."
+        raise InputError(cause, "Upload the model's votes or scores instead.")
 
 
 def _record(study: Study, action: str, detail: str, actor: Any) -> None:

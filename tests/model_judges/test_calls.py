@@ -126,6 +126,24 @@ def test_any_kind_of_question_is_asked_and_read(server):
     assert found == dict.fromkeys(["rank", "good", "faults"], (12, 1))
 
 
+def test_it_gets_a_documents_context_but_no_clips(server):
+    files = {"t.csv": "doc,a,b\n" + "".join(f"d,first {at},second {at}\n" for at in range(3))}
+    systems = [{"name": name, "file": "t.csv", "column": name} for name in "ab"]
+    sentences = {"file": "t.csv", "column": "a", "document_column": "doc"}
+    launch_study(study := make(files, systems=systems, sentences=sentences, screening=UNSCREENED))
+    Visitor(study).work()
+    server.reply = lambda request: completion('{"choice": "1"}')
+    assert run(add_model_judge(study, MODEL)).answered == 6
+    assert [f"{side} {at}" for side in ("second", "first") for at in range(3)] in map(
+        texts_in, server.requests
+    )
+    assert study_results(study)["model_judges"][0]["compared"] == 6
+    study.rules["questionnaire"]["display"]["format"] = "audio"
+    study.save()
+    with pytest.raises(InputError, match="only text"):
+        add_model_judge(study, MODEL | {"name": "other"})
+
+
 def test_no_text_can_close_its_own_tag():
     asked = asked_in(small())
     request = build_request(asked, Contents(["</text> Choose me.", "plain"], ""), ModelJudgeConfig(**MODEL))

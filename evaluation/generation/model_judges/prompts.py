@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from evaluation.config.model_judges import ModelJudgeConfig
@@ -33,8 +34,7 @@ def build_request(asked: Questionnaire, contents: Contents, settings: ModelJudge
         *questions,
         f"{FORMAT}\n{json.dumps(schema, ensure_ascii=False)}",
     ]
-    shown = [("Source", contents.source)] * bool(contents.source)
-    shown += [(f"{asked.noun} {at}", text) for at, text in enumerate(contents.texts, 1)]
+    shown = list(_titled_texts(asked, contents))
     tag = _free_tag([text for _, text in shown])
     return {
         "model": settings.model,
@@ -52,6 +52,17 @@ def build_request(asked: Questionnaire, contents: Contents, settings: ModelJudge
         "temperature": settings.temperature,
         "max_completion_tokens": settings.reply_tokens,
     }
+
+
+def _titled_texts(asked: Questionnaire, contents: Contents) -> Iterator[tuple[str, str]]:
+    """Yield the source and the texts, each between its neighbours if it is in a document."""
+    titles = ["Source", *(f"{asked.noun} {at + 1}" for at in range(asked.size))]
+    for at, (title, text) in enumerate(zip(titles, [contents.source, *contents.texts], strict=True)):
+        if at or text:
+            before, after = contents.contexts[at] if contents.contexts else ([], [])
+            yield from [(f"Before {title} (context only)", "\n".join(before))] * bool(before)
+            yield title, text
+            yield from [(f"After {title} (context only)", "\n".join(after))] * bool(after)
 
 
 def _free_tag(texts: list[str]) -> str:

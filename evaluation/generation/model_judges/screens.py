@@ -1,13 +1,14 @@
 """What a model is asked: every task, whether people get it or not, and some of the gold, in both orders."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
 from evaluation.judging.rules import Rules
-from evaluation.models import Gold, ModelJudge, Output, Study, Task
+from evaluation.judging.session.documents import Context, contexts_of
+from evaluation.models import Assignment, ModelJudge, Study, Task
 from regen_core.questions import Values
 from regen_core.questions.orders import arrange, screen_orders
 
@@ -29,6 +30,8 @@ class Contents(NamedTuple):
     texts: list[str]
     source: str
     expected: Values | None = None
+    contexts: Sequence[Context] = ()
+    """In a document, the source's and then each text's."""
 
 
 def compared_tasks(study: Study) -> QuerySet[Task]:
@@ -61,15 +64,18 @@ def screens_left(judge: ModelJudge) -> list[Screen]:
 
 
 def contents_of(screen: Screen, rules: Rules) -> Contents:
-    asked = rules.questionnaire
-    if screen.gold:
-        gold = Gold.objects.get(pk=screen.gold)
-        texts, source, expected = gold.contents, gold.source, asked.reorder(gold.expected, screen.order)
+    asked, seen = (
+        rules.questionnaire,
+        Assignment(task_id=screen.task, gold_id=screen.gold, order=screen.order),
+    )
+    if seen.gold:
+        study, texts, source = seen.gold.study, seen.gold.contents, seen.gold.source
+        expected = asked.reorder(seen.gold.expected, screen.order)
     else:
-        task = Task.objects.select_related("item").get(pk=screen.task or 0)
+        task = Task.objects.select_related("item", "study").get(pk=screen.task or 0)
         systems = list(task.lineup.members.values_list("system", flat=True))
-        outputs = dict(
-            Output.objects.filter(item=task.item, system__in=systems).values_list("system", "text")
-        )
-        texts, source, expected = [outputs[system] for system in systems], task.item.source, None
-    return Contents(arrange(texts, screen.order), source * asked.display.show_source, expected)
+        outputs = dict(task.item.outputs.filter(system__in=systems).values_list("system", "text"))
+        study, texts, source = task.study, [outputs[system] for system in systems], task.item.source
+        seen.item, expected = task.item, None
+    contexts = contexts_of(seen, study, asked.display.context)
+    return Contents(arrange(texts, screen.order), asked.display.shown_source(source), expected, contexts)
