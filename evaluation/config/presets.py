@@ -16,6 +16,8 @@ class Preset(Section):
 
 DEFAULT = "fluency"
 _REASON = {"key": "reason", "kind": "text", "text": "Why? A few words are enough."}
+_ERRORS = {"key": "errors", "kind": "spans", "text": "Mark each error in the translation."}
+_TRANSLATION = {"show_source": True, "noun": "Translation", "item_noun": "segment"}
 _PRESETS: dict[str, dict[str, Any]] = {
     "fluency": {
         "goal": "Which of my systems is more fluent",
@@ -111,6 +113,53 @@ _PRESETS: dict[str, dict[str, Any]] = {
                 "several": True,
             }
         ],
+    },
+    "esa": {
+        "goal": "Where each translation goes wrong, and how badly",
+        "title": "Error spans and a score (ESA)",
+        "questions": [
+            _ERRORS,
+            {
+                "key": "score",
+                "kind": "rating",
+                "text": "How good is the translation overall?",
+                "scale": [0, 100],
+                "labels": [
+                    "No meaning preserved",
+                    "Some meaning preserved",
+                    "Most meaning preserved",
+                    "Perfect",
+                ],
+            },
+        ],
+        "display": _TRANSLATION,
+    },
+    "mqm": {
+        "goal": "What kinds of error each translation has",
+        "title": "Error spans with categories (MQM)",
+        "questions": [
+            _ERRORS
+            | {
+                "categories": [
+                    "Accuracy/Mistranslation",
+                    "Accuracy/Addition",
+                    "Accuracy/Omission",
+                    "Accuracy/Untranslated text",
+                    "Fluency/Grammar",
+                    "Fluency/Spelling",
+                    "Fluency/Punctuation",
+                    "Fluency/Register",
+                    "Fluency/Inconsistency",
+                    "Terminology",
+                    "Style",
+                    "Locale convention",
+                    "Other",
+                    "Source error",
+                    "Non-translation",
+                ]
+            }
+        ],
+        "display": _TRANSLATION,
     },
     "listening": {
         "goal": "Which of my systems sounds better",

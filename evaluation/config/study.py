@@ -23,6 +23,7 @@ from regen_core.errors import InputError
 from regen_core.questions import AnyQuestion, Display, Questionnaire, Section
 from regen_core.questions.blocks import balanced_rounds
 from regen_core.questions.preference import Preference
+from regen_core.questions.spans import Spans
 
 Name = Annotated[
     str,
@@ -332,6 +333,13 @@ class StudyConfig(Section):
                 cause = f"A {question.kind} cannot be asked of {asked.size} output{'s' * (asked.size > 1)}."
                 mend = f"Set outputs = {question.sizes[0]}, or leave it out."
                 raise Mistake(cause, mend, "display", "outputs")
+        marking = [at for at, question in enumerate(asked.questions) if isinstance(question, Spans)]
+        if marking and asked.display.format != "text":
+            cause = f"Errors are marked in plain text, but the format is {asked.display.format}."
+            raise Mistake(cause, 'Set format = "text", or ask another kind of question.', "display", "format")
+        if marking[1:]:
+            cause = "Two questions would have judges mark the same text."
+            raise Mistake(cause, "Keep one, and give it categories.", "questions", marking[1])
         for key in ("baseline", "pairs"):
             if getattr(self, key) and asked.size != 2:
                 cause = f"{key} chooses pairs of systems, but a screen shows {asked.size}."
@@ -408,13 +416,14 @@ class StudyConfig(Section):
         sentences = self.sentences
         texts = (sentences.file, sentences.source_file, sentences.tag_file, sentences.document_file)
         kinds = {name: "text" for name in (*texts, self.screening.gold_file) if name}
+        kinds |= {name: "text" for question in self.questions for name in question.file_names()}
         for system in self.systems:
             kinds |= system.file_kinds()
         return kinds
 
     def with_file_names(self, rename: Callable[[str], str]) -> "StudyConfig":
         data = self.to_dict()
-        for section in (data["sentences"], data["screening"], *data["systems"]):
+        for section in (data["sentences"], data["screening"], *data["systems"], *data.get("questions", ())):
             for key in section:
                 if section[key] and (key.endswith("file") or key in ("lm", "long_lm", "treebank")):
                     section[key] = rename(section[key])

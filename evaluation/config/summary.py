@@ -7,6 +7,7 @@ from regen_core.questions.label import Label
 from regen_core.questions.preference import Preference
 from regen_core.questions.ranking import Ranking
 from regen_core.questions.rating import Rating
+from regen_core.questions.spans import Spans
 from regen_core.questions.text import Text
 
 
@@ -80,6 +81,9 @@ def _describe_answers(question: Question) -> str:
             return f"Ranked, {'with' if question.ties else 'without'} ties."
         case Label():
             return f"{'Any' if question.several else 'One'} of: {'; '.join(question.options)}."
+        case Spans():
+            kinds = f", in {len(question.categories)} categories" * bool(question.categories)
+            return f"Judges mark minor and major errors{' and omissions' * question.omissions}{kinds}."
         case Text(post_edit=True):
             return "Judges edit each output."
         case Text():

@@ -158,7 +158,7 @@ def _choices(answers: _Answers, asked: Questionnaire, values: list[Any]) -> stat
 def _scores(answers: _Answers, asked: Questionnaire, values: list[Any]) -> stats.ScoreTable:
     sizes: list[int] = []
     table = stats.ScoreTable.from_rows(
-        stats.Score("", "", str(seen.place), seen.score, key)
+        stats.Score("", "", str(seen.place), seen.score, key, spans=seen.written_spans)
         for key, seen in _observe(asked, values, Scored, sizes)
     )
     if not len(table):

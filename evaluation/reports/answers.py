@@ -11,7 +11,9 @@ from evaluation.reports.disclosure import PUBLIC, Disclosure
 from evaluation.reports.remarks import describe_votes, measure_edit
 from regen_core.questions import Question, Questionnaire
 from regen_core.questions.observations import Preferred, Scored, Written
+from regen_core.questions.spans import Spans
 from regen_core.report.writers.rows import COLUMNS, Cell
+from regen_core.text.spans import Span
 
 Row = dict[str, Any]
 Table = tuple[list[str], Iterator[Sequence[Cell]]]
@@ -20,6 +22,7 @@ Table = tuple[list[str], Iterator[Sequence[Cell]]]
 WITHHELD = "withheld"
 STANDING = ("kind", "counted", "excluded_reason", "answered_at", "seconds")
 SCORE_COLUMNS = ("judge", "item", "system", "question", "score", *STANDING, "text")
+SPAN_COLUMNS = ("judge", "item", "system", "question", *Span._fields, "penalty", *STANDING, "text")
 COMMENT_COLUMNS = (
     *("judge", "item", "systems", "question", "written", "output", "edit_distance", "word_edit_distance"),
     *("answers", *STANDING, "screen"),
@@ -56,6 +59,15 @@ def comment_table(study: Study, answers: Iterable[Answer], *, identities: bool =
     return _table(study, COMMENT_COLUMNS, _comments(asked_in(study), answers), identities)
 
 
+def span_table(study: Study, answers: Iterable[Answer], *, identities: bool = False) -> Table:
+    """Return a row for each marked error, and one with no severity for each output that had none."""
+    return _table(study, SPAN_COLUMNS, _spans(asked_in(study), answers), identities)
+
+
+def marked_in(asked: Questionnaire) -> list[Question]:
+    return [question for question in asked.questions if isinstance(question, Spans)]
+
+
 def scored_in(asked: Questionnaire) -> list[Question]:
     return [question for question in asked.questions if analysed_as(question) not in ("", "preference")]
 
@@ -72,6 +84,7 @@ def _columns(asked: Questionnaire, questions: list[Question]) -> list[str]:
     columns = [*(COLUMNS if choices else ()), *(SCORE_COLUMNS if scores else ()), *["grade"] * graded]
     if scores or graded or len(asked.questions) > 1 or asked.size > 2:
         columns += ["question", "question_kind", *["scale"] * any(map(_scale, criteria)), "screen"]
+    columns += ["spans"] * any(question in questions for question in marked_in(asked))
     for question in written_in(asked):
         sides = ["_1", "_2"] * bool(choices) + [""] * scores if question.per_output else [""]
         columns += [f"written_{question.key}{side}" for side in sides]
@@ -81,6 +94,8 @@ def _columns(asked: Questionnaire, questions: list[Question]) -> list[str]:
 def _scale(criterion: dict[str, Any]) -> str | None:
     """Write a question's labels, or the ends of its scale from worst to best, as a JSON list."""
     points = list(criterion.get("labels") or criterion.get("scale") or ())
+    if criterion.get("lower_is_better") and not points:
+        points = [0, None]  # A penalty has no worst.
     points = points[::-1] if criterion.get("lower_is_better") else points
     return json.dumps(points, ensure_ascii=False) if points else None
 
@@ -96,6 +111,10 @@ def _screens(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[tuple[
         found = [
             each[1:] for each in observe(asked, [answer]) if not (secret and isinstance(each[2], Written))
         ]
+        if secret:
+            found = [
+                (k, seen._replace(spans=None) if isinstance(seen, Scored) else seen) for k, seen in found
+            ]
         yield answer, shared | {"judge": answer.judge, "item": answer.item, "screen": screen}, found
 
 
@@ -120,7 +139,7 @@ def _vote(answer: Answer, seen: Preferred | Scored) -> tuple[Row, dict[int | Non
     """Return an observation's own cells, and for each place in it, how that place's columns end."""
     if isinstance(seen, Scored):
         row = {"system": answer.systems[seen.place], "score": seen.score, "text": answer.texts[seen.place]}
-        return row, {seen.place: ""}
+        return row | {"spans": seen.written_spans}, {seen.place: ""}
     one, two = answer.systems[seen.first], answer.systems[seen.second]
     return {
         "system_1": one,
@@ -131,6 +150,14 @@ def _vote(answer: Answer, seen: Preferred | Scored) -> tuple[Row, dict[int | Non
         "text_2": answer.texts[seen.second],
         "grade": seen.grade,
     }, {seen.first: "_1", seen.second: "_2"}
+
+
+def _spans(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[Row]:
+    for answer, shared, found in _screens(asked, answers):
+        for key, seen in found:
+            if isinstance(seen, Scored) and seen.spans is not None:
+                row = shared | _vote(answer, seen)[0] | {"question": key, "penalty": 0}
+                yield from [row | span._asdict() | {"penalty": span.weight} for span in seen.spans] or [row]
 
 
 def _comments(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[Row]:

@@ -12,8 +12,10 @@ from evaluation.reports.answers import (
     comment_table,
     disclosed_answers,
     judgement_table,
+    marked_in,
     score_table,
     scored_in,
+    span_table,
     written_in,
 )
 from evaluation.reports.disclosure import Disclosure
@@ -31,6 +33,7 @@ WITH_ANSWERS = {
     "jsonl": Format("judgements.jsonl", JSONL),
     "xlsx": Format("judgements.xlsx", XLSX, binary=True),
     "scores": Format("scores.csv", CSV),
+    "spans": Format("spans.csv", CSV),
     "comments": Format("comments.csv", CSV),
     "model-answers": Format("model-answers.jsonl", JSONL),
     "archive": Format("archive.zip", "application/zip", binary=True),
@@ -48,6 +51,7 @@ def lacking_exports(study: Study) -> dict[str, str]:
     asked = asked_in(study)
     needs = {
         "scores": (scored_in(asked), "asks for no ratings, full rankings or labels"),
+        "spans": (marked_in(asked), "does not have judges mark errors"),
         "comments": (written_in(asked), "asks for no written answers"),
         "model-answers": (study.model_judges.exists(), "has no model judges"),
         "training": (comparing_question(asked), "does not have judges compare outputs on one screen"),
@@ -107,7 +111,9 @@ def _answers(study: Study, format: str, disclosure: Disclosure) -> Iterator[byte
         from evaluation.reports.model_judges import export_model_answers
 
         return export_model_answers(study, disclosure)
-    table = {"scores": score_table, "comments": comment_table}.get(format, judgement_table)
+    table = {"scores": score_table, "spans": span_table, "comments": comment_table}.get(
+        format, judgement_table
+    )
     header, rows = table(study, disclosed_answers(study, disclosure), identities=disclosure.identities)
     if format == "xlsx":
         from regen_core.report.writers.workbook import write_xlsx

@@ -7,6 +7,7 @@ from regen_core.questions.label import Label
 from regen_core.questions.preference import Preference
 from regen_core.questions.ranking import Ranking
 from regen_core.questions.rating import Rating
+from regen_core.questions.spans import Spans
 from regen_core.questions.text import Text
 from regen_core.report.prose.wording import listed
 
@@ -49,6 +50,8 @@ def describe_instrument(question: Question, outputs: int) -> Instrument:
             return Instrument(
                 task, "Output classification or labelling", OPTIONS, len(question.options), labels
             )
+        case Spans():
+            return _spans(question)
         case Text(post_edit=True):
             task = "They edited each output, starting from its text."
             return Instrument(task, "Evaluation through post-editing/annotation")
@@ -67,6 +70,17 @@ def _rating(question: Rating) -> Instrument:
     task = f"They rated each output on a {control} from {values}." + " It had no starting value." * slider
     presentation = "Slider" if slider else OPTIONS
     return Instrument(task, "Direct quality estimation", presentation, len(question.points), f"From {values}")
+
+
+def _spans(question: Spans) -> Instrument:
+    task = f"They marked each error{', and each omission,' * question.omissions} as minor or major"
+    weights = "1 for a minor error and 5 for a major one"
+    if question.categories:
+        task += f", in one of the categories {listed(_quoted(question.categories))}"
+        weights += ", or where the category says so, 0.1 for minor punctuation and 25 for a non-translation"
+    task += ", starting from errors that were marked for them" * bool(question.prefill_file)
+    task += f". An output's score is its penalty: {weights} (Freitag et al., 2021)."
+    return Instrument(task, "Evaluation through post-editing/annotation")
 
 
 def _quoted(answers: list[str]) -> list[str]:

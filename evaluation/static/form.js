@@ -2,11 +2,11 @@
 "use strict";
 
 const asks = () => [...document.querySelectorAll(".ask")];
-const isBlank = (ask) => !ask.querySelector(":checked, textarea, [type=number]:not(:placeholder-shown)");
+const isBlank = (ask) => !ask.querySelector("input:checked, .errors li, textarea, [type=number]:not(:placeholder-shown)");
 
 // Moves to a question, or after the last, to the button.
 function visit(ask) {
-  const control = ask?.querySelector(":checked") ?? ask?.querySelector(":is(input, textarea, button):not([type=range])");
+  const control = ask?.querySelector("input:checked") ?? ask?.querySelector(":is(input, select, textarea, button):not([type=range], [type=hidden])");
   (control ?? document.querySelector(".send button")).focus({ preventScroll: true });
   (ask ?? document.activeElement).scrollIntoView({ block: "nearest" });
 }
@@ -86,7 +86,7 @@ function restoreDraft(form) {
   const draft = form && stored(draftKey(form));
   if (!draft) return;
   const fields = new URLSearchParams(draft);
-  for (const control of form.querySelectorAll(".ask [name]")) {
+  for (const control of form.querySelectorAll(".ask [name]:not(.marking *)")) {
     const held = fields.getAll(control.name);
     if (control.matches("[type=radio], [type=checkbox]")) control.checked = held.includes(control.value);
     else control.value = held[0] ?? "";

@@ -15,6 +15,7 @@ from evaluation.storage.holds import hold_study, operating
 from evaluation.storage.proposed import proposed_systems, working_config
 from evaluation.studies.checks.files import check_files
 from evaluation.studies.importing import is_imported, prepare_study
+from evaluation.studies.inputs.prefilling import store_prefill
 from evaluation.studies.inputs.spare import spare_outputs
 from regen_core.errors import InputError
 
@@ -54,6 +55,7 @@ def open_tasks(study: Study, actor: Any = None) -> None:
         if not is_imported(study):
             raise InputError("The study's set-up changed while it was waiting.", "Launch it again.")
         config = working_config(study)
+        store_prefill(study, config)
         if study.launched_at:
             _extend(study, config, actor)
         else:

@@ -10,9 +10,9 @@ import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from random import Random
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, StringConstraints, field_validator
 
 from regen_core.questions.observations import Observation
 from regen_core.questions.orders import arrange
@@ -50,6 +50,12 @@ class Question(Section):
 
     #: The numbers of outputs that a screen with this question can show.
     sizes: ClassVar[range] = range(1, MOST_OUTPUTS + 1)
+    #: Its answers point into the outputs, so it must be `about` them to parse, simulate or read gold.
+    reads_texts: ClassVar[bool] = False
+    #: Its automatic gold is an error planted in a text, which `expect_errors` describes.
+    plants_errors: ClassVar[bool] = False
+
+    _texts: Sequence[str] = PrivateAttr(())
 
     key: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$", description="Names it in results and exports")
     kind: str
@@ -98,6 +104,19 @@ class Question(Section):
     def usual_instructions(self) -> str:
         """Return what judges are told unless the study has instructions of its own."""
         return ""
+
+    def file_names(self) -> list[str]:
+        """List the files that prefill its answers."""
+        return []
+
+    def about(self, texts: Sequence[str]) -> Self:
+        """Return the question as it is asked of these outputs, which are in screen order."""
+        asked = self.model_copy()
+        asked._texts = texts
+        return asked
+
+    def text_at(self, place: int) -> str:
+        return self._texts[place] if self._texts else ""
 
     # Forms
 
@@ -149,6 +168,10 @@ class Question(Section):
         A screen of one output has only one of the two.
         """
         return None
+
+    def expect_errors(self, text: str, places: Sequence[tuple[int, int]]) -> Any:
+        """Return the expected entry for a text with errors between these offsets."""
+        raise NotImplementedError
 
     def read_expected(self, cells: Sequence[str], size: int) -> Any:
         """Return the expected value typed in a gold file, a cell for each field, or raise `ValueError`."""

@@ -9,9 +9,10 @@ from regen_core.questions.label import Label
 from regen_core.questions.preference import Preference
 from regen_core.questions.ranking import Ranking
 from regen_core.questions.rating import Rating
+from regen_core.questions.spans import Spans
 from regen_core.questions.text import Text
 
-AnyQuestion = Annotated[Preference | Rating | Ranking | Label | Text, Field(discriminator="kind")]
+AnyQuestion = Annotated[Preference | Rating | Ranking | Label | Spans | Text, Field(discriminator="kind")]
 KINDS: dict[str, type[Question]] = {
     model.model_fields["kind"].default: model for model in get_args(get_args(AnyQuestion)[0])
 }

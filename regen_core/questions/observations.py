@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from regen_core.text.spans import Span, write_spans
+
 
 class Preferred(NamedTuple):
     """A choice between two outputs: "1", "2", "tie" or "both_bad", and by how much the winner won."""
@@ -13,10 +15,15 @@ class Preferred(NamedTuple):
 
 
 class Scored(NamedTuple):
-    """A rating or a rank of one output, or as text, a label."""
+    """A rating or a rank of one output, or as text, a label. A penalty comes with the errors behind it."""
 
     place: int
     score: float | str
+    spans: tuple[Span, ...] | None = None
+
+    @property
+    def written_spans(self) -> str:
+        return "" if self.spans is None else write_spans(self.spans)
 
 
 class Written(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 from random import Random
-from typing import Any
+from typing import Any, Self
 
 from regen_core.questions.base import READING_SECONDS, Form, Question, Section, Unanswered
 from regen_core.questions.display import Display
@@ -40,6 +40,19 @@ class Questionnaire(Section):
     @property
     def instructions(self) -> str:
         return self.display.instructions or self.primary.usual_instructions
+
+    @property
+    def reads_texts(self) -> bool:
+        return any(question.reads_texts for question in self.questions)
+
+    @property
+    def makes_gold(self) -> bool:
+        """Say whether gold can be made automatically."""
+        return self.primary.plants_errors or bool(self.expect(0, 1))
+
+    def about(self, texts: Sequence[str]) -> Self:
+        """Return the questionnaire as it is asked of these outputs, which are in screen order."""
+        return self.model_copy(update={"questions": [each.about(texts) for each in self.questions]})
 
     def parse(self, form: Form) -> Values:
         """Return the form's answers, or raise `Unanswered` with all that is wrong."""

@@ -25,6 +25,7 @@ from regen_core.stats.scores.ranks import implied_pairs
 from regen_core.stats.scores.ratings import add_rank_ranges, analyse_ratings
 from regen_core.stats.scores.table import ScoreTable
 from regen_core.stats.signature import sign_results
+from regen_core.stats.spans.results import analyse_spans
 
 __all__ = ["analyse"]
 
@@ -103,6 +104,7 @@ def _analyse_question(criterion: Criterion, stored: AnyTable, design: Design) ->
         row, tests = (analyse_labels if criterion.kind == "label" else analyse_ratings)(
             table, criterion, design
         )
+        row |= analyse_spans(table)
     head = {"key": criterion.key, "kind": criterion.kind, "text": criterion.text, **_describe_sample([table])}
     return _Analysed(head | row | {"pairs": [pair.row for pair in tests]}, tests, table, stored)
 

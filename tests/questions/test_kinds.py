@@ -25,6 +25,8 @@ CASES = {
     "best and worst": ({"kind": "ranking", "best_worst": True}, 4, ["3", "1"]),
     "label": ({"kind": "label", "options": OPTIONS}, 1, ["Wrong | unclear"]),
     "labels": ({"kind": "label", "options": OPTIONS, "several": True}, 2, ["-", "unclear; wrong"]),
+    "spans": ({"kind": "spans"}, 1, ["sat ON"]),
+    "categories": ({"kind": "spans", "categories": OPTIONS}, 2, ["-", "cat | mat"]),
     "reason": ({"kind": "text", "required": True}, 2, None),
     "post-edit": ({"kind": "text", "post_edit": True}, 2, None),
 }
@@ -34,7 +36,7 @@ every_case = pytest.mark.parametrize("case", CASES)
 def asking(case):
     question, size, _ = CASES[case]
     given = {"questions": [{"key": "q", "text": "Well?"} | question], "display": {"outputs": size}}
-    return parse_config({"slug": "s"} | given).questionnaire
+    return parse_config({"slug": "s"} | given).questionnaire.about(["The cat sat on the mat."] * size)
 
 
 def test_every_kind_has_a_case():
@@ -45,7 +47,7 @@ def test_every_kind_has_a_case():
 def test_a_kind_keeps_the_contract(case):
     asked, random = asking(case), Random(0)
     question, size = asked.primary, asked.size
-    assert Questionnaire.model_validate_json(asked.model_dump_json()) == asked
+    assert Questionnaire.model_validate_json(asked.model_dump_json()).model_dump() == asked.model_dump()
     assert list(question.answer_schema(size)) == question.field_names(size)
     for _ in range(20):
         for values in (asked.guess(random), asked.simulate(range(size), random)):

@@ -19,7 +19,7 @@ from evaluation.generation.queue import wake_workers
 from evaluation.judging.rules import Rules
 from evaluation.models import Job, ModelAnswer, ModelJudge
 from regen_core.errors import InputError
-from regen_core.questions import Values
+from regen_core.questions import Questionnaire, Values
 
 #: A job then hands over to a new one at the back of the queue, so that other studies' work gets its turn.
 STINT_SECONDS = 20.0
@@ -49,7 +49,7 @@ def run_model_judge(job: Job) -> None:
     assert job.model_judge is not None
     endpoint = find_endpoint(job.model_judge.settings["endpoint"])
     with connect(endpoint) as client, ThreadPoolExecutor(endpoint.concurrency) as pool:
-        call = partial(pool.submit, ask, client, endpoint, Rules.of(job.study).questionnaire)
+        call = partial(pool.submit, ask, client, endpoint)
         finished = _Calls(job, job.model_judge, call, endpoint.concurrency).make()
     if not finished:
         with transaction.atomic():
@@ -67,7 +67,11 @@ class _Calls:
     """The calls in flight. Threads only wait for the server; the job's own thread uses the database."""
 
     def __init__(
-        self, job: Job, judge: ModelJudge, call: Callable[[Request], Future[ModelAnswer]], width: int
+        self,
+        job: Job,
+        judge: ModelJudge,
+        call: Callable[[Questionnaire, Request], Future[ModelAnswer]],
+        width: int,
     ) -> None:
         self.job, self.judge, self.call, self.width = job, judge, call, width
         self.settings, self.rules = ModelJudgeConfig(**judge.settings), Rules.of(job.study)
@@ -104,7 +108,9 @@ class _Calls:
             raise InputError(cause, "Raise the cap to go on.")
         if not leases.held(self.job).exists():
             raise leases.LeaseLost
-        self.pending[self.call(request)] = _Pending(screen, contents.expected, most)
+        self.pending[self.call(self.rules.questionnaire.about(contents.texts), request)] = _Pending(
+            screen, contents.expected, most
+        )
 
     def _unreserved(self) -> int:
         return self.left - sum(each.most_tokens for each in self.pending.values())

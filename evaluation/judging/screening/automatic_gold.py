@@ -60,9 +60,8 @@ class Candidate(NamedTuple):
 
 def automatic_gold(study: Study, config: StudyConfig, size: int, spare: SpareOutputs) -> list[Gold]:
     """Return up to `size` questions, from sentences outside the sample if any will do."""
-    # The seed is published, and a clone shares it, so people's gold must not follow from it.
-    random = Random(config.seed if study.simulated else salted_hmac("gold", study.token).hexdigest())
-    inside = sampled_sentences(study, max(size, LEAST_SENTENCES), random)
+    random = gold_random(study, config)
+    inside = texts_of(originals(study, True, max(size, LEAST_SENTENCES), random))
     casing, regular = study_casing(study), regular_profiles(inside, config, size, random)
     style = style_of(study, inside[:STYLE_SENTENCES], casing)
     asked, outside = config.questionnaire, spare_sentences(study, inside, spare, random)
@@ -76,6 +75,11 @@ def automatic_gold(study: Study, config: StudyConfig, size: int, spare: SpareOut
             chosen = list(closest(candidates, regular, size, random))
             return list(lone_gold(chosen, asked)) if asked.size == 1 else [as_gold(c, asked) for c in chosen]
     return []
+
+
+def gold_random(study: Study, config: StudyConfig) -> Random:
+    # The seed is published, and a clone shares it, so people's gold must not follow from it.
+    return Random(config.seed if study.simulated else salted_hmac("gold", study.token).hexdigest())
 
 
 def as_gold(pair: Candidate, asked: Questionnaire) -> Gold:
@@ -108,8 +112,7 @@ def originals(study: Study, sampled: bool, count: int, random: Random) -> list[I
     return random.sample(found, min(count, len(found)))
 
 
-def sampled_sentences(study: Study, count: int, random: Random) -> list[Sentence]:
-    items = originals(study, True, count, random)
+def texts_of(items: list[Item]) -> list[Sentence]:
     texts: dict[int, dict[str, str]] = defaultdict(dict)
     outputs = Output.objects.filter(item__in=items).order_by("system__position")
     for item, system, text in outputs.values_list("item", "system__name", "text"):

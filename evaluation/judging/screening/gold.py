@@ -7,6 +7,7 @@ from string import ascii_lowercase
 from evaluation.config.study import StudyConfig
 from evaluation.judging.rules import Rules
 from evaluation.judging.screening.automatic_gold import SpareOutputs, automatic_gold
+from evaluation.judging.screening.planting import planted_gold
 from evaluation.models import Gold, Study
 from regen_core.errors import InputError
 from regen_core.questions import Questionnaire, Values
@@ -40,7 +41,8 @@ def read_gold(source: Source, asked: Questionnaire) -> list[Gold]:
         reason, prompt = ("" if column is None else cells[column] for column in optional)
         try:
             expected = read_expected(
-                asked, {key: [cells[at] for at in columns] for key, columns in answers.items()}
+                asked.about(contents),
+                {key: [cells[at] for at in columns] for key, columns in answers.items()},
             )
             check_contents(asked, contents, expected)
             if lacking := [text for text in contents if asked.display.media and not media_kind(text)]:
@@ -119,12 +121,13 @@ def make_gold(
     if (
         wanted.screened
         and not config.questionnaire.display.media
-        and config.questionnaire.expect(0, 1)
+        and config.questionnaire.makes_gold
         and (not uploaded if automatic is None else automatic)
     ):
         met = wanted.quiz + wanted.gold_planned
         size = min(max(2 * met, met + (wanted.gold_extra or 0), LEAST_POOL), MOST_POOL)
-        gold += automatic_gold(study, config, size, spare or {})
+        make = planted_gold if config.questionnaire.primary.plants_errors else automatic_gold
+        gold += make(study, config, size, spare or {})
     chats = is_conversation(study.items.filter(sampled=True).values_list("source", flat=True).first() or "")
     for each in gold:
         each.study = study

@@ -7,7 +7,7 @@ from regen_core.questions import Form, Question, Questionnaire
 
 
 class Field(NamedTuple):
-    """`place` is the output that it asks about, if one. `sent` is None until the judge has sent the form."""
+    """`place` is the output that it asks about, if one. `sent` is None until it is sent or prefilled."""
 
     question: Question
     name: str
@@ -16,14 +16,16 @@ class Field(NamedTuple):
     problem: str | None
 
 
-def fields_of(asked: Questionnaire, sent: Form | None, problems: Mapping[str, str]) -> list[Field]:
+def fields_of(
+    asked: Questionnaire, sent: Form | None, problems: Mapping[str, str], prefilled: Form
+) -> list[Field]:
     fields = []
     for question in asked.questions:
         places = {f"{question.key}-{place + 1}": place for place in range(asked.size)}
         if question.per_output and asked.size == 1:
             places[question.key] = 0
         for name in question.field_names(asked.size):
-            held = None if sent is None else sent.get(name, ())
+            held = prefilled.get(name) if sent is None else sent.get(name, ())
             fields.append(Field(question, name, places.get(name), held, problems.get(name)))
     return fields
 

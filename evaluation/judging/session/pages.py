@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from evaluation.judging import queries
 from evaluation.judging.pay.prolific import pay_note, return_link
 from evaluation.judging.rules import Rules
-from evaluation.judging.screening.deck import expected_on_screen, gold_of
+from evaluation.judging.screening.deck import expected_on_screen
 from evaluation.judging.screening.standing import may_return
 from evaluation.judging.session.answers import can_undo, turn_of
 from evaluation.judging.session.assignment import NoTask
 from evaluation.judging.session.changes import may_look_back
+from evaluation.judging.session.contents import contents_of, prefilled_form
 from evaluation.judging.session.display import is_long, show, with_differences
 from evaluation.judging.session.documents import Context, contexts_of
 from evaluation.judging.session.fields import fields_of, takes_one_press
@@ -20,7 +20,6 @@ from evaluation.judging.session.steps import Screen
 from evaluation.models import Assignment, Judge, Study
 from evaluation.storage.media import media_path
 from regen_core.questions import Form, Question, Questionnaire
-from regen_core.questions.orders import arrange
 from regen_core.text.media import media_kind
 
 Ending = Judge.Ending
@@ -63,16 +62,6 @@ class Page:
     later: Callable[[], dict[str, Any]] = dict
 
 
-def contents_of(assignment: Assignment, study: Study) -> tuple[list[str], str]:
-    """Return the texts in their order on screen, and their source."""
-    if assignment.gold_id:
-        gold = gold_of(study.token)[assignment.gold_id]
-        texts, source = gold.contents, gold.source
-    else:
-        texts, source = queries.contents_of(assignment)
-    return arrange(texts, assignment.order), source
-
-
 def texts_context(
     asked: Questionnaire, texts: Sequence[str], source: str, contexts: Sequence[Context], address: Address
 ) -> dict[str, Any]:
@@ -109,9 +98,15 @@ def texts_later(assignment: Assignment, study: Study, asked: Questionnaire) -> C
 
 
 def form_context(
-    asked: Questionnaire, sent: Form | None = None, problems: Mapping[str, str] | None = None
+    asked: Questionnaire,
+    sent: Form | None = None,
+    problems: Mapping[str, str] | None = None,
+    prefilled: Form | None = None,
 ) -> dict[str, Any]:
-    return {"fields": fields_of(asked, sent, problems or {}), "one_press": takes_one_press(asked)}
+    return {
+        "fields": fields_of(asked, sent, problems or {}, prefilled or {}),
+        "one_press": takes_one_press(asked),
+    }
 
 
 def preview_page(
@@ -190,6 +185,7 @@ def screen_page(
     asked = rules.questionnaire
     if sent is None and (assignment.revision or assignment.state == Assignment.State.ANSWERED):
         sent = asked.fill(assignment.judgements.latest("revision").values)
+    prefilled = prefilled_form(assignment, asked) if sent is None else None
     if quiz := assignment.purpose == Assignment.Purpose.QUIZ:
         number, total = assignment.number, rules.quiz
     else:
@@ -198,7 +194,7 @@ def screen_page(
         total = max(rules.expected_pairs + rules.gold_planned, number)
     place = {"rules": rules, "quiz": quiz, "number": number, "total": total}
     turn = {"turn": turn_of(assignment), "retry": quiz and assignment.revision > 0}
-    form = form_context(asked, sent, problems) | {"seen_before": sent is not None}
+    form = form_context(asked, sent, problems, prefilled) | {"seen_before": sent is not None}
     later = texts_later(assignment, judge.study, asked)
     return Page("screen", place | turn | form | going_back_context(judge, rules), later=later)
 

@@ -11,6 +11,7 @@ from evaluation.judging.screening.standing import may_return, reopen_visit
 from evaluation.judging.session.answers import find_turn, record_judgement, undo_judgement
 from evaluation.judging.session.assignment import NoTask, assign_task, cut_short, finish, is_full
 from evaluation.judging.session.changes import change_judgement, may_change
+from evaluation.judging.session.contents import contents_of
 from evaluation.judging.session.entry import advance, intake_answers, record_consent, record_intake
 from evaluation.judging.session.fields import takes_one_press
 from evaluation.judging.session.notices import Notice, NotRecorded
@@ -58,10 +59,13 @@ def take_step(judge: Judge, rules: Rules, sent: Form) -> Notice | Incomplete | C
 def answer(judge: Judge, rules: Rules, sent: Form, form: Mapping[str, str]) -> Incomplete | Changed | None:
     """Record the answers, or hand the form back if its turn is not over, even during a pause."""
     is_change = form.get("step") == "change"
+    asked = rules.questionnaire
+    if asked.reads_texts:
+        asked = asked.about(contents_of(find_turn(judge, form["turn"])[0], judge.study)[0])
     try:
-        values = rules.questionnaire.parse(sent)
+        values = asked.parse(sent)
     except Unanswered as error:
-        if takes_one_press(rules.questionnaire):
+        if takes_one_press(asked):
             raise NotRecorded(Notice.INVALID) from None
         assignment, revision = find_turn(judge, form["turn"])
         is_open = assignment.state != Assignment.State.ANSWERED and not judge.excluded_reason

@@ -8,6 +8,7 @@ from evaluation.judging.locking import locked_judge
 from evaluation.judging.rules import Rules
 from evaluation.judging.session.answers import record_judgement, turn_of
 from evaluation.judging.session.assignment import NoTask, assign_task
+from evaluation.judging.session.contents import contents_of
 from evaluation.judging.session.entry import new_judge
 from evaluation.models import Assignment, Judge, Member, Study
 from regen_core.errors import InputError
@@ -74,6 +75,8 @@ class Script:
     def __call__(self, assignment: Assignment) -> Values | None:
         if self.kind == "same-button":
             return self.favourite
+        if self.asked.reads_texts:
+            self.asked = self.asked.about(contents_of(assignment, assignment.judge.study)[0])
         if self.kind in ("random", "coin"):
             return self.toss() if self.kind == "coin" else self.asked.guess(self.random)
         if self.kind == "quitter" and self.random.random() < QUIT_CHANCE:

@@ -83,7 +83,7 @@ def check_design(config: StudyConfig, rules: Rules, judges: int) -> Iterator[Con
     asked, wanted = config.questionnaire, config.screening.quiz or config.screening.gold_rate
     if not rules.screened and (wanted or not config.panel):
         mend, step = " To screen them, add original sentences or a table of gold.", "sentences"
-        if not asked.expect(0, 1):
+        if not asked.makes_gold:
             mend = f" No gold can be made for a {asked.primary.kind} question: add a table of your own."
             step = "screening"
         message = f"Judges are not screened, so careless answers will count.{mend * bool(wanted)}"
@@ -123,7 +123,7 @@ def check_gold(study: Study, asked: Questionnaire, gold: Sequence[Gold]) -> Iter
             "from the other pairs. Give each a source."
         )
         yield Concern("gold", message, "screening")
-    if asked.primary.is_custom and any(each.automatic for each in gold):
+    if asked.primary.is_custom and not asked.primary.plants_errors and any(each.automatic for each in gold):
         expects = (
             "choose an original over its scrambled copy"
             if asked.size > 1

@@ -8,15 +8,17 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from evaluation.judging.observations import Answer
+from evaluation.judging.observations import Answer, observe
 from evaluation.judging.rules import asked_in
-from evaluation.judging.session.display import show_all
+from evaluation.judging.session.display import direction, show_all
 from evaluation.models import Study, System
 from evaluation.reports.examples import Example, find_examples, list_outcomes, marked_by
 from evaluation.reports.remarks import describe_votes, measure_edit, written_about
 from evaluation.site.access import reads_study
 from regen_core.english import plural
 from regen_core.questions import Questionnaire
+from regen_core.questions.observations import Scored
+from regen_core.text.spans import cut_at_marks
 
 PAGE_SIZE = 20
 MOST_ANSWERS = 50
@@ -88,4 +90,11 @@ def _remarks(asked: Questionnaire, answer: Answer, systems: list[str]) -> dict[s
             remark["text"] = show_all([output, seen.text], mark_differences=True)[1].html
             remark |= {"system": answer.systems[seen.place], "distance": measure_edit(output, seen.text)[0]}
         written.append(remark)
-    return {"judge": answer.judge, "votes": list(describe_votes(asked, answer, systems)), "written": written}
+    marked = [
+        {"pieces": list(cut_at_marks(answer.texts[seen.place], seen.spans)), "spans": seen.spans}
+        | {"direction": direction(answer.texts[seen.place], asked.display.language)}
+        for _, _, seen in observe(asked, [answer])
+        if isinstance(seen, Scored) and seen.spans and answer.systems[seen.place] in systems
+    ]
+    votes = list(describe_votes(asked, answer, systems))
+    return {"judge": answer.judge, "votes": votes, "written": written, "marked": marked}

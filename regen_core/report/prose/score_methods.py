@@ -23,6 +23,11 @@ def describe_score_methods(results: Results) -> str:
         "Tests of graded preferences count only which output won." * graded,
         describe_score_tests(results, scored),
         *(describe_score_agreement(question, named=len(questions) > 1) for question in scored),
+        *(
+            describe_span_agreement(question["spans"]["agreement"])
+            for question in scored
+            if "spans" in question
+        ),
     ]
     return " ".join(filter(None, sentences))
 
@@ -61,3 +66,12 @@ def describe_score_agreement(question: Results, *, named: bool) -> str:
     icc = "" if found.get("icc") is None else f", and ICC(1) {decimal(found['icc'])}"
     where = f"Over the {counted(found['units'], 'output')} with two judges or more"
     return f"{where}{(' on ' + question['key']) * named}, Krippendorff's alpha was {listed(alphas)}{icc}."
+
+
+def describe_span_agreement(found: Results) -> str:
+    if found["f1"] is None:
+        return ""
+    return (
+        f"Two judges of one output marked the same characters with an F1 of {decimal(found['f1'])}, or "
+        f"{decimal(found['severity_f1'])} if the severity had to match too."
+    )

@@ -22,6 +22,7 @@ from regen_core.report.prose.wording import (
 from regen_core.report.tables.diagnostics import choice_diagnostics, study_diagnostics
 from regen_core.report.tables.models import model_tables
 from regen_core.report.tables.scores import by_question, score_diagnostics, score_tables
+from regen_core.report.tables.spans import span_tables
 from regen_core.report.tables.style import styled_ranking
 from regen_core.report.tables.table import PAIR, ReportColumn, ReportTable, figures, tabulate, words
 from regen_core.report.tables.verdicts import explain_verdicts, verdict_columns
@@ -39,6 +40,7 @@ def build_tables(results: Results) -> list[ReportTable]:
     for view in views:
         choice = is_choice(view)
         main += [_name(table, view) for table in (_choice_tables if choice else score_tables)(view) if table]
+        main += [_name(table, view) for table in span_tables(view)]
         diagnostics += [
             _name(t, view) for t in (choice_diagnostics if choice else score_diagnostics)(view) if t
         ]

@@ -108,6 +108,7 @@ def read_rows(rows: Iterable[Mapping[str, Any]]) -> Tables:
                 yield Judgement(**cells, **{name: row[name] for name in _PAIR}, grade=grade)
             elif row.get("system"):
                 score = row["score"] if row["question_kind"] == "label" else float(row["score"])
+                cells["spans"] = row.get("spans") or ""
                 scores.append(
                     Score(**cells, system=row["system"], score=score, screen=f"{row['screen']:0>12}")
                 )

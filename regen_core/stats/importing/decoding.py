@@ -15,6 +15,7 @@ from regen_core.stats.importing.account import Account
 from regen_core.stats.importing.answers import Meaning, is_missing, is_number, plain, read_number
 from regen_core.stats.importing.frame import Column, Frame, combine, group, key_of
 from regen_core.stats.importing.layout.finding import Layout
+from regen_core.stats.importing.layout.marks import join_spans
 from regen_core.stats.importing.options import ImportOptions, NeedsMapping, Offer
 from regen_core.stats.importing.rows import is_regular, spelling_of
 
@@ -212,4 +213,7 @@ def _add_up(rows: Frame) -> Frame:
     outputs = group(*(rows.get(name) for name in ("judge", "item", "document", "question", "system")))
     totals = np.bincount(outputs, rows["answer"].numbers(read_number))
     first = np.sort(np.unique(outputs, return_index=True)[1])
-    return rows.take(first).assign({"answer": Column.of(f"{total:.10g}" for total in totals[outputs[first]])})
+    sums = {"answer": Column.of(f"{total:.10g}" for total in totals[outputs[first]])}
+    if "spans" in rows:
+        sums["spans"] = join_spans(rows["spans"], outputs).take(outputs[first])
+    return rows.take(first).assign(sums)

@@ -21,7 +21,7 @@ from regen_core.stats.scores.table import NO_LABEL, ScoreTable
 
 KIND = "question_kind"
 _SHARED = ("judge", "item", "document", "question", "kind", "counted", "excluded_reason", "seconds", KIND)
-_OWN = {"choice": ("system_1", "system_2", "text_1", "text_2"), "score": ("system", "screen")}
+_OWN = {"choice": ("system_1", "system_2", "text_1", "text_2"), "score": ("system", "screen", "spans")}
 
 
 def read_export(layout: Layout, account: Account) -> tuple[Judgements, ScoreTable, list[Criterion]]:
@@ -72,6 +72,8 @@ def _criterion(frame: Frame, row: int) -> Criterion:
         points = json.loads(frame.get("scale")[row] or "[]")
         if kind == "label":
             return Criterion(key=key, kind="label", labels=[str(label) for label in points])
+        if kind == "rating" and points == [None, 0]:
+            return Criterion(key=key, lower_is_better=True)
         if kind == "preference" or kind == "rating" or kind == "ranking":
             scale = (min(points) + 0, max(points) + 0) if points else None
             return Criterion(key=key, kind=kind, scale=scale, lower_is_better=points != sorted(points))

@@ -16,6 +16,7 @@ from regen_core.stats.importing.answers import read_truth
 from regen_core.stats.importing.frame import Column, Frame, are_equal, combine, group
 from regen_core.stats.importing.layout.fields import holds_prose
 from regen_core.stats.importing.layout.finding import Layout
+from regen_core.stats.importing.layout.marks import SPANS
 from regen_core.stats.importing.layout.reshaping import POSITION, Block, gather
 from regen_core.stats.importing.layout.tools import COMMON_MARKS
 from regen_core.stats.importing.options import ImportOptions, NeedsMapping, Offer
@@ -48,6 +49,8 @@ def name_fields(layout: Layout, account: Account) -> Frame:
     for side, name in enumerate(layout.options.systems, 1):
         columns[f"system_{side}"] = Column.constant(name, len(frame))
     columns["answer"] = columns.pop(layout.shape)
+    if SPANS in frame.columns:
+        columns["spans"] = frame.columns[SPANS]
     if "item" in columns and holds_prose(columns["item"]):
         # A prompt may be empty, though an id may not.
         columns["item"] = columns["item"].map(lambda cell: cell or "(empty)")

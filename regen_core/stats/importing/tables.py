@@ -82,6 +82,7 @@ def to_scores(rows: Frame, *, labels: bool = False) -> ScoreTable:
         labels=names,
         label=label,
         screen=_sorted(rows.get("screen"))[1],
+        spans=np.array(rows["spans"].values, object)[rows["spans"].codes] if "spans" in rows else None,
     )
 
 

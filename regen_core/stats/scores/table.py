@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regen_core.errors import InputError
 from regen_core.stats.common.columns import KINDS, Codes, Floats, Ints, Observations, crossed, named_columns
@@ -37,6 +38,8 @@ class Score(NamedTuple):
     """Tells one ranking from another, where a judge ranked an item's outputs more than once."""
     characters: int | None = None
     """The output's length, which shows whether a model's ratings follow it."""
+    spans: str = ""
+    """The errors that the judge marked, if asked to, as `regen_core.text.spans.write_spans` writes them."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -52,13 +55,18 @@ class ScoreTable(Observations):
     screen: Ints
     characters: Floats | None = None
     """NaN where it is unknown."""
+    spans: NDArray[np.object_] | None = None
+    """Each row's `Score.spans`, unless none has any."""
 
     @classmethod
     def from_rows(cls, rows: Iterable[Score]) -> Self:
         """Collect rows, counted or not, in one pass."""
         judges, items, documents, questions, systems, reasons, labels, screens = (Codes() for _ in range(8))
         codes, measures = array("i"), array("d")
-        for row in rows:
+        marked = {}
+        for at, row in enumerate(rows):
+            if row.spans:
+                marked[at] = row.spans
             score, label = row.score, NO_LABEL
             if row.kind not in KINDS:
                 raise InputError(f"{row.kind!r} is not a kind of answer.", 'Use "regular", "gold" or "quiz".')
@@ -86,6 +94,7 @@ class ScoreTable(Observations):
             labels=labels.names(),
             screen=screens.in_name_order(ints[6]),
             label=label_codes,
+            spans=np.array([marked.get(at, "") for at in range(len(ints[0]))], object) if marked else None,
             kind=ints[8].astype(np.int64),
             counted=ints[9].astype(bool),
             score=floats[0].copy(),

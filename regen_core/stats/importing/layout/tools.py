@@ -12,20 +12,13 @@ import numpy as np
 from regen_core.stats.common.columns import crossed
 from regen_core.stats.importing.answers import read_number, read_truth, usual_meaning
 from regen_core.stats.importing.frame import Column, Frame, combine, group, is_determined
+from regen_core.stats.importing.layout.marks import read_appraise_marks, read_mqm_marks
 from regen_core.stats.importing.layout.reshaping import expand_json, find_blocks, gather, merge_flags
+from regen_core.text.spans import WEIGHTS, name_error
 from regen_core.text.spreadsheet import unescape_cell
 
 TRUE, FALSE = "true|1|1.0|yes", "false|0|0.0|no"
 _TUTORIAL = ".*tutorial.*"
-_ERRORS = {
-    "Minor punctuation": "minor:.*punctuation",
-    "Reinterpretation": ":.*reinterpretation",
-    "Source error": ":source",
-    "Non-translation": "non.translation",
-}
-_PENALTIES = {"non-translation": "25", "critical": "5", "major": "5", "minor": "1"}
-_PENALTIES |= dict.fromkeys(("minor punctuation", "trivial"), "0.1")
-_PENALTIES |= dict.fromkeys(("no-error", "neutral", "source error", "reinterpretation", "hotw-test"), "0")
 
 
 class Mark(NamedTuple):
@@ -130,15 +123,7 @@ def _drop_header_rows(frame: Frame) -> Frame:
 
 
 def _name_errors(frame: Frame) -> Frame:
-    """Name each error as the weights of Google's viewer, Marot, tell them apart."""
-
-    def name(category: str, severity: str) -> str:
-        found = (
-            kind for kind, pattern in _ERRORS.items() if re.search(pattern, f"{severity}:{category}".lower())
-        )
-        return next(found, severity)
-
-    return frame.assign({"penalty": combine(name, frame["category"], frame["severity"])})
+    return frame.assign({"penalty": combine(name_error, frame["category"], frame["severity"])})
 
 
 def _find_segments(frame: Frame) -> Frame:
@@ -252,9 +237,9 @@ TOOLS = {
     ),
     "mqm": Tool(
         signs=[("system", "rater", "category", "severity")],
-        steps=[_name_errors],
+        steps=[_name_errors, read_mqm_marks],
         columns={"item": ["seg_id", "docSegId", "globalSegId"], "document": ["doc"], "score": ["penalty"]},
-        answers=_PENALTIES,
+        answers={name: f"{weight:g}" for name, weight in WEIGHTS.items()},
         repeats="sum",
         lower_is_better=True,
         fixed=True,
@@ -262,7 +247,7 @@ TOOLS = {
     ),
     "appraise": Tool(
         signs=[("username", "system", "itemId", "itemType", "score")],
-        steps=[_find_segments],
+        steps=[_find_segments, read_appraise_marks],
         columns={"time": ["timeEnd"]},
         marks=[
             Mark("itemType", "bad|ref|chk", "gold"),

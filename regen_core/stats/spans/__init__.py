@@ -1,0 +1,1 @@
+"""What marked errors say beyond their penalties: their kinds, and whether judges mark the same words."""
