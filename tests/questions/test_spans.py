@@ -168,7 +168,7 @@ def test_a_screened_study_gives_the_same_results_from_its_exports(tmp_path, admi
     rows = list(csv.DictReader(io.StringIO(files["spans"].decode("utf-8-sig"))))
     assert all(row["text"][int(row["start"] or 0) : int(row["end"] or 0)] == row["quote"] for row in rows)
     assert all(part in files["html"] for part in (b"Errors by category", b"with an F1 of", b"Freitag"))
-    assert b'<mark class="m' in admin_client.get("/studies/test/examples/?system=alpha&show=worst").content
+    assert b'<mark class="m' in admin_client.get("/studies/test/sentences/?system=alpha&show=worst").content
 
 
 @pytest.mark.django_db
