@@ -13,7 +13,9 @@ from evaluation.studies.checks.concerns import OUTPUTS_READ, Concern, check_text
 from evaluation.studies.checks.first_rows import Preview, preview_rows
 from evaluation.studies.inputs.materials import Launched, Materials, read_materials
 from regen_core.errors import InputError
+from regen_core.text.conversations import is_conversation
 from regen_core.text.formatting import look_like_markdown
+from regen_core.text.media import media_kind
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ def check_files(study: Study, config: StudyConfig | None = None, files: Files | 
     config = config or working_config(study)
     with open_files(study) if files is None else nullcontext(files) as sources:
         materials = read_study(study, config, sources)
+    _require_plain_text(config, materials)
     settled = parse_config(study.config).names if study.launched_at else None
     parts = [part for part in materials.parts if settled is None or part.system not in ("", *settled)]
     refusals = list(find_misalignment(materials, [part for part in parts if not part.aligned]))
@@ -58,9 +61,17 @@ def read_study(study: Study, config: StudyConfig, files: Files) -> Materials:
     return read_materials(config, files, launched)
 
 
+def _require_plain_text(config: StudyConfig, materials: Materials) -> None:
+    for name, texts in materials.outputs.items() if config.questionnaire.reads_texts else ():
+        if any(is_conversation(text) or media_kind(text) for text in texts):
+            cause = f"Only plain text can be marked, but “{name}” has conversations, clips or images."
+            raise InputError(cause, "Give one reply as each output, or ask another kind of question.")
+
+
 def _unrendered(config: StudyConfig, materials: Materials) -> Iterator[Concern]:
     texts = [text for column in materials.outputs.values() for text in column[:OUTPUTS_READ]]
-    if config.questionnaire.display.format == "text" and look_like_markdown(texts):
+    asked = config.questionnaire
+    if asked.display.format == "text" and not asked.reads_texts and look_like_markdown(texts):
         message = (
             "The outputs look like Markdown, and judges will see its marks as typed. To show tables, lists "
             'and code instead, set the format to "markdown".'
