@@ -5,19 +5,17 @@ import numpy as np
 from regen_core.stats.common.columns import REGULAR, Floats, Ints, Mask, Observations, crossed
 from regen_core.stats.common.design import Design
 from regen_core.stats.common.figures import Row, figure
+from regen_core.stats.common.standing import answered, has_reason, set_aside
 from regen_core.stats.preference.agreement import tally
 from regen_core.stats.preference.table import FIRST, TIE, Judgements
 
 __all__ = ["answered", "describe_judges", "set_aside"]
 
-# These set one answer aside, and say nothing about its judge.
-ANSWER_REASONS = ("undone", "surplus", "unqualified", "system withdrawn")
-
 
 def describe_judges(table: Observations, design: Design) -> list[Row]:
     """Describe each judge from every stored answer. Rates are of regular answers, counted or not."""
     size = len(table.judges)
-    answers = table.where(answered(table) & ~_has_reason(table, "undone"))
+    answers = table.where(answered(table) & ~has_reason(table, "undone"))
     given, counted = (
         np.bincount(answers.judge, minlength=size),
         np.bincount(answers.judge, answers.counted, size),
@@ -59,20 +57,6 @@ def _rates(answers: Judgements) -> Floats:
     ]
     with np.errstate(invalid="ignore"):
         return np.divide(totals[:3], totals[3:])
-
-
-def answered(table: Observations) -> Mask:
-    return (table.kind == REGULAR) & table.valid
-
-
-def _has_reason(table: Observations, *reasons: str) -> Mask:
-    return np.array([name in reasons for name in table.reasons], dtype=bool)[table.reason]
-
-
-def set_aside(table: Observations) -> Mask:
-    """Mark rows that do not count because of who gave them. Gold and quiz rows need a stated reason."""
-    blamed = ~table.counted & table.valid & ~_has_reason(table, *ANSWER_REASONS)
-    return blamed & ((table.kind == REGULAR) | ~_has_reason(table, "", "gold", "quiz"))
 
 
 def _excluded(table: Observations) -> Mask:

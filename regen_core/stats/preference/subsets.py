@@ -9,8 +9,8 @@ import numpy as np
 from regen_core.stats.common.columns import Mask
 from regen_core.stats.common.design import Design
 from regen_core.stats.common.figures import Row
+from regen_core.stats.common.standing import answered, set_aside
 from regen_core.stats.common.verdicts import PairTests, decide, lead_verdict, panel_members
-from regen_core.stats.judges import answered, set_aside
 from regen_core.stats.preference.agreement import agreement_two_by_two
 from regen_core.stats.preference.pairs import compare_pairs, sign_tests_disagree
 from regen_core.stats.preference.table import Judgements
