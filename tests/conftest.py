@@ -68,6 +68,17 @@ def django_db_keepdb(request, django_db_modify_db_settings):
     return bool(name)
 
 
+@pytest.fixture(scope="session")
+def compiled_solver(pytestconfig):
+    """Compiles the exact solver in one process, so that the others find it in numba's cache."""
+    from regen_core.ordering.exact import warm_up
+
+    (folder := pytestconfig.rootpath / ".pytest_cache").mkdir(exist_ok=True)
+    with (folder / "compiling").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        warm_up()
+
+
 @pytest.fixture
 def regen(tmp_path, request):
     """Runs a command and returns the finished process. One that needs a site gets a home of its own."""

@@ -19,6 +19,7 @@ def letters(text):
     return "".join(text.lower().split())
 
 
+@pytest.mark.slow
 def test_tree_systems_meet_ordering_systems_on_a_treebanks_sentences():
     config, files = load_study(TREES / "study.toml")
     study = create_study(config, files)

@@ -8,6 +8,8 @@ import sys
 import time
 from contextlib import closing, contextmanager
 
+import pytest
+
 from tests.studies.making import CORPUS
 
 TOML = """slug = "s"
@@ -26,12 +28,11 @@ WORKER = """
 import os, django
 from evaluation.site.celery import app
 django.setup()
-from evaluation.generation import generators
-from evaluation.studies.jobs import running
+from evaluation.generation import generators, outputs
 def load(system):
     make = generators.load_generator(system).make
     return generators.Generator(lambda item: os.kill(os.getpid(), 9) if "poison" in item.text else make(item))
-running.load_generator = load
+outputs.load_generator = load
 app.conf.worker_lost_wait = 0.2
 app.worker_main(["worker", "--concurrency=2", "--without-gossip", "--without-mingle", "--without-heartbeat"])
 """
@@ -54,6 +55,7 @@ def query(home, sql):
         return database.execute(sql).fetchall()
 
 
+@pytest.mark.slow
 def test_a_sentence_that_kills_its_worker_fails_alone_though_every_message_was_lost(regen, tmp_path):
     lines = CORPUS.splitlines()[:60]
     lines[30] = "This is poison."

@@ -186,6 +186,7 @@ def test_identical_outputs_are_counted_and_not_shown_unless_asked():
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_any_mix_of_undoing_leaving_and_late_answers_ends_with_exactly_the_quota(seed):
     random = Random(seed)
     study = make_study(3, judgements_per_pair=3, pairs_per_judge=6, screening={"quiz": seed % 2})

@@ -10,7 +10,7 @@ def small_models(data, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def toy_models(tmp_path_factory):
+def toy_models(tmp_path_factory, compiled_solver):
     """Models of orders 2, 3 and 4 of the repository's own hundred sentences."""
     return train_once(tmp_path_factory.getbasetemp(), FIXTURES / "corpus.txt", False)
 

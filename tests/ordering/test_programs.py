@@ -82,6 +82,7 @@ def test_a_failure_is_an_error_and_leaves_nothing(toy_models, concorde, scratch,
     assert nothing_is_left(pids, scratch)
 
 
+@pytest.mark.slow
 def test_a_time_out_is_not_a_proof_and_leaves_nothing(toy_models, concorde, scratch):
     pids = concorde("wait")
     found = order_bag(WORDS, toy_models[2], "concorde", time_limit=3)

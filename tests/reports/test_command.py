@@ -2,12 +2,15 @@
 
 import json
 
+import pytest
+
 from evaluation.cli.simulate import finish
 from evaluation.judging.progress import study_progress
 from evaluation.judging.simulation.pilot import simulate_crowd
 from tests.factories import make_study
 
 
+@pytest.mark.slow
 def test_the_archive_gives_what_the_study_gives(regen, tmp_path, pytestconfig):
     regen("study", "create", pytestconfig.rootpath / "fixtures/example/study.toml")
     slug = json.loads(regen("simulate", "example", "--judges", "perfect=2", "--json").stdout)["slug"]

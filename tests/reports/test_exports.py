@@ -151,6 +151,7 @@ def test_identities_and_secrets_stay_out_unless_asked_for():
         export_study(study, "latex", identities=True)
 
 
+@pytest.mark.slow
 def test_every_export_of_a_simulated_study_says_so(study):
     study.simulated = True
     for format in EXPORTS.keys() - lacking_exports(study):

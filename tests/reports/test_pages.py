@@ -80,6 +80,7 @@ def test_the_example_is_public_and_labelled_as_the_papers(client):
     assert client.get("/results.css")["Content-Type"].startswith("text/css")
 
 
+@pytest.mark.slow
 def test_every_link_on_the_downloads_page_gives_a_file(researcher):
     links = set(re.findall(r'href="(/studies/test/downloads/[^"]+)"', researcher.get(DOWNLOADS).text))
     assert links == {

@@ -53,6 +53,7 @@ def test_djangos_admin_shows_the_data_and_changes_none_of_it(admin_client):
             assert admin_client.post(reverse(f"{name}_delete", args=[row.pk])).status_code == 403
 
 
+@pytest.mark.slow
 def test_accounts_are_made_with_generated_or_strong_passwords(regen):
     made = regen("user", "add", "root", "--admin").stdout
     assert len(made.split()[-1]) == 20 and regen("user", "reset", "root").stdout != made

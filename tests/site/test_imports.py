@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from evaluation.cli.main import LIBRARY_COMMANDS
 
 SERVE_A_JUDGE = """
@@ -26,6 +28,7 @@ def loaded(script, *arguments, **options):
     return set(done.stdout.split())
 
 
+@pytest.mark.slow
 def test_serving_a_judge_loads_no_solver_and_no_statistics(site):
     modules = loaded(SERVE_A_JUDGE, site.launch(3), env=site.env)
     assert "evaluation.views.judge" in modules

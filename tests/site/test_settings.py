@@ -50,6 +50,7 @@ def test_each_site_makes_a_secret_of_its_own_and_keeps_it(tmp_path):
 
 
 @pytest.mark.parametrize("check", ["check --deploy --fail-level WARNING", "makemigrations --check --dry-run"])
+@pytest.mark.slow
 def test_django_finds_no_fault_with_the_documented_settings(tmp_path, check):
     site = Site(tmp_path, **documented() | {"REGEN_HOME": str(tmp_path)})
     done = subprocess.run([sys.executable, "manage.py", *check.split()], env=site.env, capture_output=True)

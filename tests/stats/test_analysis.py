@@ -158,6 +158,7 @@ def test_a_malformed_row_is_refused(change):
         Judgements.from_rows([Judgement("j", "s", "a", "b", "1")._replace(**change)])
 
 
+@pytest.mark.slow
 def test_small_ragged_tables_always_give_a_document():
     rng = random.Random(1)
     for _ in range(150):

@@ -55,6 +55,7 @@ def test_intervals_equal_a_clustered_logistic_regression(random_rows):
     assert margins == pytest.approx(2.0227 * oracle.bse * (40 / 39) ** 0.5, rel=0.005)
 
 
+@pytest.mark.slow
 def test_intervals_and_rank_ranges_cover_under_sentence_and_judge_effects(random_rows):
     rankings = [rank(random_rows([0, 0, 0], seed=n, items=30, sentence=1, taste=0.5)) for n in range(100)]
     systems = [system for ranking in rankings for system in ranking["systems"]]

@@ -206,6 +206,7 @@ def test_answers_that_do_not_fit_their_question_are_refused(scores, criterion, m
 
 
 @pytest.mark.filterwarnings("error")
+@pytest.mark.slow
 def test_small_ragged_tables_of_every_kind_always_give_a_document_and_its_reports():
     rng = random.Random(2)
     for _ in range(40):

@@ -34,6 +34,7 @@ def test_the_p_value_is_valid_over_every_way_that_ten_batches_could_lean():
 
 
 @pytest.mark.parametrize(("taste", "size"), [(0.5, 17), (3, 50)])
+@pytest.mark.slow
 def test_looking_after_every_judge_seldom_parts_equal_systems(taste, size):
     rng = np.random.default_rng(0)
     wins = rng.binomial(size, expit(rng.normal(0, taste, (1000, 150))))

@@ -28,6 +28,7 @@ def test_create_generates_and_launches_with_nothing_else_running(regen):
     assert (made["slug"], made["state"], made["judge_path"][0]) == ("ordering", "running", "/")
 
 
+@pytest.mark.slow
 def test_bad_input_exits_2_with_the_file_and_line(regen, tmp_path):
     folder = shutil.copytree(EXAMPLE, tmp_path / "example")
     (folder / "fluent.txt").write_text("One line.\n")

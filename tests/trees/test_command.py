@@ -50,6 +50,7 @@ def test_score_prints_all_four_measures():
     assert row[1:5] == [f"{scores[key]:.1f}" for key in ("bleu", "chrf", "wer", "exact_match")]
 
 
+@pytest.mark.slow
 def test_one_command_plots_bleu_and_time_against_the_beam(tmp_path):
     scores = records(realise(TEST, *QUICK, "--plot", tmp_path / "figure.svg", "--json"))
     assert tuple(each["beam"] for each in scores) == BEAMS

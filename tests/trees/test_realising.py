@@ -53,12 +53,14 @@ def test_one_word_is_its_own_sentence(realisers):
 
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("shape", [chain, star])
+@pytest.mark.slow
 def test_a_very_deep_or_flat_tree_can_be_trained_on(shape, model):
     tree = make_tree("w1 NOUN 0 root", "w2 NOUN 1 nmod")
     assert is_a_permutation(train_realiser([shape(3000)], model).realise(tree), tree)
 
 
 @pytest.mark.parametrize("model", ["best", "subtree-type"])
+@pytest.mark.slow
 def test_a_very_deep_tree_is_realised(realisers, model):
     tree = chain(3000)
     found = realisers[model].realise(tree)
@@ -68,6 +70,7 @@ def test_a_very_deep_tree_is_realised(realisers, model):
 
 @pytest.mark.parametrize("beam", [1, 0])
 @pytest.mark.parametrize("size", [30, 210])
+@pytest.mark.slow
 def test_a_very_flat_tree_is_realised_without_claiming_a_proof(realisers, size, beam):
     tree = star(size)
     found = realisers["best"].realise(tree, beam=beam)

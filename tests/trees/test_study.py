@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from click.testing import CliRunner
 
 from evaluation.cli.study import command
@@ -12,6 +13,7 @@ def letters(text):
     return sorted(text.lower().replace(" ", ""))
 
 
+@pytest.mark.slow
 def test_the_example_study_is_created_generated_launched_and_judged(transactional_db, realisers, held_out):
     args = ["create", str(FIXTURES / "study.toml"), "--launch", "--json"]
     made = json.loads(CliRunner().invoke(command, args, catch_exceptions=False).stdout)

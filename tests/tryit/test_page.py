@@ -139,6 +139,7 @@ def test_a_stuck_or_dead_child_is_cleared_away_and_replaced(model, monkeypatch, 
     process.stop()
 
 
+@pytest.mark.slow
 def test_the_web_process_loads_no_solver():
     code = (
         "import django, sys; django.setup(); from evaluation.generation.trying import form;"

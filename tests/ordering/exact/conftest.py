@@ -8,7 +8,7 @@ from tests.ordering.exact.oracles import LETTERS
 
 
 @pytest.fixture(scope="session")
-def dense_models(tmp_path_factory):
+def dense_models(tmp_path_factory, compiled_solver):
     """Orders 2 to 6 of a language of twelve words, in which any bag spells many n-grams."""
     folder, random = tmp_path_factory.mktemp("dense"), Random(1)
     tastes = {pair: [random.random() ** 4 for _ in LETTERS] for pair in range(len(LETTERS) ** 2)}
