@@ -85,7 +85,7 @@ def command(
     with _open_models(corpora, model_paths, orders, options["tokenised"]) as models:
         if options["solvers"]:
             systems, run = (
-                solver_systems(System(*models.values(), neural=neural, **settings), solvers),
+                solver_systems(System(models[max(models)], neural=neural, **settings), solvers),
                 _compare,
             )
         else:
@@ -262,7 +262,9 @@ def _repeat_paper(
 def _describe(name: str, system: System, outcome: Outcome) -> dict[str, Any]:
     return {
         "name": name,
-        "solver": "+".join(filter(None, [system.solver, system.long_solver, system.neural and "neural"])),
+        "solver": "+".join(
+            filter(None, [system.solver, system.long_solver, "neural" if system.neural else None])
+        ),
         "bleu": outcome.bleu.bleu,
         "signature": outcome.bleu.signature,
         "seconds": sum(output.seconds for output in outcome.outputs),

@@ -35,7 +35,7 @@ class Bag:
 
     @classmethod
     def from_text(cls, text: str, model: LanguageModel, *, tokenised: bool = False) -> "Bag":
-        """Splits a line of text. A contraction that was typed as one word stays one word."""
+        """Split a line of text. A contraction that was typed as one word stays one word."""
         if tokenised:
             return cls(tuple(split_spaces(text)))
         runs = [model.tokenise(run) for run in text.split()]
@@ -50,11 +50,11 @@ class Bag:
         return cls(words, tuple(contractions), spaced=spaced, contractions=tuple(contractions))
 
     def holds(self, words: Sequence[str]) -> bool:
-        """Whether the bag has all these words, in any case."""
+        """Say whether the bag has all these words, in any case."""
         return Counter(map(str.lower, words)) <= Counter(map(str.lower, self.words))
 
     def with_phrase(self, phrase: Sequence[str]) -> "Bag":
-        """The bag with one more phrase, which takes in any contractions inside it."""
+        """Return the bag with one more phrase, which takes in any contractions inside it."""
         others = list(self.phrases)
         for pair in pairwise(map(str.lower, phrase)):
             inside = (p for p in others if p in self.contractions and tuple(map(str.lower, p)) == pair)
@@ -67,7 +67,7 @@ class Bag:
         return replace(self, phrases=(*others, tuple(taken)))
 
     def with_ends(self, first: Sequence[str] = (), last: Sequence[str] = ()) -> "Bag":
-        """The bag with fixed first or last words. Several words become a phrase, if they are not one yet."""
+        """Return the bag with fixed first or last words. Several words become a phrase, if need be."""
         bag, opening = self._with_unit(first)
         bag, closing = bag._with_unit(last)
         return replace(bag, first=opening or self.first, last=closing or self.last)
@@ -82,7 +82,7 @@ class Bag:
         return bag, bag.phrases[-1]
 
     def show(self, words: Sequence[str]) -> str:
-        """An order of the bag as text, with punctuation spaced off only if it was typed so."""
+        """Write an order of the bag as text, with punctuation spaced off only if it was typed so."""
         if not self.spaced:
             return detokenise(words)
         joins, text = list(self.contractions), "".join(words[:1])
@@ -95,7 +95,7 @@ class Bag:
         return text
 
     def units(self) -> list[Words]:
-        """The things to put in order: the phrases and the loose words."""
+        """Return the things to put in order: the phrases and the loose words."""
         if not self.phrases:
             return [(word,) for word in self.words]
         words, tied = Counter(self.words), Counter(word for phrase in self.phrases for word in phrase)
@@ -105,7 +105,7 @@ class Bag:
         return [*filter(None, self.phrases), *((word,) for word in (words - tied).elements())]
 
     def find_ends(self, units: Sequence[Words]) -> tuple[int | None, int | None]:
-        """Which of the units must come first, and which last."""
+        """Find which of the units must come first, and which last."""
         for first in _candidates(units, self.first, 0):
             for last in _candidates(units, self.last, -1):
                 if first is None or first != last or len(units) == 1:
@@ -129,13 +129,13 @@ def _candidates(units: Sequence[Words], end: Words, edge: int) -> Sequence[int |
 
 
 def _own_form(word: str, available: Iterable[str]) -> str:
-    """The bag's own spelling of a word that a constraint names. If it has none, solving says so."""
+    """Return the bag's own spelling of a word that a constraint names. If it has none, solving says so."""
     forms = sorted(form for form in available if form.lower() == word.lower())
     return word if word in forms or not forms else forms[0]
 
 
 def read_bags(source: Source, model: LanguageModel, *, tokenised: bool = False) -> list[Bag]:
-    """One bag for each line, blank lines included.
+    """Read one bag for each line, blank lines included.
 
     In a file named .jsonl a line is {"bag": ..., "phrases": [...], "first": ..., "last": ...}, all text.
     """

@@ -37,7 +37,8 @@ def solver_systems(system: System, solvers: list[str] | None = None) -> dict[str
 
     `nearest` is run both greedily and with the system's beam. A neural model makes one more system.
     """
-    plain, systems = replace(system, neural=None), {}
+    plain = replace(system, neural=None)
+    systems: dict[str, System] = {}
     for name in ["exact", *(solvers or list_installed_solvers())]:
         if name == "nearest":
             systems |= {f"nearest-{k}": replace(plain, solver=name, beam=k) for k in (system.beam, 1)}

@@ -24,7 +24,7 @@ class _Beginning(NamedTuple):
 
 
 def prepare(model: LanguageModel) -> None:
-    """There is nothing to compile."""
+    """Do nothing, since there is nothing to compile."""
 
 
 def solve(problem: Problem, model: LanguageModel) -> Solution:
@@ -39,7 +39,7 @@ def best_order(problem: Problem, model: LanguageModel, beam: int) -> tuple[int, 
 
 
 def advance(model: LanguageModel, state: Any, words: Words) -> tuple[float, Any]:
-    """The log10 probability of the words after a KenLM state, and the state after them."""
+    """Return the log10 probability of the words after a KenLM state, and the state after them."""
     total = 0.0
     for word in words:
         before, state = state, kenlm.State()
@@ -48,7 +48,7 @@ def advance(model: LanguageModel, state: Any, words: Words) -> tuple[float, Any]
 
 
 def _search(problem: Problem, model: LanguageModel, beam: int) -> tuple[list[tuple[int, ...]], bool]:
-    """Up to `beam` orders of the units, best first, and whether the time limit narrowed the search."""
+    """Return up to `beam` orders of the units, best first, and whether the time limit narrowed the beam."""
     deadline, hurried = time.perf_counter() + problem.time_limit, False
     step = cache(partial(advance, model))
     start = kenlm.State()
@@ -71,7 +71,7 @@ def _search(problem: Problem, model: LanguageModel, beam: int) -> tuple[list[tup
 
 
 def _choices(problem: Problem, beginning: _Beginning) -> list[int]:
-    """The units that may come next, with one copy of each that repeats."""
+    """Return the units that may come next, with one copy of each that repeats."""
     if problem.first is not None and not beginning.order:
         return [problem.first]
     free = {problem.units[unit]: unit for unit in beginning.unused if unit != problem.last}

@@ -27,7 +27,7 @@ _work: list[Callable[[int], Any]] = []  # in a worker, the job of each index: in
 def order_bags(
     bags: Sequence[Bag], model: LanguageModel, search: Search | None = None, *, jobs: int = 1
 ) -> Iterator[Ordering]:
-    """Each bag's ordering, in turn, from `jobs` processes; 0 means one for each core."""
+    """Yield each bag's ordering, in turn, from `jobs` processes; 0 means one for each core."""
     settings = search or Search()
     load_solver(settings.solver).prepare(model)
     return map_in_order(lambda bag: settings.order(bag, model), bags, jobs)

@@ -29,15 +29,15 @@ def plot_solvers(tests: Mapping[str, Sequence[Summary]], path: Path) -> None:
     import matplotlib as mpl  # It is slow to import.
     from matplotlib.figure import Figure
 
-    style = {"font.size": 9, "text.parse_math": False, "pdf.fonttype": 42, "svg.fonttype": "none"}
+    style = {"font.size": 9, "pdf.fonttype": 42, "svg.fonttype": "none"}
     with mpl.rc_context(style):  # type: ignore[arg-type]
         figure = Figure(figsize=(8.5, 3.2 * len(tests)), layout="constrained")
         for row, (title, summaries) in zip(
             figure.subplots(len(tests), 2, squeeze=False), tests.items(), strict=True
         ):
-            _draw(row[0], summaries, "log10prob", "Mean log10 probability under the n-gram model")
+            _draw(row[0], summaries, "log10prob", "Mean n-gram score (log10)")
             _draw(row[1], summaries, "bleu", "BLEU")
-            row[0].set_title(title, loc="left")
+            row[0].set_title(title, loc="left", parse_math=False)
             row[1].legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
         with replacing(path) as file:
             figure.savefig(file, format=path.suffix[1:].lower(), dpi=200)

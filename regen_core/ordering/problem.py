@@ -49,7 +49,7 @@ class Solver(Protocol):
     """A module that orders bags."""
 
     def prepare(self, model: LanguageModel) -> None:
-        """Does the one-off work that is not solving.
+        """Do the one-off work that is not solving.
 
         It is called before every bag, off the clock, so it must cost nothing the second time.
         """

@@ -70,6 +70,7 @@ def test_one_command_compares_solvers_on_the_same_bags(regen, toy_models, tmp_pa
         assert row["log10prob"] == pytest.approx(np.mean(list(map(model.kenlm.score, written))), abs=1e-4)
         assert [row["name"], f"{row['log10prob']:.3f}", str(row["best"])] in [cells[:3] for cells in rows]
         assert row["name"] in (tmp_path / "plot.svg").read_text()
+    assert "$</text>" not in (tmp_path / "plot.svg").read_text()
     assert report["systems"][0]["best"] == 2 > report["systems"][-1]["best"]
 
 

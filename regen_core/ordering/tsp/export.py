@@ -21,7 +21,7 @@ MAX_VERTICES = 4000  # up to 16,000 nodes after both reductions, and a matrix of
 
 
 def check_export(bag: Bag, model: LanguageModel, *, tokenised: bool = False) -> tuple[Problem, list[Words]]:
-    """Raises `InputError` if the bag has no graph, or one too large to write."""
+    """Raise `InputError` if the bag has no graph, or one too large to write."""
     problem, own = pose(bag, model, tokenised, time_limit=0.0)
     if len(own) < 2:
         raise InputError("The bag has only one order, so it has no graph.", "Give at least two words.")
@@ -38,7 +38,7 @@ def export_tsplib(
     symmetric: bool = True,
     tokenised: bool = False,
 ) -> int:
-    """Writes the bag's graph as a TSPLIB matrix, and returns its number of nodes."""
+    """Write the bag's graph as a TSPLIB matrix, and return its number of nodes."""
     problem, _ = check_export(bag, model, tokenised=tokenised)
     instance = reduce_graph(build_graph(problem, model), reduction, symmetric=symmetric)
     with streaming(Path(path)) as file:
@@ -47,7 +47,7 @@ def export_tsplib(
 
 
 def read_sentence(tour_file: Source, bag: Bag, model: LanguageModel, *, tokenised: bool = False) -> Candidate:
-    """The sentence that a tour of the bag's exported graph spells, whichever reduction was used."""
+    """Return the sentence that a tour of the bag's exported graph spells, whichever reduction was used."""
     problem, own = check_export(bag, model, tokenised=tokenised)
     tour, graph = read_tour(read_text(tour_file), name_of(tour_file)), build_graph(problem, model)
     for reduction, symmetric in product(REDUCTIONS, (True, False)):
