@@ -13,11 +13,11 @@ from regen_core.errors import InputError
 from regen_core.saving import is_disk_full
 
 # Each name is a module of this package that defines `command`.
-LIBRARY_COMMANDS = ["analyse", "bleu", "experiment", "lm", "order", "plan", "realise", "tsp"]
+LIBRARY_COMMANDS = ["analyse", "bleu", "experiment", "lm", "order", "plan", "realise", "tsp", "wording"]
 SITE_COMMANDS = ["backup", "demo", "doctor", "restore", "serve", "simulate", "study", "user", "worker"]
 # The help lists them by task, each task in the order of use.
 SECTIONS = {
-    "Run a study": ["demo", "study", "simulate", "serve"],
+    "Run a study": ["demo", "study", "wording", "simulate", "serve"],
     "Plan and analyse": ["plan", "analyse"],
     "Generate sentences": ["lm", "order", "realise", "bleu", "experiment", "tsp"],
     "Look after the site": ["user", "worker", "doctor", "backup", "restore"],

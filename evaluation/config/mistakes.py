@@ -24,7 +24,8 @@ _PATTERNS = {
 _DEEPEST = 8
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _TABLE = re.compile(r"""\s*(\[\[?)\s*([\w.\-"' ]+?)\s*\]""")
-_KEY = re.compile(r"""\s*([\w.\-"' ]+?)\s*=""")
+_PART = re.compile(r"""["]([^"]*)"|'([^']*)'|([\w-]+)""")
+_KEY = re.compile(r"""\s*((?:"[^"]*"|'[^']*'|[\w.\- ])+?)\s*=""")
 
 
 class Mistake(ValueError):
@@ -157,4 +158,4 @@ def _find_line(toml: str, place: Place) -> int | None:
 
 
 def _split(dotted: str) -> Place:
-    return tuple(part.strip(" \"'") for part in dotted.split("."))
+    return tuple(map("".join, _PART.findall(dotted)))

@@ -19,7 +19,10 @@ from evaluation.config import limits
 from evaluation.config.mistakes import ConfigError, Mistake, check_values, describe_error, suggest
 from evaluation.config.model_judges import ModelJudgeConfig
 from evaluation.config.options import Recruiting, Screening, ShortQuestion, Stopping
+from evaluation.config.wording import check_wording
 from regen_core.errors import InputError
+from regen_core.languages import Catalogue
+from regen_core.languages.loading import catalogue_for
 from regen_core.questions import AnyQuestion, Display, Questionnaire, Section
 from regen_core.questions.blocks import balanced_rounds
 from regen_core.questions.preference import Preference
@@ -215,6 +218,7 @@ class StudyConfig(Section):
     question: ShortQuestion = ShortQuestion()
     questions: list[AnyQuestion] = Field([], max_length=limits.QUESTIONS, description="The first is primary")
     display: Display = Field(Display(), validate_default=True)
+    wording: dict[str, Any] = Field({}, description="Replaces strings of judges' pages")
     screening: Screening = Screening()
     recruiting: Recruiting = Recruiting()
     stopping: Stopping = Stopping()
@@ -361,6 +365,16 @@ class StudyConfig(Section):
         size = display.outputs or min(usual, *(question.sizes[-1] for question in questions))
         return Questionnaire(questions=questions, display=display, size=size)
 
+    @model_validator(mode="after")
+    def wording_fits(self) -> Self:
+        check_wording(self.display.judge_language, self.wording)
+        return self
+
+    @property
+    def catalogue(self) -> Catalogue:
+        """Return the wording that judges would see if the study were launched now."""
+        return catalogue_for(self.display.judge_language, self.wording)
+
     @property
     def skips_identical(self) -> bool:
         """Say whether a screen of identical outputs is left out. That would bias a mean of ratings."""
@@ -435,6 +449,7 @@ class StudyConfig(Section):
         """Spell out the configuration, so that a later version's defaults cannot change the study."""
         unused = {
             "panel": not self.panel,
+            "wording": not self.wording,
             "model_judges": not self.model_judges,
             "question": self.questions and self.question == ShortQuestion(),
             "questions": not self.questions,

@@ -17,6 +17,7 @@ from evaluation.judging.screening.standing import review_stopping
 from evaluation.judging.session.entry import invite_judges
 from evaluation.judging.tasks.layout import build_tasks
 from evaluation.judging.tasks.seats import retake_seat, surplus
+from evaluation.judging.wording import freeze_wording
 from evaluation.models import Assignment, Gold, Study, Task
 from evaluation.storage.holds import require_whole
 from regen_core.errors import InputError
@@ -46,6 +47,7 @@ def open_study(
             for model in config.model_judges:
                 current.model_judges.create(name=model.name, settings=model.model_dump())
             current.rules = Rules.derive(config, tasks, len(gold)).model_dump(mode="json")
+            freeze_wording(current, config)
             current.state, current.launched_at = Study.State.RUNNING, timezone.now()
             current.save(update_fields=["rules", "state", "launched_at"])
             current.log("launched", actor=actor)

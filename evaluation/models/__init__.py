@@ -7,12 +7,13 @@ from evaluation.models.judges import Judge
 from evaluation.models.model_judges import ModelAnswer, ModelJudge
 from evaluation.models.outputs import Item, Output, Segment, System
 from evaluation.models.payments import Participant, Payment, PaymentBatch
-from evaluation.models.studies import Study, StudyEvent, StudyFile
+from evaluation.models.studies import FrozenWording, Study, StudyEvent, StudyFile
 from evaluation.models.tasks import Gold, Lineup, Member, Task
 
 __all__ = [
     "ApiToken",
     "Assignment",
+    "FrozenWording",
     "Gold",
     "Item",
     "Job",

@@ -73,6 +73,13 @@ class Study(models.Model):
         return self.events.create(action=action, detail=detail, actor=str(actor or ""))
 
 
+class FrozenWording(models.Model):
+    """Every string of a study's pages for judges, as it was at launch."""
+
+    study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="+")
+    catalogue = models.JSONField()
+
+
 def stored_path(stored: "StudyFile", filename: str) -> str:
     # The user's file name never becomes part of a path.
     return f"studies/{stored_prefix(stored.study)}{new_token()}"

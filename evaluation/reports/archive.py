@@ -6,10 +6,12 @@ import json
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from typing import IO, Any
 
 from evaluation.judging.observations import CHUNK, Answer
 from evaluation.judging.rules import asked_in
+from evaluation.judging.wording import frozen_wording
 from evaluation.models import Output, Study, System
 from evaluation.reports.answers import comment_table, disclosed_answers, judgement_table, written_in
 from evaluation.reports.bundle import study_toml
@@ -42,6 +44,7 @@ Add `--json` for `results.json`, or `--format ranking-pdf` for a plot.
 | `model-judgements.jsonl`, `model-answers.jsonl` | Any models' answers, and their prompts and replies |
 | `design.json` | What the analysis needs besides the answers |
 | `study.toml`, `rules.json` | The configuration, and the wording and screening frozen at launch |
+| `wording.json` | Every string of judges' pages, as frozen at launch, under its English id |
 | `sentences.jsonl`, `outputs.jsonl` | The sample, and each output as shown, with the SHA-256 of its UTF-8 |
 | `gold.jsonl` | The quiz and gold questions that were asked, with their answers, unless withheld |
 | `inputs.jsonl` | The size and SHA-256 of each file and model that the study was made from |
@@ -77,6 +80,8 @@ def archive_files(study: Study, disclosure: Disclosure) -> Iterator[File]:
     yield "datasheet.md", [render_datasheet(study, results).encode()]
     yield "study.toml", [study_toml(study, disclosure).encode()]
     yield "rules.json", _json(disclosure.settings(study.rules))
+    if wording := frozen_wording(study.token):
+        yield "wording.json", _json(asdict(wording))
     yield from _materials(study, disclosure)
 
 

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from evaluation.config.study import StudyConfig, parse_config
 from evaluation.judging.observations import analysed_as
 from evaluation.judging.rules import Rules
+from evaluation.judging.wording import catalogue_of
 from evaluation.models import Judge, Judgement, Study
 from evaluation.reports.instruments import NO_SCALE, RELATIVE, describe_instrument, describe_task
 from evaluation.reports.methods import (
@@ -19,6 +20,7 @@ from evaluation.reports.methods import (
     describe_status,
     is_answered,
 )
+from regen_core.languages import Catalogue
 from regen_core.questions import Question
 from regen_core.questions.preference import PRESETS, Preference
 from regen_core.report.prose.methods import describe_agreement, describe_scores, describe_tests
@@ -83,7 +85,7 @@ def render_datasheet(study: Study, results: Results) -> str:
         "Systems": _systems(config, rules),
         "Sample and evaluators": _sample(study, config, rules, results),
         "Design": _design(study, rules),
-        **_questions(rules, results),
+        **_questions(rules, results, catalogue_of(study)),
         "Ethics": _open(ETHICS),
     }
     blocks = [
@@ -179,7 +181,7 @@ def _design(study: Study, rules: Rules) -> list[Field]:
         ("3.3.3.1", "Types of quality assurance", f"{used[0].upper()}{used[1:]}."),
         ("3.3.3.2", "Their details", describe_screening(study, rules)),
         ("3.3.4.1", "Where the interface can be seen", None),
-        ("3.3.4.2", "What evaluators saw", describe_task(rules.questionnaire)),
+        ("3.3.4.2", "What evaluators saw", describe_task(rules.questionnaire, catalogue_of(study))),
         ("3.3.5", "Freedom of time and pace", pace),
         ("3.3.6", "Questions and feedback", None),
         ("3.3.7", "Conditions", "Online, at a place of the evaluators' own choosing" if remote else None),
@@ -187,25 +189,25 @@ def _design(study: Study, rules: Rules) -> list[Field]:
     ]
 
 
-def _questions(rules: Rules, results: Results) -> dict[str, list[Field]]:
+def _questions(rules: Rules, results: Results, catalogue: Catalogue) -> dict[str, list[Field]]:
     """Answer the datasheet's fourth part, which is repeated for each criterion."""
     sections, questions = {}, rules.questionnaire.questions
     analysed = {each["key"]: each for each in results["questions"]}
     for question in questions:
         name = f": {escape_markdown(question.key)}" * (len(questions) > 1)
         found = analysed[question.key] if analysed_as(question) else None
-        sections[f"Quality criterion{name}"] = _criterion(question, rules)
-        sections[f"Responses{name}"] = _responses(question, rules) + _analysis(found, results)
+        sections[f"Quality criterion{name}"] = _criterion(question, rules, catalogue)
+        sections[f"Responses{name}"] = _responses(question, rules, catalogue) + _analysis(found, results)
     return sections
 
 
-def _criterion(question: Question, rules: Rules) -> list[Field]:
+def _criterion(question: Question, rules: Rules, catalogue: Catalogue) -> list[Field]:
     instructions = rules.questionnaire.display.instructions
     preset = question.preset if isinstance(question, Preference) else None
     name, quality, aspect, frame = (
         CRITERIA[preset] if preset and question.text == PRESETS[preset][0] else (None,) * 4
     )
-    relative = describe_instrument(question, rules.questionnaire.size).elicitation == RELATIVE
+    relative = describe_instrument(question, rules.questionnaire.size, catalogue).elicitation == RELATIVE
     # A label or an edit may record a fact, and a comment may be about one output or compare them.
     opinion = relative or analysed_as(question) == "rating"
     mode = "Relative" if relative else "Absolute" if question.per_output else None
@@ -222,14 +224,14 @@ def _criterion(question: Question, rules: Rules) -> list[Field]:
     ]
 
 
-def _responses(question: Question, rules: Rules) -> list[Field]:
-    instrument = describe_instrument(question, rules.questionnaire.size)
+def _responses(question: Question, rules: Rules, catalogue: Catalogue) -> list[Field]:
+    instrument = describe_instrument(question, rules.questionnaire.size, catalogue)
     return [
         ("4.3.3", "Size of the scale", str(instrument.size)),
         ("4.3.4", "Possible values", instrument.values),
         ("4.3.5", "Presentation", instrument.presentation),
         ("4.3.6", "Task, if there is no scale", instrument.task if instrument.size == NO_SCALE else NO_SCALE),
-        ("4.3.7", "Verbatim question", question.text),
+        ("4.3.7", "Verbatim question", catalogue.gettext(question.text)),
         ("4.3.8", "Form of elicitation", instrument.elicitation),
     ]
 

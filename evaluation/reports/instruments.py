@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from regen_core.languages import Catalogue
+from regen_core.languages.loading import language_name, shipped_for
 from regen_core.questions import Question, Questionnaire
 from regen_core.questions.label import Label
 from regen_core.questions.preference import Preference
@@ -26,14 +28,15 @@ class Instrument(NamedTuple):
     values: str = NO_SCALE
 
 
-def describe_instrument(question: Question, outputs: int) -> Instrument:
+def describe_instrument(question: Question, outputs: int, catalogue: Catalogue) -> Instrument:
+    """Describe how a question is answered, quoting its answers as judges saw them."""
     match question:
         case Preference():
-            answers = _quoted(list(question.options.values()))
+            answers = _quoted(list(question.options.values()), catalogue)
             task = f"They could answer {listed(answers, last='or')}."
             return Instrument(task, RELATIVE, OPTIONS, len(answers), listed(answers))
         case Rating():
-            return _rating(question)
+            return _rating(question, catalogue)
         case Ranking(best_worst=True):
             task = "They chose the best and the worst, which gives the order of each pair that has either."
             return Instrument(
@@ -43,7 +46,7 @@ def describe_instrument(question: Question, outputs: int) -> Instrument:
             task = f"They ranked the outputs, with {'ties allowed' if question.ties else 'no ties'}."
             return Instrument(task, RELATIVE, OPTIONS, outputs, f"Ranks from 1 (the best) to {outputs}")
         case Label():
-            labels = listed(_quoted(question.options))
+            labels = listed(_quoted(question.options, catalogue))
             task = (
                 f"They gave each output {'any number' if question.several else 'one'} of the labels {labels}."
             )
@@ -51,7 +54,7 @@ def describe_instrument(question: Question, outputs: int) -> Instrument:
                 task, "Output classification or labelling", OPTIONS, len(question.options), labels
             )
         case Spans():
-            return _spans(question)
+            return _spans(question, catalogue)
         case Text(post_edit=True):
             task = "They edited each output, starting from its text."
             return Instrument(task, "Evaluation through post-editing/annotation")
@@ -61,34 +64,45 @@ def describe_instrument(question: Question, outputs: int) -> Instrument:
     return Instrument()
 
 
-def _rating(question: Rating) -> Instrument:
+def _rating(question: Rating, catalogue: Catalogue) -> Instrument:
     (low, high), slider = question.scale, question.is_slider
     values = f"{low} to {high}, where {'lower' if question.lower_is_better else 'higher'} is better"
     if question.anchors:
-        values += f" ({', '.join(f'{point}: “{label}”' for point, label in question.anchors.items())})"
+        anchors = (f"{point}: “{catalogue.gettext(label)}”" for point, label in question.anchors.items())
+        values += f" ({', '.join(anchors)})"
     control = "slider" if slider else "scale"
     task = f"They rated each output on a {control} from {values}." + " It had no starting value." * slider
     presentation = "Slider" if slider else OPTIONS
     return Instrument(task, "Direct quality estimation", presentation, len(question.points), f"From {values}")
 
 
-def _spans(question: Spans) -> Instrument:
+def _spans(question: Spans, catalogue: Catalogue) -> Instrument:
     task = f"They marked each error{', and each omission,' * question.omissions} as minor or major"
     weights = "1 for a minor error and 5 for a major one"
     if question.categories:
-        task += f", in one of the categories {listed(_quoted(question.categories))}"
+        task += f", in one of the categories {listed(_quoted(question.categories, catalogue))}"
         weights += ", or where the category says so, 0.1 for minor punctuation and 25 for a non-translation"
     task += ", starting from errors that were marked for them" * bool(question.prefill_file)
     task += f". An output's score is its penalty: {weights} (Freitag et al., 2021)."
     return Instrument(task, "Evaluation through post-editing/annotation")
 
 
-def _quoted(answers: list[str]) -> list[str]:
-    return [f"“{answer}”" for answer in answers]
+def _quoted(answers: list[str], catalogue: Catalogue) -> list[str]:
+    return [f"“{catalogue.gettext(answer)}”" for answer in answers]
 
 
-def describe_task(asked: Questionnaire) -> str:
-    """Say what a screen showed, and each thing that it asked."""
+def describe_task(asked: Questionnaire, catalogue: Catalogue) -> str:
+    """Say what a screen showed, each thing that it asked, and in which language if not English."""
+    task = _describe_screen(asked, catalogue)
+    if shipped_for(catalogue.language) == "en":
+        return task
+    origin = "was model-translated from English" if catalogue.model_translated else "was supplied by us"
+    return (
+        f"{task} The pages were in {language_name(catalogue.language)}, and their standard wording {origin}."
+    )
+
+
+def _describe_screen(asked: Questionnaire, catalogue: Catalogue) -> str:
     display, size = asked.display, asked.size
     shown = f"{NUMBERS[size]} outputs for the same {asked.item_noun}" if size > 1 else "one output at a time"
     shown += ", and its source," * display.show_source
@@ -96,7 +110,10 @@ def describe_task(asked: Questionnaire) -> str:
     marked = " The words in which the outputs differed were marked." * (
         display.mark_differences and size == 2
     )
-    tasks = [f"“{each.text}” {describe_instrument(each, size).task}".strip() for each in asked.questions]
+    tasks = [
+        f"“{catalogue.gettext(each.text)}” {describe_instrument(each, size, catalogue).task}".strip()
+        for each in asked.questions
+    ]
     if len(tasks) == 1:
         return f"{text} were asked: {tasks[0]}{marked}"
     parts = " ".join(f"({each.key}) {task}" for each, task in zip(asked.questions, tasks, strict=True))

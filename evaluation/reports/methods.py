@@ -9,6 +9,7 @@ from evaluation.config.study import StudyConfig, parse_config
 from evaluation.judging.observations import analysed_as
 from evaluation.judging.rules import Rules, asked_in
 from evaluation.judging.status import was_cleaned
+from evaluation.judging.wording import catalogue_of
 from evaluation.models import Judge, Judgement, Output, Study, System
 from evaluation.reports.disclosure import BY_ADMIN
 from evaluation.reports.instruments import describe_task, screen_noun
@@ -54,7 +55,7 @@ def describe_methods(study: Study, results: Results) -> str:
         f"We {'compared' if several else 'evaluated'} {scope}.",
         describe_sampling(study, config),
         _describe_proofs(study),
-        describe_task(asked),
+        describe_task(asked, catalogue_of(study)),
         _describe_quota(study, config, rules),
         describe_recruiting(study, rules),
         describe_screening(study, rules),

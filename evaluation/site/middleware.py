@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from django.conf import settings
@@ -11,6 +11,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
+from regen_core.languages import phrase
+from regen_core.languages.loading import for_browser
 from regen_core.saving import is_disk_full
 
 logger = logging.getLogger(__name__)
@@ -20,7 +22,9 @@ POLICY = (
     "media-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 RETRY_SECONDS = 3
+JUDGES_PATHS = ("/j/", "/judge/")
 REDIRECTED = "regen_redirected"
+SAFE = phrase("Everything saved so far is safe.")
 NO_SCHEME = (
     "This site is set up wrongly: a request over HTTPS reached Regen as plain HTTP. "
     "The proxy must send X-Forwarded-Proto: https, and REGEN_PROXIES must be 1 or more."
@@ -68,7 +72,40 @@ class Outages(Middleware):
 
 def server_error(request: HttpRequest) -> HttpResponse:
     """Answer an error from outside a view, such as an upload or a session that does not fit on the disk."""
-    return outage_response(request, sys.exception()) or defaults.server_error(request)
+    if outage := outage_response(request, sys.exception()):
+        return outage
+    if not request.path.startswith(JUDGES_PATHS):
+        return defaults.server_error(request)
+    return trouble_page(
+        request, 500, phrase("Something went wrong"), [SAFE, phrase("Reload the page to try again.")]
+    )
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if not request.path.startswith(JUDGES_PATHS):
+        return defaults.page_not_found(request, exception)
+    advice = phrase("Check that the link is complete, or ask the researchers for a new one.")
+    return trouble_page(request, 404, phrase("Nothing here"), [advice])
+
+
+def trouble_page(
+    request: HttpRequest,
+    status: int,
+    heading: str,
+    sentences: list[str],
+    fields: Sequence[tuple[str, str]] = (),
+) -> HttpResponse:
+    """Return an error page, with a button that sends `fields` again.
+
+    No study can be read here, so a judge gets their browser's language.
+    """
+    is_judge = request.path.startswith(JUDGES_PATHS)
+    catalogue = for_browser(request.headers.get("Accept-Language", "") if is_judge else "")
+    _ = catalogue.gettext
+    words = {"heading": _(heading), "sentences": map(_, sentences), "button": _("Send my answer again")}
+    # Rendered without the request: the page must not touch the session, which lives in the database.
+    html = render_to_string("trouble.html", words | {"catalogue": catalogue, "fields": fields})
+    return HttpResponse(html, status=status, headers={"Cache-Control": "no-store"})
 
 
 def outage_response(request: HttpRequest, error: BaseException | None) -> HttpResponse | None:
@@ -78,18 +115,25 @@ def outage_response(request: HttpRequest, error: BaseException | None) -> HttpRe
         return None
     if full:
         discard_uploads(request)
-    cause = "The server's disk is full." if full else "The database cannot be reached just now."
+    cause = (
+        phrase("The server's disk is full.") if full else phrase("The database cannot be reached just now.")
+    )
     logger.error("%s %s", cause, str(error).strip())
     headers = {"Retry-After": str(RETRY_SECONDS), "Cache-Control": "no-store"}
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": cause}, status=503, headers=headers)
-    resend = request.method == "POST" and request.path.startswith(("/j/", "/judge/"))
+    sentences, fields = [cause, SAFE], []
+    if request.method == "POST" and request.path.startswith(JUDGES_PATHS):
+        fields = [(name, each) for name, values in request.POST.lists() for each in values]
     if request.method == "GET":
         headers["Refresh"] = str(RETRY_SECONDS)
-    # Rendered without the request: the page must not touch the session, which lives in the database.
-    fields = [(name, each) for name, values in request.POST.lists() for each in values] if resend else None
-    context = {"cause": cause, "method": request.method, "fields": fields}
-    return HttpResponse(render_to_string("503.html", context), status=503, headers=headers)
+        sentences.append(phrase("This page tries again by itself."))
+    elif not fields:
+        sentences.append(phrase("This change was not saved. Reload the page to send it again."))
+    response = trouble_page(request, 503, phrase("One moment, please"), sentences, fields)
+    for name, value in headers.items():
+        response[name] = value
+    return response
 
 
 def discard_uploads(request: HttpRequest) -> None:

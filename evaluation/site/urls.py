@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import TemplateView
 
+handler404 = "evaluation.site.middleware.not_found"
 handler500 = "evaluation.site.middleware.server_error"
 
 urlpatterns = [

@@ -70,6 +70,7 @@ def _review(study: Study, check: FileCheck) -> Review:
         *concerns.check_design(config, rules, size.judges),
         *concerns.check_gold(study, config.questionnaire, gold),
         *concerns.check_reading_time(study, config),
+        *concerns.check_language(config),
     ]
     if message := pay_warning(config.recruiting):
         warnings.append(Concern("pay", message, "recruiting"))

@@ -27,8 +27,10 @@ from evaluation.judging.session.pages import (
 )
 from evaluation.judging.session.rendering import render_page
 from evaluation.judging.session.steps import Changed, Incomplete, next_screen, take_step
+from evaluation.judging.wording import catalogue_of
 from evaluation.models import Judge, Study
 from evaluation.site import throttle
+from regen_core.languages.loading import for_browser
 from regen_core.questions import Form
 
 COOKIE, COOKIE_SECONDS = "regen_judge", 180 * 86_400
@@ -37,9 +39,9 @@ IN_PLACE = "HTTP_X_REGEN_IN_PLACE"
 NOTICES = dict(Notice.choices)
 
 
-def respond(page: Page, study: Study | None = None, status: int = 200) -> HttpResponse:
+def respond(page: Page, study: Study, status: int = 200) -> HttpResponse:
     # The study's title stays out: it often names the systems.
-    response = HttpResponse(render_page(page, simulated=bool(study and study.simulated)), status=status)
+    response = HttpResponse(render_page(page, catalogue_of(study), simulated=study.simulated), status=status)
     response["Cache-Control"] = "no-store"
     if page.refresh:
         response["Refresh"] = str(page.refresh)
@@ -72,7 +74,8 @@ def judge(request: HttpRequest, token: str) -> HttpResponse:
     try:
         page, study = as_judge(token, step)
     except Judge.DoesNotExist:
-        return respond(Page("gone"), status=404)
+        html = render_page(Page("gone"), for_browser(request.headers.get("Accept-Language", "")))
+        return HttpResponse(html, status=404, headers={"Cache-Control": "no-store"})
     if isinstance(page, str):
         return see_other(page)
     page.context["in_place"] = IN_PLACE in request.META

@@ -14,6 +14,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, StringConstraints, field_validator
 
+from regen_core.languages import phrase
 from regen_core.questions.observations import Observation
 from regen_core.questions.orders import arrange
 
@@ -27,8 +28,9 @@ EULER = 0.5772
 RESERVED_KEYS = ("turn", "seconds", "step", "undo", "visit", "csrfmiddlewaretoken")
 #: Expected entries for two outputs, of which the first must come out above the second.
 BETTER, WORSE = "better", "worse"
-MISSING = "Please answer this question."
-UNKNOWN = "That is not one of the answers. Please choose again."
+IN_WORDS = {BETTER: phrase("the better of these two"), WORSE: phrase("the worse of these two")}
+MISSING = phrase("Please answer this question.")
+UNKNOWN = phrase("That is not one of the answers. Please choose again.")
 
 
 class Section(BaseModel):
@@ -98,7 +100,7 @@ class Question(Section):
     @property
     def usual_noun(self) -> str:
         """Return what an output is called on screen unless the study says otherwise."""
-        return "Text"
+        return phrase("Text")
 
     @property
     def usual_instructions(self) -> str:
@@ -182,10 +184,11 @@ class Question(Section):
 
     def describe(self, value: Any) -> str:
         """Put a value, or an expected one, into words for a judge."""
-        entries = value if self.per_output else [value]
+        if not self.per_output:
+            return self.describe_entry(value)
         return ", ".join(
-            f"{place + 1}: " * (len(entries) > 1) + self.describe_entry(entry)
-            for place, entry in enumerate(entries)
+            f"{place + 1}: " * (len(value) > 1) + self.describe_entry(entry)
+            for place, entry in enumerate(value)
             if entry is not None
         )
 

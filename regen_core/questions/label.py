@@ -12,12 +12,13 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
+from regen_core.languages import phrase
 from regen_core.questions.base import MISSING, UNKNOWN, Question, Wording, choose_one
 from regen_core.questions.observations import Observation, Scored
 
 #: Sent for "None of these", so that an untouched list of boxes is no answer.
 NONE = "-"
-NONE_AND_SOME = "Please choose either “None of these” or some of the others."
+NONE_AND_SOME = phrase("Please choose either “None of these” or some of the others.")
 
 
 class Label(Question):
@@ -81,7 +82,10 @@ class Label(Question):
     def describe_entry(self, entry: str | list[str]) -> str:
         if isinstance(entry, str):
             return entry
-        return (", " if self.several else " or ").join(entry) or "None of these"
+        if len(entry) < 2:
+            return entry[0] if entry else phrase("None of these")
+        both = {"first": self.describe_entry(entry[:-1]), "second": entry[-1]}
+        return phrase("{first}, {second}", **both) if self.several else phrase("{first} or {second}", **both)
 
     def simulate(self, qualities: Sequence[float], random: Random) -> list[Any]:
         """Give a better output the first option more often."""

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field, model_validator
 
+from regen_core.languages import phrase
 from regen_core.questions.base import Question, Wording, choose_one
 from regen_core.questions.observations import Observation, Preferred
 
@@ -36,11 +37,14 @@ PRESETS = {
         "Both are equally good",
     ),
 }
-FLUENCY = (
+FLUENCY = phrase(
     "A fluent sentence reads as natural, well-formed language. If both have faults, choose the one that "
     "reads better."
 )
-DEGREES = {5: ("slightly", "by far"), 7: ("slightly", "clearly", "by far")}
+DEGREES = {
+    5: (phrase("slightly"), phrase("by far")),
+    7: (phrase("slightly"), phrase("clearly"), phrase("by far")),
+}
 TYPED = {
     **dict.fromkeys(("1", "a", "first", "left", "text1", "sentence1"), "1"),
     **dict.fromkeys(("2", "b", "second", "right", "text2", "sentence2"), "2"),
@@ -79,7 +83,7 @@ class Preference(Question):
 
     @property
     def usual_noun(self) -> str:
-        return "Text" if self.preset == "preference" else "Sentence"
+        return phrase("Text") if self.preset == "preference" else phrase("Sentence")
 
     @property
     def usual_instructions(self) -> str:
@@ -93,12 +97,19 @@ class Preference(Question):
     def options(self) -> dict[str, str]:
         """Return each value's label, in their order on screen."""
         tie = {"tie": self.tie} if self.ties else {}
-        bad = {"both_bad": "Both are bad"} if self.both_bad else {}
+        bad = {"both_bad": phrase("Both are bad")} if self.both_bad else {}
         if not self.grades:
             return {"1": self.first, "2": self.second} | tie | bad
-        degrees = list(enumerate(DEGREES[self.grades], 1))
-        first = {f"1:{grade}": f"{self.first} ({degree})" for grade, degree in reversed(degrees)}
-        return first | tie | {f"2:{grade}": f"{self.second} ({degree})" for grade, degree in degrees} | bad
+        return (
+            dict(reversed(self.graded("1", self.first).items())) | tie | self.graded("2", self.second) | bad
+        )
+
+    def graded(self, side: str, label: str) -> dict[str, str]:
+        """Return the label of each size of win for one side, smallest first."""
+        degrees = enumerate(DEGREES[self.grades or 0], 1)
+        return {
+            f"{side}:{at}": phrase("{answer} ({detail})", answer=label, detail=each) for at, each in degrees
+        }
 
     def read(self, sent: Sequence[str], size: int) -> str:
         return choose_one(sent, self.options)

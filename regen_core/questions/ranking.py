@@ -12,8 +12,10 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
+from regen_core.languages import phrase
 from regen_core.questions.base import (
     BETTER,
+    IN_WORDS,
     MOST_OUTPUTS,
     WORSE,
     Form,
@@ -28,8 +30,8 @@ from regen_core.questions.observations import Observation, Preferred, Scored
 RANKS = [str(rank + 1) for rank in range(MOST_OUTPUTS)]
 # Stands for the ranks between the best and the worst.
 MIDDLE = 1.5
-SHARED_RANK = "Please give each text a different rank."
-BEST_IS_WORST = "The best and the worst must be different texts."
+SHARED_RANK = phrase("Please give each text a different rank.")
+BEST_IS_WORST = phrase("The best and the worst must be different texts.")
 
 
 class Ranking(Question):
@@ -98,7 +100,7 @@ class Ranking(Question):
         return ranks_of([-(rank or 1) - random.random() for rank in expected])
 
     def describe_entry(self, entry: Any) -> str:
-        return f"the {entry} of these two" if entry in (BETTER, WORSE) else f"rank {entry}"
+        return IN_WORDS.get(entry) or phrase("rank {number}", number=entry)
 
     def simulate(self, qualities: Sequence[float], random: Random) -> list[int | None]:
         seen = perceive(qualities, random)

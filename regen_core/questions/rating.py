@@ -11,7 +11,8 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationError, ValidationInfo, field_validator
 
-from regen_core.questions.base import BETTER, WORSE, Question, Wording, above, choose_one, perceive
+from regen_core.languages import phrase
+from regen_core.questions.base import BETTER, IN_WORDS, WORSE, Question, Wording, above, choose_one, perceive
 from regen_core.questions.observations import Observation, Scored
 
 MOST_POINTS = 11
@@ -102,11 +103,12 @@ class Rating(Question):
 
     def describe_entry(self, entry: Any) -> str:
         if entry in (BETTER, WORSE):
-            return f"the {entry} of these two"
+            return IN_WORDS[entry]
         if isinstance(entry, list) and entry[0] != entry[1]:
-            return f"{entry[0]} to {entry[1]}"
+            return phrase("{low} to {high}", low=entry[0], high=entry[1])
         point = entry[0] if isinstance(entry, list) else entry
-        return f"{point} ({self.anchors[point]})" if point in self.anchors else str(point)
+        label = self.anchors.get(point)
+        return phrase("{answer} ({detail})", answer=point, detail=label) if label else str(point)
 
     def simulate(self, qualities: Sequence[float], random: Random) -> list[int]:
         low, high = self.scale

@@ -12,26 +12,28 @@ import json
 import math
 import re
 from collections.abc import Sequence
+from functools import reduce
 from itertools import pairwise
 from random import Random
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from pydantic import Field, field_validator
 
+from regen_core.languages import phrase
 from regen_core.questions.base import UNKNOWN, Form, Question, Unanswered, Wording
 from regen_core.questions.observations import Observation, Scored
 from regen_core.text.spans import Span, find_words, locate, snap, total_penalty
 
-SEVERITIES = ("minor", "major")
+SEVERITIES = (phrase("minor"), phrase("major"))
 #: Sent for "It has no errors", so that an untouched text is no answer.
 NONE = "-"
 MOST_SPANS, MARKING_SECONDS = 200, 25
-UNMARKED = "Please mark the errors, or say that the text has none."
-NONE_AND_SOME = "Please either remove the errors, or do not say that the text has none."
-NOT_FOUND = "Some of the words that you gave are not in the text. Please copy them exactly."
-NO_SEVERITY = "Please say whether each error is minor or major."
-NO_CATEGORY = "Please choose a category for each error."
-TOO_MANY = "That is too many errors. Please mark only the worst."
+UNMARKED = phrase("Please mark the errors, or say that the text has none.")
+NONE_AND_SOME = phrase("Please either remove the errors, or do not say that the text has none.")
+NOT_FOUND = phrase("Some of the words that you gave are not in the text. Please copy them exactly.")
+NO_SEVERITY = phrase("Please say whether each error is minor or major.")
+NO_CATEGORY = phrase("Please choose a category for each error.")
+TOO_MANY = phrase("That is too many errors. Please mark only the worst.")
 
 
 class Row(NamedTuple):
@@ -166,8 +168,14 @@ class Spans(Question):
 
     def describe_entry(self, entry: Any) -> str:
         if isinstance(entry, dict):
-            return " | ".join(span["quote"] for span in entry["spans"]) or "No errors"
-        return " | ".join(f"{span['quote'] or '[…]'} ({span['severity']})" for span in entry) or "No errors"
+            return " | ".join(span["quote"] for span in entry["spans"]) or phrase("No errors")
+        errors = [
+            phrase("{answer} ({detail})", answer=span["quote"] or "[…]", detail=span["severity"])
+            for span in entry
+        ]
+        return reduce(
+            lambda a, b: phrase("{first} | {second}", first=a, second=b), errors or [phrase("No errors")]
+        )
 
     # Simulation and analysis
 

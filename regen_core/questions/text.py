@@ -9,11 +9,12 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from regen_core.languages import phrase
 from regen_core.questions.base import MISSING, Question
 from regen_core.questions.observations import Observation, Written
 
 MOST_CHARACTERS = 20_000
-TOO_LONG = "That is too long. Please keep it under 20,000 characters."
+TOO_LONG = phrase("That is too long. Please keep it under 20,000 characters.")
 SIMULATED = "(Simulated text.)"
 COMMENT_RATE, WRITING_SECONDS = 0.1, 20
 

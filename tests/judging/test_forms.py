@@ -9,6 +9,7 @@ from evaluation.judging.rules import Rules
 from evaluation.judging.session.pages import preview_page
 from evaluation.judging.session.rendering import render_page
 from evaluation.models import Judgement
+from regen_core.languages.loading import shipped
 from tests.factories import UNSCREENED, Visitor, make_study
 
 LIKERT = {"key": "fluency", "kind": "rating", "text": "How fluent is it?"}
@@ -100,7 +101,7 @@ def test_questions_about_an_output_stand_with_it_and_a_post_edit_starts_from_it(
 )
 def test_a_preview_shows_the_questions_and_adds_nothing_to_a_form_around_it(questions):
     asked = Rules.of(study_of(*questions)).questionnaire
-    page = render_page(preview_page(asked, ["Some text."] * asked.size))
+    page = render_page(preview_page(asked, ["Some text."] * asked.size), shipped("en"))
     assert all(question.text in page for question in asked.questions)
     assert "form.css" in page and not re.search("<form|<script| name=", page)
 

@@ -9,13 +9,14 @@ from enum import Enum
 from evaluation.config.options import Recruiting
 from evaluation.models import Judge
 from regen_core.errors import InputError
+from regen_core.languages import phrase
 
 Ending = Judge.Ending
 
 PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 ENTRY_QUERY = "?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PARAMETERS)
 ID = re.compile(r"[0-9a-f]{24}")
-ID_FORMAT = "A Prolific ID has 24 characters: digits and the letters a to f."
+ID_FORMAT = phrase("A Prolific ID has 24 characters: digits and the letters a to f.")
 BATCH_SIZE = 200
 MINIMUM_POUNDS, MINIMUM_DOLLARS = 6, 8
 
@@ -41,13 +42,13 @@ ACTIONS: dict[str, Action] = {
     Ending.REMOVED: Action.REVIEW,
 }
 PAY_NOTES = {
-    Action.APPROVE: "Submit this code on Prolific to be paid.",
-    Action.SCREEN_OUT: "Submit this code on Prolific to be paid for your time.",
-    Action.RETURN: (
+    Action.APPROVE: phrase("Submit this code on Prolific to be paid."),
+    Action.SCREEN_OUT: phrase("Submit this code on Prolific to be paid for your time."),
+    Action.RETURN: phrase(
         "Prolific will ask you to return your submission, which is not a rejection. "
         "Any pairs that you answered are paid as a bonus."
     ),
-    Action.REVIEW: "Submit this code on Prolific. The researchers will review your submission.",
+    Action.REVIEW: phrase("Submit this code on Prolific. The researchers will review your submission."),
 }
 
 

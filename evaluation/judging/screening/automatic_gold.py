@@ -19,6 +19,7 @@ from evaluation.judging.screening.likeness import Surface, overlap, profile
 from evaluation.judging.screening.scramble import LEAST_SHARE, Scrambler
 from evaluation.models import Gold, Item, Output, Study, System
 from evaluation.storage.casing import study_casing, upload_style
+from regen_core.languages import phrase
 from regen_core.questions import Questionnaire
 from regen_core.text.casing import Casing
 from regen_core.text.conversations import read_turns
@@ -29,10 +30,12 @@ from regen_core.text.tokenise import tokenise
 SpareOutputs = Mapping[str, Sequence[str]]
 Style = Callable[[str], str]
 
-REASON = "Some of the other text's words are in a jumbled order, so it is clearly the worse one."
-REASON_AMONG_MANY = "Some of the worse text's words are in a jumbled order."
-REASON_SOUND = "This text is well formed, so it belongs in the better half of the scale."
-REASON_SCRAMBLED = "This text's words are in a jumbled order, so it belongs in the worse half of the scale."
+REASON = phrase("Some of the other text's words are in a jumbled order, so it is clearly the worse one.")
+REASON_AMONG_MANY = phrase("Some of the worse text's words are in a jumbled order.")
+REASON_SOUND = phrase("This text is well formed, so it belongs in the better half of the scale.")
+REASON_SCRAMBLED = phrase(
+    "This text's words are in a jumbled order, so it belongs in the worse half of the scale."
+)
 # With nothing beside it, a text must be jumbled nearly throughout to be clearly bad.
 LONE_SHARE = 0.9
 SENTENCES = 5000

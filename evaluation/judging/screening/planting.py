@@ -18,10 +18,11 @@ from evaluation.judging.screening.automatic_gold import (
 )
 from evaluation.models import Gold, Study
 from evaluation.storage.casing import study_casing
+from regen_core.languages import phrase
 from regen_core.text.scripts import UNSPACED
 from regen_core.text.spans import find_words
 
-REASON = "Those words were put into the text at random, so they make no sense there."
+REASON = phrase("Those words were put into the text at random, so they make no sense there.")
 #: The shortest and longest run that is replaced, in words and in characters of a script without spaces.
 WORDS, CHARACTERS = (2, 4), (4, 7)
 #: A run takes up this much of its text at most, so that a mark made at random seldom hits it.

@@ -2,20 +2,27 @@
 
 from django.db import models
 
+from regen_core.languages import phrase
+
 
 class Notice(models.TextChoices):
-    INVALID = "invalid", "That was not one of the possible answers, so nothing was recorded."
+    INVALID = "invalid", phrase("That was not one of the possible answers, so nothing was recorded.")
     ANSWERED = (
         "answered",
-        "You had already answered that, perhaps in another tab. Your earlier answer stands, "
-        "and this one was not recorded.",
+        phrase(
+            "You had already answered that, perhaps in another tab. Your earlier answer stands, "
+            "and this one was not recorded."
+        ),
     )
-    STALE = "stale", "That page was out of date, so what you sent from it was not recorded."
-    ENDED = "ended", "Your visit had ended, so what you sent was not recorded."
-    UNDO_PAUSED = "undo_paused", "Nothing can be undone while the study is paused, so your answer stands."
-    UNDO_LATE = "undo_late", "That answer can no longer be undone, so it stands."
-    UNCHANGED = "unchanged", "Answers cannot be changed now, so your earlier one stands."
-    WORK_LEFT = "work_left", "There is work for you again, so your visit has not ended."
+    STALE = "stale", phrase("That page was out of date, so what you sent from it was not recorded.")
+    ENDED = "ended", phrase("Your visit had ended, so what you sent was not recorded.")
+    UNDO_PAUSED = (
+        "undo_paused",
+        phrase("Nothing can be undone while the study is paused, so your answer stands."),
+    )
+    UNDO_LATE = "undo_late", phrase("That answer can no longer be undone, so it stands.")
+    UNCHANGED = "unchanged", phrase("Answers cannot be changed now, so your earlier one stands.")
+    WORK_LEFT = "work_left", phrase("There is work for you again, so your visit has not ended.")
 
 
 class NotRecorded(Exception):

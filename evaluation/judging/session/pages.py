@@ -19,6 +19,7 @@ from evaluation.judging.session.fields import fields_of, takes_one_press
 from evaluation.judging.session.steps import Screen
 from evaluation.models import Assignment, Judge, Study
 from evaluation.storage.media import media_path
+from regen_core.languages import phrase
 from regen_core.questions import Form, Question, Questionnaire
 from regen_core.text.media import media_kind
 
@@ -26,29 +27,39 @@ Ending = Judge.Ending
 #: Gives the address of a clip or an image from its place on screen, 0 being the source's, and its text.
 Address = Callable[[int, str], str]
 WAIT_SECONDS = 5
-THANKS = "Thank you for your time."
+THANKS, SAVED = phrase("Thank you for your time."), phrase("Any answers that you gave are saved.")
+ENDS_HERE = phrase("The task ends here")
+#: A heading, then the sentences under it.
 ENDINGS = {
-    Ending.COMPLETE: ("All done. Thank you!", "Your answers are saved."),
-    Ending.NO_WORK: ("There is nothing left to judge", f"Other judges have taken all of the work. {THANKS}"),
-    Ending.CLOSED: ("This study has closed", f"Any answers that you gave are saved. {THANKS}"),
+    Ending.COMPLETE: (phrase("All done. Thank you!"), phrase("Your answers are saved.")),
+    Ending.NO_WORK: (
+        phrase("There is nothing left to judge"),
+        phrase("Other judges have taken all of the work."),
+        THANKS,
+    ),
+    Ending.CLOSED: (phrase("This study has closed"), SAVED, THANKS),
     Ending.NO_CONSENT: (
-        "You have not taken part",
-        "You did not give your consent, so we will ask nothing more.",
+        phrase("You have not taken part"),
+        phrase("You did not give your consent, so we will ask nothing more."),
     ),
     Ending.SCREENED_OUT: (
-        "This study is not a match",
-        f"It needs judges with a different background. {THANKS}",
+        phrase("This study is not a match"),
+        phrase("It needs judges with a different background."),
+        THANKS,
     ),
-    Ending.FAILED_QUIZ: ("The task ends here", f"Too many of the quiz answers were not right. {THANKS}"),
+    Ending.FAILED_QUIZ: (ENDS_HERE, phrase("Too many of the quiz answers were not right."), THANKS),
     Ending.FAILED_GOLD: (
-        "The task ends here",
-        f"Too many of the questions with a known answer were missed. {THANKS}",
+        ENDS_HERE,
+        phrase("Too many of the questions with a known answer were missed."),
+        THANKS,
     ),
-    Ending.REMOVED: ("The task ends here", f"The researchers have ended your part in this study. {THANKS}"),
+    Ending.REMOVED: (ENDS_HERE, phrase("The researchers have ended your part in this study."), THANKS),
 }
 LEFT_IN_A_PAUSE = (
-    "You have stopped here",
-    f"You left while the study was paused or closed. Any answers that you gave are saved. {THANKS}",
+    phrase("You have stopped here"),
+    phrase("You left while the study was paused or closed."),
+    SAVED,
+    THANKS,
 )
 
 
@@ -132,8 +143,8 @@ def turned_away_page(study: Study, ending: str) -> Page:
     """Return the page for someone who comes to the study's link while it is paused, closed or full."""
     if study.state == Study.State.PAUSED:
         return Page("not_open", {"paused": True}, refresh=3 * WAIT_SECONDS)
-    heading, message = ENDINGS[Ending(ending)]
-    return Page("finished", {"heading": heading, "message": message})
+    heading, *sentences = ENDINGS[Ending(ending)]
+    return Page("finished", {"heading": heading, "sentences": sentences})
 
 
 def intake_page(judge: Judge, rules: Rules) -> Page:
@@ -202,8 +213,8 @@ def screen_page(
 def ending_page(judge: Judge, rules: Rules) -> Page:
     is_open = judge.study.state != Study.State.CLOSED
     left_early = judge.ending == Ending.CLOSED and is_open
-    heading, message = LEFT_IN_A_PAUSE if left_early else ENDINGS[Ending(judge.ending)]
-    context = {"heading": heading, "message": message, "judge": judge}
+    heading, *sentences = LEFT_IN_A_PAUSE if left_early else ENDINGS[Ending(judge.ending)]
+    context = {"heading": heading, "sentences": sentences, "judge": judge}
     context["may_return"] = is_open and may_return(judge, rules) and judge.regular_answers < rules.cap
     return Page("finished", context | code_context(rules, judge.ending) | going_back_context(judge, rules))
 

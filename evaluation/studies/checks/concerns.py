@@ -15,6 +15,7 @@ from evaluation.models import Gold, Output, Study
 from evaluation.studies.checks.blinding import find_tells
 from evaluation.studies.inputs.materials import FIELDS, LABELS, Materials, Part
 from evaluation.studies.inputs.titles import Role, role_of, turn_of
+from regen_core.languages.loading import language_name, shipped_for
 from regen_core.questions import Questionnaire
 from regen_core.questions.orders import screen_orders
 
@@ -202,3 +203,21 @@ def _recognisable(outputs: Mapping[str, Sequence[str]]) -> Iterator[Concern]:
             f"against {tell.usual:.0%} of the others'."
         )
         yield Concern("recognisable", message, system=tell.system)
+
+
+def check_language(config: StudyConfig) -> Iterator[Concern]:
+    """Say if judges will read a model's translation, or English for want of any."""
+    catalogue = config.catalogue
+    name, command = language_name(catalogue.language), f"`regen wording {catalogue.language}`"
+    if catalogue.model_translated:
+        message = (
+            f"The {name} of judges' pages is model-translated. Have a fluent speaker read it: {command} "
+            "lists it, and [wording] in study.toml replaces any string. Your own wording is shown as it is."
+        )
+        yield Concern("language", message, "comparison")
+    elif not shipped_for(catalogue.language) and (left := catalogue.strings.keys() - config.wording.keys()):
+        message = (
+            f"Regen has no {name}, and [wording] leaves out {len(left)} of the {len(catalogue.strings)} "
+            f"strings that {command} lists. Judges who meet one will see it in English."
+        )
+        yield Concern("language", message, "comparison")

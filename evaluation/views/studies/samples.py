@@ -41,4 +41,4 @@ def preview_screen(config: StudyConfig, samples: list[Sample]) -> str:
     texts, source, item, names = max(screens, key=lambda screen: len(set(screen[0])), default=empty)
     systems = dict(item.study.systems.values_list("name", "pk")) if item else {}
     around = contexts(item, [systems[name] for name in names], asked.display.context) if item else []
-    return render_page(preview_page(asked, texts, source or NO_SOURCE, around, config.slug))
+    return render_page(preview_page(asked, texts, source or NO_SOURCE, around, config.slug), config.catalogue)

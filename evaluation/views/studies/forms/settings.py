@@ -10,6 +10,7 @@ from django import forms
 from pydantic import BaseModel
 
 from evaluation.views.studies.forms.fields import Paragraphs, as_lines, line, menu, tick
+from regen_core.languages.loading import LANGUAGES, language_name
 
 # The label and help of keys whose names and descriptions say too little to someone who has not read the docs.
 WORDS = {
@@ -30,6 +31,10 @@ WORDS = {
     "show_source": ("Show the source text", ""),
     "mark_differences": ("Mark the words that differ", ""),
     "language": ("Language of the outputs", "A code such as he or zh-Hans, for fonts and screen readers."),
+    "judge_language": (
+        "Language of judges' pages",
+        "It covers the presets' wording too. Your own is shown as you write it.",
+    ),
     "instructions": ("Further instructions for judges", ""),
 }
 LONG = {"text": 2, "instructions": 4}
@@ -71,6 +76,8 @@ class Setting:
         hint = " ".join(filter(None, [self.help, hints.get(self.shape)]))
         if self.shape == "boolean":
             return tick(self.label, hint)
+        if self.key == "judge_language":
+            return menu(self.label, language_choices(stored), hint)
         if self.shape == "menu":
             unset = [("", "–")] * self.nullable
             return menu(self.label, [*unset, *zip(self.options, self.options, strict=True)], hint)
@@ -121,6 +128,14 @@ class Setting:
             case "json":
                 return json.loads(typed)
         return typed
+
+
+def language_choices(stored: str | None) -> list[tuple[str, str]]:
+    """Return the languages that Regen has, and any other that study.toml has set."""
+    choices = {"": "English"} | {tag: f"{language_name(tag)} (model-translated)" for tag in LANGUAGES[1:]}
+    if stored:
+        choices.setdefault(stored, f"{language_name(stored)} ({stored})")
+    return list(choices.items())
 
 
 @cache
