@@ -95,10 +95,12 @@ def check_design(config: StudyConfig, rules: Rules, judges: int) -> Iterator[Con
             "them. For one that holds for people in general, give each judge fewer pairs, or add judgements."
         )
         yield Concern("few-judges", message, "recruiting")
-    if config.stopping.has_aim and config.judgements_per_pair > 1:
+    by_document = config.sentences.document_file or config.sentences.document_column
+    if config.stopping.has_aim and (config.judgements_per_pair > 1 or by_document):
+        unit = "document" if by_document else asked.item_noun
         message = (
-            f"The aim's test uses one answer on each {asked.item_noun} for a pair of systems. Further ones "
-            "measure agreement, but cost more and cannot settle the aim."
+            f"The aim's test uses one answer on each {unit} for a pair of systems. Further ones cost more, "
+            "and cannot settle the aim."
         )
         yield Concern("aim", message, "comparison")
     if config.stopping.has_aim and 0 < judges < FEWEST_FOR_AN_AIM:
