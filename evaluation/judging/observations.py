@@ -29,6 +29,7 @@ class Answer(NamedTuple):
     excluded_reason: str
     answered_at: datetime
     seconds: float
+    document: str = ""
 
 
 class Lineups:
@@ -56,6 +57,7 @@ def iter_answers(study: Study, among: QuerySet[Judgement] | None = None) -> Iter
         return
     lineups, gold = Lineups(study), study.gold.in_bulk()
     keys = dict(study.items.filter(sampled=True).values_list("id", "key"))
+    documents = dict(study.items.filter(sampled=True, document__gt="").values_list("id", "document"))
     # Each text is fetched once, when its item is first met, and shared by the answers that repeat it.
     texts: dict[int, dict[str, str]] = {}
     rows = (
@@ -76,7 +78,8 @@ def iter_answers(study: Study, among: QuerySet[Judgement] | None = None) -> Iter
             else:
                 key, systems, shown = gold[card].key, gold[card].names, gold[card].contents
             systems, shown = arrange(systems, order), arrange(shown, order)
-            yield Answer(judge, key, systems, shown, values, purpose, counts, reason, at, round(seconds, 3))
+            standing = purpose, counts, reason, at, round(seconds, 3)
+            yield Answer(judge, key, systems, shown, values, *standing, documents.get(item, ""))
 
 
 def chunks(rows: Iterable[Any]) -> Iterator[list[Any]]:

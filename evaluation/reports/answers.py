@@ -115,7 +115,8 @@ def _screens(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[tuple[
             found = [
                 (k, seen._replace(spans=None) if isinstance(seen, Scored) else seen) for k, seen in found
             ]
-        yield answer, shared | {"judge": answer.judge, "item": answer.item, "screen": screen}, found
+        shared |= {"judge": answer.judge, "item": answer.item, "document": answer.document}
+        yield answer, shared | {"screen": screen}, found
 
 
 def _votes(asked: Questionnaire, answers: Iterable[Answer], wanted: Any) -> Iterator[Row]:
@@ -182,6 +183,7 @@ def _table(study: Study, columns: Sequence[str], rows: Iterable[Row], identities
     flags: dict[str, Cell] = {name: True for name, applies in warnings.items() if applies}
     personal, known = _identities(study) if identities else ([], {})
     unknown = [""] * len(personal)
+    columns = [*columns, *["document"] * study.items.filter(document__gt="").exists()]
     return [*columns, *flags, *personal], (
         [*map(row.get, columns), *flags.values(), *known.get(row["judge"], unknown)] for row in rows
     )

@@ -14,12 +14,13 @@ from evaluation.judging.rules import asked_in
 from evaluation.judging.wording import frozen_wording
 from evaluation.models import Output, Study, System
 from evaluation.reports.answers import comment_table, disclosed_answers, judgement_table, written_in
-from evaluation.reports.bundle import study_toml
+from evaluation.reports.bundle import read_stored, study_toml, withheld_file
 from evaluation.reports.datasheet import render_datasheet
 from evaluation.reports.disclosure import Disclosure
 from evaluation.reports.methods import describe_methods
 from evaluation.reports.model_judges import export_model_answers, model_rows
 from evaluation.reports.results import study_design
+from evaluation.storage.media import media_zips
 from regen_core.report import FORMATS, render
 from regen_core.report.prose.wording import Results, marks
 from regen_core.report.writers.archive import DESIGN, JUDGEMENTS
@@ -48,6 +49,7 @@ Add `--json` for `results.json`, or `--format ranking-pdf` for a plot.
 | `sentences.jsonl`, `outputs.jsonl` | The sample, and each output as shown, with the SHA-256 of its UTF-8 |
 | `gold.jsonl` | The quiz and gold questions that were asked, with their answers, unless withheld |
 | `inputs.jsonl` | The size and SHA-256 of each file and model that the study was made from |
+| `media/` | The zips of clips and images, if the study has any |
 | `manifest.json` | The SHA-256 of each file here |"""
 
 
@@ -112,8 +114,9 @@ def _readme(study: Study, results: Results, disclosure: Disclosure) -> str:
 
 
 def _materials(study: Study, disclosure: Disclosure) -> Iterator[File]:
-    items = study.items.filter(sampled=True).order_by("position").values_list("key", "text", "source", "tag")
-    yield "sentences.jsonl", write_jsonl(["item", "text", "source", "tag"], items.iterator(CHUNK))
+    columns = ["text", "source", "tag", *["document"] * study.items.filter(document__gt="").exists()]
+    items = study.items.filter(sampled=True).order_by("position").values_list("key", *columns)
+    yield "sentences.jsonl", write_jsonl(["item", *columns], items.iterator(CHUNK))
     yield "outputs.jsonl", write_jsonl(["system", "item", "text", "sha256", "details"], _outputs(study))
     gold = study.gold.filter(assignments__isnull=False).distinct().order_by("id")
     if not disclosure.shows_gold(study):
@@ -122,6 +125,8 @@ def _materials(study: Study, disclosure: Disclosure) -> Iterator[File]:
     yield "gold.jsonl", write_jsonl(["item", *columns], gold.values_list("key", *columns))
     columns = ["name", "kind", "size", "sha256"]
     yield "inputs.jsonl", write_jsonl(columns, study.files.order_by("name").values_list(*columns))
+    for stored in media_zips(study).exclude(name=withheld_file(study, disclosure) or ""):
+        yield f"media/{stored.name}", read_stored(stored)
 
 
 def _outputs(study: Study) -> Iterator[tuple[Any, ...]]:

@@ -37,7 +37,7 @@ def score_study(study: Study) -> StudyBleu:
             "system__name", "item__key", "text", "item__text"
         )
     )
-    if not rows:
+    if not rows or asked.display.media:
         return StudyBleu()
     tokenised = bool(study.config.get("sentences", {}).get("tokenised"))
     language = asked.display.language

@@ -47,7 +47,7 @@ def _for_moving(study: Study, secrets: bool) -> Disclosure:
 def describe_withheld(study: Study, disclosure: Disclosure = PUBLIC) -> str:
     """Say what of the study's set-up its zip lacks. Return "" if it is whole."""
     parts = []
-    if gold := _withheld_file(study, disclosure):
+    if gold := withheld_file(study, disclosure):
         parts.append(f"the gold file “{gold}”, since judges may yet meet its questions")
     if not disclosure.secrets and study.config.get("recruiting", {}).get("completion_codes"):
         parts.append("the completion codes")
@@ -64,16 +64,18 @@ def study_bundle(study: Study, disclosure: Disclosure = PUBLIC) -> Iterator[byte
     toml = study_toml(study, disclosure)
     if withheld := describe_withheld(study, disclosure):
         toml = f"# {' '.join(withheld.split())} An admin can download it with its secrets.\n{toml}"
-    names = parse_config(study.config).file_kinds().keys() - {_withheld_file(study, disclosure)}
-    files = [(stored.name, _blocks(stored)) for stored in study.files.filter(name__in=names).order_by("name")]
+    names = parse_config(study.config).file_kinds().keys() - {withheld_file(study, disclosure)}
+    files = [
+        (stored.name, read_stored(stored)) for stored in study.files.filter(name__in=names).order_by("name")
+    ]
     return stream_zip([("study.toml", [toml.encode()]), *files], fast=True)
 
 
-def _withheld_file(study: Study, disclosure: Disclosure) -> str | None:
+def withheld_file(study: Study, disclosure: Disclosure) -> str | None:
     name = parse_config(study.config).screening.gold_file
     return None if disclosure.shows_gold(study) else name
 
 
-def _blocks(stored: StudyFile) -> Iterator[bytes]:
+def read_stored(stored: StudyFile) -> Iterator[bytes]:
     with open_file(stored) as source:
         yield from read_blocks(source.file)

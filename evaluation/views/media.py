@@ -12,6 +12,7 @@ from evaluation.judging.rules import Rules
 from evaluation.judging.session.changes import may_change
 from evaluation.judging.session.pages import contents_of
 from evaluation.models import Assignment, Judge, Study, StudyFile
+from evaluation.reports.bundle import withheld_file
 from evaluation.reports.disclosure import PUBLIC
 from evaluation.site.access import reads_study
 from evaluation.storage.media import media_zips, read_file
@@ -47,10 +48,8 @@ def is_on_screen(assignment: Assignment, rules: Rules) -> bool:
 @reads_study
 @require_safe
 def study_media(request: HttpRequest, study: Study, text: str) -> HttpResponse:
-    zips = media_zips(study)
-    if not (request.user.is_staff or PUBLIC.shows_gold(study)):
-        zips = zips.exclude(name=study.config["screening"].get("gold_file", ""))
-    return serve(request, zips, text)
+    zips, withheld = media_zips(study), not request.user.is_staff and withheld_file(study, PUBLIC)
+    return serve(request, zips.exclude(name=withheld or ""), text)
 
 
 def serve(request: HttpRequest, zips: QuerySet[StudyFile], text: str) -> HttpResponse:

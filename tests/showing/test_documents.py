@@ -1,9 +1,17 @@
 """Items of documents: their order, their context and their clusters."""
 
+import io
 import re
 from itertools import groupby
 
 from evaluation.judging.tabulation import tabulate
+from evaluation.reports.archive import archive_files
+from evaluation.reports.disclosure import PUBLIC
+from evaluation.reports.results import study_results
+from regen_core.report.writers.archive import write_archive
+from regen_core.stats import analyse
+from regen_core.stats.importing.archive import read_archive
+from regen_core.text.files import Upload
 from tests.factories import Visitor
 from tests.showing.making import SYSTEMS, articles, jsonl, launched
 
@@ -73,10 +81,13 @@ def test_uploaded_gold_is_shown_in_context():
     assert cards[1, 2][1] == [(1, 0), (1, 1), (1, 3)] and len(cards[9, 9][1]) >= 2
 
 
-def test_documents_reach_the_statistics_unless_turned_off():
+def test_documents_reach_the_statistics_and_the_archive_unless_turned_off():
     study = study_of()
     Visitor(study).work()
     assert tabulate(study)[0].used("document") == {"article0", "article1", "article2"}
+    results = study_results(study)
+    archive = Upload("a.zip", io.BytesIO(b"".join(write_archive(archive_files(study, PUBLIC)))))
+    assert analyse(*read_archive(archive))["pairs"] == results["pairs"] and results["document_count"] == 3
     study.slug = "first"
     study.save()
     assert 'class="context"' not in Visitor(study_of(document_column="")).page

@@ -7,7 +7,9 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
+from evaluation.reports.archive import archive_files
 from evaluation.reports.bundle import study_bundle
+from evaluation.reports.disclosure import PUBLIC
 from evaluation.storage.media import media_path
 from evaluation.studies.creation import create_study
 from evaluation.studies.inputs.loading import load_study, open_bundle
@@ -103,6 +105,11 @@ def test_gold_names_the_files_beside_it_and_only_admins_get_those(client):
     assert client.get(paths[0]).status_code == 404
     study.researchers.add(user)
     assert [client.get(each).status_code for each in paths] == [200, 404]
+    judge.work()
+    outcomes = re.findall(r'class="button" href="(\?show=\w+)', client.get("/studies/s/sentences/").text)
+    assert any("<audio" in client.get(f"/studies/s/sentences/{each}").text for each in outcomes)
+    kept = {name: b"".join(blocks) for name, blocks in archive_files(study, PUBLIC)}
+    assert kept["media/clips.zip"] == files["clips.zip"] and "media/gold.zip" not in kept
 
 
 def test_no_gold_is_made_of_media_and_an_image_may_be_the_source_of_texts():

@@ -70,12 +70,13 @@ def show(text: str, language: str = "", *, markdown: bool = False, address: str 
     if kind := media_kind(text):
         return Shown(SafeString(), "ltr", kind, address=address)
     if turns := read_turns(text):
-        said = [(speaker, _written(text, language, markdown)) for speaker, text in turns]
+        said = [(speaker, show_written(text, language, markdown)) for speaker, text in turns]
         return Shown(SafeString(), "ltr", "conversation", turns=said)
-    return _written(text, language, markdown)
+    return show_written(text, language, markdown)
 
 
-def _written(text: str, language: str, markdown: bool) -> Shown:
+def show_written(text: str, language: str = "", markdown: bool = False) -> Shown:
+    """Return a text as words, whatever it may stand for."""
     if markdown and text.strip():
         html = render_markdown(text)
         return Shown(html or escape(text), direction(text, language), "markdown" if html else "unformatted")
@@ -92,11 +93,6 @@ def is_long(text: str, context: Iterable[str] = ()) -> bool:
     """Say whether a text, with its context, takes much room. An image always does."""
     size = len(text) + LINE * text.count("\n") + sum(map(len, context))
     return media_kind(text) == "image" or size > LONG_TEXT
-
-
-def show_all(texts: Sequence[str], mark_differences: bool, language: str = "") -> list[Shown]:
-    shown = [show(text, language) for text in texts]
-    return with_differences(shown) if mark_differences else shown
 
 
 def with_differences(shown: list[Shown]) -> list[Shown]:

@@ -10,14 +10,17 @@ from django.views.decorators.http import require_safe
 
 from evaluation.judging.observations import Answer, observe
 from evaluation.judging.rules import asked_in
-from evaluation.judging.session.display import direction, show_all
+from evaluation.judging.session.display import Shown, direction, show, show_written, with_differences
 from evaluation.models import Study, System
 from evaluation.reports.examples import Example, find_examples, list_outcomes, marked_by
 from evaluation.reports.remarks import describe_votes, measure_edit, written_about
 from evaluation.site.access import reads_study
+from evaluation.storage.media import media_path
 from regen_core.english import plural
 from regen_core.questions import Questionnaire
 from regen_core.questions.observations import Scored
+from regen_core.text.conversations import is_conversation
+from regen_core.text.media import media_kind
 from regen_core.text.spans import cut_at_marks
 
 PAGE_SIZE = 20
@@ -63,17 +66,23 @@ def examples_page(request: HttpRequest, study: Study) -> HttpResponse:
         "meaning": outcomes[shown].meaning,
         "judged": bool(examples),
         "page": page,
-        "cards": [_card(asked, example) for example in page],
+        "cards": [_card(study, asked, example) for example in page],
     }
     return render(request, "reports/examples.html", context)
 
 
-def _card(asked: Questionnaire, example: Example) -> dict[str, Any]:
-    systems, language = list(example.texts), asked.display.language
-    texts = show_all(list(example.texts.values()), mark_differences=True, language=language)
+def _card(study: Study, asked: Questionnaire, example: Example) -> dict[str, Any]:
+    def shown(text: str, language: str = "") -> Shown:
+        if media_kind(text):
+            return show(text, address=media_path(study.slug, text))
+        return show_written(text, language, asked.display.format == "markdown" and not is_conversation(text))
+
+    systems = list(example.texts)
+    texts = with_differences([shown(text, asked.display.language) for text in example.texts.values()])
     answers = sorted(example.answers, key=lambda answer: not any(written_about(asked, answer, systems)))
     return {
         "example": example,
+        "source": shown(example.item.source),
         "texts": list(zip(systems, texts, strict=True)),
         "answers": [_remarks(asked, answer, systems) for answer in answers[:MOST_ANSWERS]],
         "more": len(answers[MOST_ANSWERS:]),
@@ -87,7 +96,7 @@ def _remarks(asked: Questionnaire, answer: Answer, systems: list[str]) -> dict[s
         remark: dict[str, Any] = {"key": key, "text": seen.text}
         if seen.place is not None:
             output = answer.texts[seen.place]
-            remark["text"] = show_all([output, seen.text], mark_differences=True)[1].html
+            remark["text"] = with_differences([show_written(output), show_written(seen.text)])[1].html
             remark |= {"system": answer.systems[seen.place], "distance": measure_edit(output, seen.text)[0]}
         written.append(remark)
     marked = [

@@ -5,7 +5,7 @@ between the two texts. The strengths are then those of texts that are equally lo
 """
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array, diags_array, hstack
+from scipy.sparse import coo_array, csc_array, csr_array, hstack
 from scipy.special import log_softmax
 
 from regen_core.stats.common.clustered import Clusters, critical_t, t_test
@@ -72,6 +72,7 @@ class _StyledModel(StrengthModel):
         places = np.tile(rows, 2), np.append(table.first, table.second)
         sides = coo_array((np.repeat([-1.0, 1.0], len(rows)), places), (len(rows), size))
         self.halves = hstack([sides, csr_array(features)], format="csr") / 2
+        self.columns = self.halves.T.tocsr()
         self._solve(np.append(self.fit.strengths, np.zeros(features.shape[1])))
 
     def _solve(self, start: Floats) -> None:
@@ -85,8 +86,9 @@ class _StyledModel(StrengthModel):
             information = self._information(self.weights) + flat
             if np.linalg.cond(information) > 1e10:
                 break
-            step = np.linalg.solve(information, self._scores().sum(axis=0))
-            if np.abs(step).max() < 1e-7:
+            sides, ties = self._surprises()
+            step = np.linalg.solve(information, np.append(self.columns @ sides, ties.sum()))
+            if np.abs(step).max() < 1e-5:
                 self.estimates = np.round((point + step)[:-1], 7) + 0.0
                 self.covariance = np.linalg.inv(information) - flat
                 return
@@ -103,24 +105,26 @@ class _StyledModel(StrengthModel):
         self.lean, self.tie = chances[2] - chances[0], chances[1]
         return float(self.weights @ logs[self.table.choice + 1, np.arange(len(half))])
 
-    def _scores(self) -> csr_array:
-        surplus, ties = self.table.choice - self.lean, (self.table.choice == 0) - self.tie
-        columns = [
-            diags_array(self.weights * surplus) @ self.halves,
-            csr_array((self.weights * ties)[:, None]),
-        ]
-        return hstack(columns, format="csr")
+    def _surprises(self) -> tuple[Floats, Floats]:
+        """Return how far each answer's side, and its being a tie, exceed what was expected."""
+        choice = self.table.choice
+        return self.weights * (choice - self.lean), self.weights * ((choice == 0) - self.tie)
 
     def _information(self, weights: Floats) -> Floats:
-        own = self.halves.T @ (diags_array(weights * (1 - self.tie - self.lean**2)) @ self.halves)
-        mixed = self.halves.T @ (-weights * self.tie * self.lean)
+        spread = np.repeat(weights * (1 - self.tie - self.lean**2), np.diff(self.halves.indptr))
+        own = self.columns @ csr_array(
+            (self.halves.data * spread, self.halves.indices, self.halves.indptr), self.halves.shape
+        )
+        mixed = self.columns @ (-weights * self.tie * self.lean)
         return np.block([[own.toarray(), mixed[:, None]], [mixed, weights @ (self.tie * (1 - self.tie))]])
 
     def _independent(self) -> Floats:
         return self._information(self.weights**2)
 
     def _meat(self, cluster: Ints) -> Floats:
-        scores = csr_array((np.ones(len(cluster)), (cluster, np.arange(len(cluster))))) @ self._scores()
+        sides, ties = self._surprises()
+        summed = csc_array((sides, cluster, np.arange(len(cluster) + 1))).tocsr() @ self.halves
+        scores = hstack([summed, csr_array(np.bincount(cluster, ties)[:, None])], format="csr")
         return (scores.T @ scores).toarray()
 
     def _df(self, cluster: Ints) -> Floats:
