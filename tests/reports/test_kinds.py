@@ -115,7 +115,7 @@ def test_every_kind_goes_through_the_whole_chain(kind, admin_client):
     results, files = study_results(study), unpacked(study)
     assert analyse_file(upload(study, "archive")) == json.loads(files["results.json"]) == results
     assert (results["item_noun"], bool(results["bleu"])) == ("prompt", kind.bleu)
-    assert set(lacking_exports(study)) == {"model-answers", *kind.lacks.split()}
+    assert set(lacking_exports(study)) == {"model-answers", "spans", *kind.lacks.split()}
     assert len(rows_of(study, "csv")) >= Judgement.objects.count()
     for format in ("csv", "jsonl", "xlsx") if results["sample"]["judgements"] else ():
         again = analyse_file(upload(study, format))
