@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from functools import partial
 from typing import NamedTuple
 
 from django.db import IntegrityError, transaction
@@ -49,7 +48,10 @@ def run_model_judge(job: Job) -> None:
     assert job.model_judge is not None
     endpoint = find_endpoint(job.model_judge.settings["endpoint"])
     with connect(endpoint) as client, ThreadPoolExecutor(endpoint.concurrency) as pool:
-        call = partial(pool.submit, ask, client, endpoint)
+
+        def call(asked: Questionnaire, request: Request) -> Future[ModelAnswer]:
+            return pool.submit(ask, client, endpoint, asked, request)
+
         finished = _Calls(job, job.model_judge, call, endpoint.concurrency).make()
     if not finished:
         with transaction.atomic():

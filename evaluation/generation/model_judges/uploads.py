@@ -90,7 +90,8 @@ def _questions(study: Study, table: Judgements | ScoreTable, kinds: Sequence[str
 
 
 def _votes(study: Study, table: Judgements) -> tuple[list[ModelAnswer], int]:
-    questions, screens = _questions(study, table, ["preference"]), {}
+    questions = _questions(study, table, ["preference"])
+    screens: dict[tuple[str, str, str], tuple[int, str]] = {}
     for task, item, (a, b) in _tasks(study):
         screens |= {(item, a, b): (task, "01"), (item, b, a): (task, "10")}
     votes: dict[tuple[int, str], dict[str, int]] = defaultdict(dict)

@@ -235,4 +235,5 @@ def _rescale(model: Votes, people: Votes, units: int) -> Votes:
     known = np.isfinite(scores)
     if not known.any() or not np.ptp(scores[known]):
         return model.where(np.zeros(len(model.unit), dtype=bool))
-    return replace(model, value=np.polyval(np.polyfit(scores[known], people.value[known], 1), model.value))
+    slope, intercept = np.polyfit(scores[known], people.value[known], 1).tolist()
+    return replace(model, value=slope * model.value + intercept)
