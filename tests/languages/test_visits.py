@@ -19,6 +19,7 @@ from evaluation.reports.disclosure import PUBLIC
 from evaluation.studies.checks.concerns import check_language
 from regen_core.languages.loading import shipped
 from tests.factories import UNSCREENED, Visitor, make_study, sentences
+from tests.studies.admin import Admin
 
 pytestmark = pytest.mark.django_db
 
@@ -77,7 +78,11 @@ def test_a_panellists_forms_and_history_have_no_english_and_store_english():
     path = reader.path
     Reader(path=f"{path}?change=1", start=False)
     listed = Reader(path=f"{path}?answers", start=False).page
-    assert "Грамматические ошибки, Повторы" in listed and "(намного)" in listed and "1 (Нечитаемо)" in listed
+    assert (
+        "Грамматические ошибки, Повторы" in listed
+        and "(с большим отрывом)" in listed
+        and "1 (Нечитаемо)" in listed
+    )
 
 
 def test_pages_without_a_study_follow_the_browser(monkeypatch):
@@ -160,3 +165,12 @@ def test_error_spans_have_no_english_and_store_english():
     assert '<option value="Fluency/Grammar">Язык/Грамматика<' in reader.page
     reader.submit(**{questions[0]["key"]: ["1", "again", "major", "Style", "", "", "minor", "Other"]})
     assert "again (серьёзная) | […] (мелкая)" in Reader(path=f"{reader.path}?answers", start=False).page
+
+
+def test_an_admin_chooses_the_language_in_the_browser(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path
+    admin = Admin().start({f"{name}.txt": f"{name} one\n{name} two\n" for name in "ab"}).step("comparison")
+    assert "Spanish (model-translated)" in admin.text
+    admin.press("Next", **{"display-judge_language": "es"})
+    assert "La oración 1 es más fluida" in admin.step("comparison").text
+    assert "The Spanish of judges' pages is model-translated" in admin.step("review").text
