@@ -1,8 +1,9 @@
 """Judgements a second with 20 judges and no think time, beside Pearmut, and again at 300,000 pairs.
 
-    python -m benchmarks.judging [--pearmut VENV]
+    python -m benchmarks.judging [--pearmut VENV] [--before CHECKOUT] [--no-large]
 
 VENV is a virtual environment that has Pearmut, which needs Python 3.12 or later.
+CHECKOUT is another version of Regen, to take turns with this one.
 """
 
 import asyncio
@@ -47,24 +48,31 @@ async def drive_regen(port: int | None, entry: str, tally: Tally) -> float:
     return await timed([visit(judge) for judge in judges])
 
 
+def site_of(folder: Path, checkout: Path | None) -> Site:
+    return Site(folder, PYTHONSAFEPATH="1", PYTHONPATH=str(checkout)) if checkout else Site(folder)
+
+
 @cache
-def launched(pairs: int) -> tuple[tempfile.TemporaryDirectory[str], str]:
+def launched(pairs: int, checkout: Path | None) -> tuple[tempfile.TemporaryDirectory[str], str]:
     """A site that each round copies, and its judges' path."""
     folder = tempfile.TemporaryDirectory()
-    return folder, Site(Path(folder.name)).launch(pairs // 3, judgements_per_pair=1, pairs_per_judge=1000)
+    return folder, site_of(Path(folder.name), checkout).launch(
+        pairs // 3, judgements_per_pair=1, pairs_per_judge=1000
+    )
 
 
-def regen_rate(folder: Path, pairs: int) -> float:
-    original, entry = launched(pairs)
+def regen_rate(folder: Path, pairs: int, checkout: Path | None = None) -> float:
+    original, entry = launched(pairs, checkout)
     shutil.copytree(original.name, folder, dirs_exist_ok=True)
     os.sync()
-    site, tally = Site(folder), Tally()
+    site, tally = site_of(folder, checkout), Tally()
     with site.server() as server:
         time.sleep(5)  # The companion worker is still starting.
         rate = asyncio.run(drive_regen(server.port, entry, tally))
-    assert not tally.failures and sorted(site.query(STORED_ANSWERS)) == sorted(tally.acknowledged)
+    assert not tally.failures and site.count("evaluation_judgement") == len(tally.acknowledged)
+    assert checkout or sorted(site.query(STORED_ANSWERS)) == sorted(tally.acknowledged)
     p95 = 1000 * quantiles(tally.seconds, n=20)[-1]
-    click.echo(f"Regen, {pairs:,} pairs: {rate:.0f} a second, p95 {p95:.0f} ms", err=True)
+    click.echo(f"{checkout or 'Regen'}, {pairs:,} pairs: {rate:.0f} a second, p95 {p95:.0f} ms", err=True)
     return rate
 
 
@@ -110,9 +118,15 @@ def pearmut_rate(folder: Path, venv: Path) -> float:
 
 @click.command(help=__doc__)
 @click.option("--pearmut", type=click.Path(exists=True, resolve_path=True, path_type=Path))
+@click.option("--before", type=click.Path(exists=True, resolve_path=True, path_type=Path))
+@click.option("--large/--no-large", default=True)
 @click.option("--rounds", default=3, show_default=True)
-def main(pearmut: Path | None, rounds: int) -> None:
-    runs = {"small": lambda folder: regen_rate(folder, PAIRS), "large": lambda f: regen_rate(f, MANY_PAIRS)}
+def main(pearmut: Path | None, before: Path | None, large: bool, rounds: int) -> None:
+    runs = {"small": lambda folder: regen_rate(folder, PAIRS)}
+    if large:
+        runs["large"] = lambda folder: regen_rate(folder, MANY_PAIRS)
+    if before:
+        runs["before"] = lambda folder: regen_rate(folder, PAIRS, before)
     if pearmut:
         runs["pearmut"] = lambda folder: pearmut_rate(folder, pearmut)
     rates: dict[str, list[float]] = {name: [] for name in runs}
@@ -122,7 +136,14 @@ def main(pearmut: Path | None, rounds: int) -> None:
                 rates[name].append(run(Path(folder)))
     rate = {name: median(each) for name, each in rates.items()}
     click.echo(f"Regen at {PAIRS:,} pairs: {rate['small']:.0f} judgements a second (median of {rounds})")
-    click.echo(f"At {MANY_PAIRS:,}: {rate['large']:.0f}, or {rate['large'] / rate['small']:.0%} (target 80%)")
+    if before:
+        click.echo(
+            f"Before: {rate['before']:.0f}. Now it is {rate['small'] / rate['before']:.2f} times as fast"
+        )
+    if large:
+        click.echo(
+            f"At {MANY_PAIRS:,}: {rate['large']:.0f}, or {rate['large'] / rate['small']:.0%} (target 80%)"
+        )
     if pearmut:
         ratio = rate["small"] / rate["pearmut"]
         click.echo(f"Pearmut: {rate['pearmut']:.0f}. Regen is {ratio:.1f} times as fast (target 1.5)")
