@@ -15,6 +15,7 @@ from evaluation.studies.checks.concerns import Concern
 from evaluation.studies.checks.files import FileCheck, check_files
 from evaluation.studies.checks.first_rows import Preview
 from evaluation.studies.importing import prepare_study
+from evaluation.studies.inputs.prefilling import prefill_outputs
 from evaluation.studies.launch import require_draft, uploaded_gold
 
 
@@ -51,6 +52,7 @@ def review_study(study: Study) -> Review:
     """Review a draft, importing it first if it has changed."""
     require_draft(study)
     prepare_study(study)
+    prefill_outputs(study, working_config(study))
     return _review(study, check_files(study))
 
 

@@ -17,7 +17,9 @@ from evaluation.models import Judgement
 from evaluation.reports.exports import export_study
 from evaluation.reports.results import study_results
 from evaluation.studies.creation import create_study
+from evaluation.studies.drafts.revising import revising
 from evaluation.studies.launch import launch_study
+from evaluation.studies.review import review_study
 from regen_core.errors import InputError
 from regen_core.questions import Unanswered
 from regen_core.stats.importing.reading import analyse_file
@@ -181,13 +183,13 @@ def test_exports_keep_back_the_marks_on_secret_gold():
         assert planted["quote"] not in b"".join(export_study(study, format).chunks).decode()
 
 
-def prefilled(tmp_path, table):
+def prefilled(tmp_path, table, step=launch_study):
     (tmp_path / "texts.csv").write_text("id,a\nx,😀 One twoo three.\n")
     (tmp_path / "marks.csv").write_text(table)
     given = {"systems": [{"name": "a", "file": "texts.csv", "column": "a"}], "screening": UNSCREENED}
     config = parse_config({"slug": "s", "questions": [ERRORS | {"prefill_file": "marks.csv"}]} | given)
     study = create_study(config, {name: tmp_path / name for name in config.file_kinds()}, None)
-    launch_study(study)
+    step(study)
     return study
 
 
@@ -214,13 +216,21 @@ def test_a_judge_starts_from_prefilled_errors_and_may_remove_them(tmp_path, tabl
     [
         ("x,a,four,,,major", "line 2.*cannot be used"),
         ("x,a,twoo,11,15,major", "has “three”"),
+        ("x,a,twoo,6,,major", "two whole numbers"),
         ("x,b,twoo,,,major", "no row for “a”"),
         ("y,a,twoo,,,major", "no item “y”"),
     ],
 )
 def test_prefilled_errors_must_fit_the_outputs(tmp_path, row, problem):
     with pytest.raises(InputError, match=problem):
-        prefilled(tmp_path, f"item,system,quote,start,end,severity\n{row}\n")
+        prefilled(tmp_path, f"item,system,quote,start,end,severity\n{row}\n", review_study)
+
+
+@pytest.mark.django_db
+def test_a_draft_cannot_prefill_from_a_file_that_it_lacks(tmp_path):
+    study = prefilled(tmp_path, "item,system,quote,severity\nx,a,,\n", review_study)
+    with pytest.raises(InputError, match="no file “other"), revising(study, "Questions") as revision:
+        revision.data["questions"][0]["prefill_file"] = "other.csv"
 
 
 def test_other_tools_marks_are_read(tmp_path):

@@ -28,7 +28,9 @@ pytestmark = pytest.mark.django_db
 
 GOLD = "text_1,text_2,answer,reason\n" + "".join(f"Goldright {n},Goldwrong {n},1,Goldwhy\n" for n in range(8))
 GOLD_WORDS = {"Goldright", "Goldwrong", "gold-2"}
-NOT_PLOTS = [name for name in EXPORTS if not name.endswith(("-pdf", "-svg", "scores", "comments", "answers"))]
+NOT_PLOTS = [
+    name for name in EXPORTS if not name.endswith(("-pdf", "-svg", "scores", "spans", "comments", "answers"))
+]
 FILES = [
     *(f"/studies/s/downloads/{name}/" for name in NOT_PLOTS),
     *(f"/api/studies/s/export?format={name}" for name in NOT_PLOTS),

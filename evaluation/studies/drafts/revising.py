@@ -136,6 +136,7 @@ def revising(study: Study, step: str, actor: Any = None) -> Iterator[Revision]:
         yield revision
         config = parse_config(revision.data)
         if revision.added or config.to_dict() != before.to_dict():
+            _require_prefill(config, revision)
             materials = read_materials(config, revision.files)
             # A source that the study was already waiting for may come in a later step.
             waits = before.questionnaire.display.show_source and lacks_source(config, materials)
@@ -147,6 +148,13 @@ def revising(study: Study, step: str, actor: Any = None) -> Iterator[Revision]:
                 if complete and not generates(config):
                     prepare_study(study, materials)
         remove_files(study.files.filter(name__in=revision.dropped - set(config.file_kinds())))
+
+
+def _require_prefill(config: StudyConfig, revision: Revision) -> None:
+    for name in (name for question in config.questions for name in question.file_names()):
+        if name not in revision.files:
+            mend = f"Name one of its tables: {', '.join(revision.files)}."
+            raise InputError(f"The study has no file “{name}” to prefill errors from.", mend)
 
 
 def is_complete(config: StudyConfig) -> bool:

@@ -9,7 +9,7 @@ from evaluation.config.study import StudyConfig
 from evaluation.models import Output, Study
 from evaluation.storage.files import open_file
 from regen_core.errors import InputError
-from regen_core.questions.spans import Row, Spans
+from regen_core.questions.spans import MOST_SPANS, Row, Spans
 from regen_core.text.tables import Table, read_table
 
 FIELDS = ("quote", "occurrence", "start", "end", "severity", "category")
@@ -18,7 +18,11 @@ Listed = dict[str, dict[str, list[tuple[int, Mapping[str, Any]]]]]
 
 
 def store_prefill(study: Study, config: StudyConfig) -> None:
-    """Put each output's errors in its details, or refuse a table that does not fit the outputs."""
+    Output.objects.bulk_update(prefill_outputs(study, config), ["details"], batch_size=500)
+
+
+def prefill_outputs(study: Study, config: StudyConfig) -> list[Output]:
+    """Return the outputs with their errors in their details, or refuse a table that does not fit them."""
     for question in config.questions:
         if isinstance(question, Spans) and question.prefill_file:
             with open_file(study.files.get(name=question.prefill_file)) as source:
@@ -28,9 +32,13 @@ def store_prefill(study: Study, config: StudyConfig) -> None:
             _check_names(table, listed, config.names, set(study.items.values_list("key", flat=True)))
             for output in outputs:
                 errors = listed[output.system.name][output.item.key]
+                if len(errors) > MOST_SPANS:
+                    cause = f"An output has {len(errors):,} errors."
+                    raise InputError(cause, f"Keep {MOST_SPANS} at most.", table.name, errors[0][0])
                 rows = [_read_error(question, output.text, error, table.name, line) for line, error in errors]
                 output.details |= {"prefill": {question.key: question.mark(output.text, rows)}}
-            Output.objects.bulk_update(outputs, ["details"], batch_size=500)
+            return outputs
+    return []
 
 
 def list_errors(table: Table, systems: Sequence[str]) -> Listed:
@@ -58,6 +66,7 @@ def _row_errors(table: Table, cells: Sequence[str], systems: Sequence[str]) -> I
     elif table.find("spans") is not None:
         yield cells[table.require("system")], json.loads(cell("spans") or "[]")
     else:
+        table.require("quote", "start")
         table.require("severity")
         error = {name: cell(name) for name in FIELDS}
         yield cells[table.require("system")], [error] * any(error.values())
@@ -77,6 +86,9 @@ def _read_error(question: Spans, text: str, error: Mapping[str, Any], file: str,
         "" if error.get(name) is None else str(error[name]) for name in FIELDS
     )
     start, end, occurrence = (number.removesuffix(".0") for number in (start, end, occurrence))
+    if (start or end) and not (start.isdecimal() and end.isdecimal()):
+        cause = f"The offsets are “{start[:20]}” and “{end[:20]}”."
+        raise InputError(cause, "Give two whole numbers, or leave both empty.", file, line)
     known = {each.casefold(): each for each in question.categories}
     where = f"{start}:{end}" if start or end else occurrence
     row = Row(where, quote, severity.lower().replace("critical", "major"), known.get(category.casefold(), ""))
@@ -86,7 +98,7 @@ def _read_error(question: Spans, text: str, error: Mapping[str, Any], file: str,
         raise InputError(
             f"The error “{quote[:80] or where}” cannot be used.", str(problem), file, line
         ) from None
-    if (start or end) and (not span.covered or " ".join(quote.split()) not in " ".join(span.quote.split())):
+    if (start or end) and " ".join(quote.split()) not in " ".join(span.quote.split()):
         cause = f"The output has “{span.quote[:80]}” from {start} to {end}, not “{quote[:80]}”."
         raise InputError(cause, "Count code points from 0, or give only the quote.", file, line)
     return row
