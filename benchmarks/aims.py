@@ -12,6 +12,7 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
@@ -39,7 +40,8 @@ def plain_stopping(evidence: Evidence, room: Mask, *, until_best: bool = False) 
     settled = np.zeros_like(room)
     settled[PAIRS] = settle([SequentialTest(p, 0, 0, 0) for p in two_sided.tolist()], ALPHA)
     settled |= settled.T
-    return room & ~settled & ~(until_best and (settled & (ahead > ahead.T)).sum(axis=1).max() == SIZE - 1)
+    has_best = (settled & (ahead > ahead.T)).sum(axis=1).max() == SIZE - 1
+    return np.zeros_like(room) if until_best and has_best else room & ~settled
 
 
 def field(aim: Aim, log_odds: Floats, population: Population, items: int) -> Field:
@@ -54,7 +56,7 @@ def judge_answer(aim: Aim, evidence: Evidence, log_odds: Floats) -> str:
 def measure_cost(options: argparse.Namespace) -> None:
     rng, population = np.random.default_rng(0), people(options.preference)
     log_odds = evenly_spaced(SIZE, population)
-    rules = {name: (aim, partial(choose_pairs, aim)) for name, aim in AIMS.items()}
+    rules: dict[str, Any] = {name: (aim, partial(choose_pairs, aim)) for name, aim in AIMS.items()}
     rules["plain"] = AIMS["order"], plain_stopping
     rules["plain, to a best"] = AIMS["order"], partial(plain_stopping, until_best=True)
     for name, (aim, rule) in rules.items():

@@ -150,7 +150,9 @@ def splits(rules: list[Callable[[str, str], float]], screens: list[Screen]) -> I
     A rule sees a screen's lowest and highest pair, or a lone text against an empty one.
     """
     for rule in rules:
-        scores = [[rule(*pair) for pair in list(combinations(each, 2)) or [(*each, "")]] for each in screens]
+        scores = [
+            [rule(*pair) for pair in list(combinations(each, 2)) or [(each[0], "")]] for each in screens
+        ]
         for values in (np.min(scores, axis=1).astype(float), np.max(scores, axis=1).astype(float)):
             for threshold in np.unique(np.quantile(values, np.linspace(0, 1, 41), method="lower")):
                 yield from (values <= threshold, values > threshold)

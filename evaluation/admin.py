@@ -55,7 +55,7 @@ class Accounts(UserAdmin):
 
     fieldsets = [
         (None, {"fields": ["username", "password", "email"]}),
-        ("Role", {"fields": ROLE}),
+        ("Role", {"fields": [*ROLE]}),
     ]
     list_display = ["username", "email", "is_active", "is_staff", "last_login"]
     list_filter = ["is_active", "is_staff"]

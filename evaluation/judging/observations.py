@@ -6,9 +6,10 @@ from datetime import datetime
 from itertools import combinations, islice
 from typing import Any, NamedTuple
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 
 from evaluation.models import Assignment, Judgement, Member, Output, Study, System
+from evaluation.models.answers import JudgementQuerySet
 from regen_core.questions import Question, Questionnaire, Values
 from regen_core.questions.observations import Observation, Preferred, Scored
 from regen_core.questions.orders import arrange
@@ -49,7 +50,7 @@ class Lineups:
         return "system withdrawn" if lineup in self.withdrawn and exclusion != "undone" else exclusion
 
 
-def iter_answers(study: Study, among: QuerySet[Judgement] | None = None) -> Iterator[Answer]:
+def iter_answers(study: Study, among: JudgementQuerySet | None = None) -> Iterator[Answer]:
     """Yield the study's answers, counted or not, in the order given. Judges appear under their pseudonyms."""
     stored = Judgement.objects.of(study) if among is None else among
     # Later answers are left out: they could belong to lineups that are added while this runs.

@@ -64,7 +64,7 @@ def lineup_progress(study: Study) -> list[LineupProgress]:
             a=lineup.names[0],
             b=lineup.names[-1],
             counted=counted.get(lineup.id, 0),
-            wanted=quotas.get(lineup.id, counted.get(lineup.id, 0)),
+            wanted=(quotas if lineup.id in quotas else counted).get(lineup.id, 0),
             identical=lineup.identical,
             settled=lineup.settled_at is not None,
             active=lineup.id in quotas,

@@ -11,13 +11,14 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet, TextField
+from django.db.models import TextField
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
 from evaluation.judging.observations import CHUNK, Lineups, chunks, load_texts
 from evaluation.judging.rules import asked_in
 from evaluation.models import Judgement, Study
+from evaluation.models.answers import JudgementQuerySet
 from regen_core import stats
 from regen_core.questions import Questionnaire
 from regen_core.questions.observations import Preferred, Scored
@@ -37,7 +38,7 @@ COLUMNS = list(dict.fromkeys(["id", "seconds", *(name for names in GROUPS.values
 
 
 def tabulate(
-    study: Study, among: QuerySet[Judgement] | None = None, reword: Callable[[str], str] = str
+    study: Study, among: JudgementQuerySet | None = None, reword: Callable[[str], str] = str
 ) -> tuple[stats.Judgements, stats.ScoreTable]:
     """Return the choices and the scores among the answers. `reword` gives each exclusion's reason."""
     asked = asked_in(study)
@@ -50,7 +51,7 @@ class _Answers:
     """Stored answers in the order given. `codes[group]` indexes `distinct[group]`."""
 
     def __init__(
-        self, study: Study, stored: QuerySet[Judgement], size: int, reword: Callable[[str], str]
+        self, study: Study, stored: JudgementQuerySet, size: int, reword: Callable[[str], str]
     ) -> None:
         self.study = study
         self._load(stored)
@@ -71,7 +72,7 @@ class _Answers:
         ]
         self.shown = np.array(shown, np.int64).reshape(len(shown), size)
 
-    def _load(self, stored: QuerySet[Judgement]) -> None:
+    def _load(self, stored: JudgementQuerySet) -> None:
         rows = stored.with_exclusions().annotate(written=Cast("values", TextField())).values_list(*COLUMNS)
         ids, seconds = array("q"), array("d")
         groups: dict[str, tuple[Any, array[int]]] = {group: (Codes(), array("q")) for group in GROUPS}

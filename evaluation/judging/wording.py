@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from functools import lru_cache
+from typing import Any
 
 from evaluation.config.study import StudyConfig
 from evaluation.models import FrozenWording, Study
@@ -39,4 +40,5 @@ def _launched(study_token: str) -> Catalogue:
         for id, each in today.strings.items()
         if isinstance(each, str) or today.plural == frozen.plural
     }
-    return Catalogue(**asdict(frozen) | {"strings": usable | frozen.strings})
+    fields: dict[str, Any] = asdict(frozen) | {"strings": usable | frozen.strings}
+    return Catalogue(**fields)

@@ -1,5 +1,7 @@
 """Any question about any number of outputs, step 2 of 3: fill the general columns from those for pairs."""
 
+from typing import Any
+
 from django.db import migrations
 from django.db.models import Case, F, Value, When
 from django.db.models.functions import JSONArray, JSONObject
@@ -7,8 +9,8 @@ from django.db.models.functions import JSONArray, JSONObject
 DISPLAY = ("noun", "show_source", "mark_differences", "language", "instructions")
 
 
-def fill(apps, schema_editor):
-    def rows(name):
+def fill(apps: Any, schema_editor: Any) -> None:
+    def rows(name: str) -> Any:
         return apps.get_model("evaluation", name)._base_manager
 
     for position, column in enumerate(("a_id", "b_id")):

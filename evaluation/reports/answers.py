@@ -76,7 +76,7 @@ def written_in(asked: Questionnaire) -> list[Question]:
     return [question for question in asked.questions if not analysed_as(question)]
 
 
-def _columns(asked: Questionnaire, questions: list[Question]) -> list[str]:
+def _columns(asked: Questionnaire, questions: Sequence[Question]) -> list[str]:
     """List the columns that these questions need. A study of one plain preference has `COLUMNS` alone."""
     criteria = [question.criterion() or {} for question in questions]
     choices = [each for each in criteria if each["kind"] == "preference"]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from itertools import combinations
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import Exists, OuterRef
 
@@ -61,7 +61,7 @@ def study_design(study: Study) -> Design:
         identical_items=sample.filter(~Exists(tasks)).count() if identical else 0,
         expected_order=[name for name in study.config.get("expected_order", []) if name in compared],
         alpha=stopping.alpha if stopping else Design.alpha,
-        status="finished" if status in FINISHED else status.value,
+        status="finished" if status in FINISHED else cast(Any, status.value),
         extended=study.extended,
         simulated=study.simulated,
         stopping=Stopping(judges=finished_judges(study), aim=stopping.aim, top=stopping.sought)

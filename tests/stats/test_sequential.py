@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit
 
 from regen_core.stats import Design, Judgement, Judgements, Stopping, analyse
-from regen_core.stats.preference.sequential import SequentialTest, settle, weigh_batches
+from regen_core.stats.preference.sequential import EARLY_SHARE, SequentialTest, settle, weigh_batches
 
 
 def batches(judges, choices, *, same_sentences=False):
@@ -79,3 +79,10 @@ def test_the_clustered_test_decides_only_at_the_planned_size_and_at_half_the_lev
     for design in ({"status": "running"}, {"status": "closed_early"}, {"extended": True}):
         early = pair(rows, 12, **design)
         assert (early["test"], early["verdict"]) == ("sequential", "no_difference_shown")
+
+
+def test_a_pair_stops_only_if_its_verdict_survives_the_correction_for_other_questions():
+    tests = [SequentialTest(p * EARLY_SHARE, 0, 0, 0) for p in (0.01, 0.02)]
+    assert settle(tests, 0.05) == [True, True]
+    assert settle(tests, 0.05, questions=2) == [True, False]  # 4 x 0.01, then 3 x 0.02
+    assert settle(tests, 0.05, questions=3) == [False, False]

@@ -18,6 +18,8 @@ from tests.studies.making import make
 
 pytestmark = pytest.mark.django_db
 
+# Those for clips and images refuse files of text; tests/showing has them.
+TEXT_PRESETS = {name: each for name, each in PRESETS.items() if each.display.format in ("text", "markdown")}
 FILES = {f"{name}.txt": f"{name} one\n{name} two\n" for name in ("a", "b", "c", "src")}
 RATING = {"key": "good", "kind": "rating", "text": "How good?"}
 WHY = {"key": "why", "kind": "text", "text": "Why?"}
@@ -51,7 +53,7 @@ def in_sight(admin, name):
     return not admin.page.xpath("//*[@hidden]//*[@name=$name]", name=name)
 
 
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize("name", TEXT_PRESETS)
 def test_each_goal_is_previewed_kept_by_the_editor_and_launched(admin, name):
     before = admin.start(FILES, goal=name).study.config
     assert asked(admin).questions == PRESETS[name].questions
@@ -63,7 +65,7 @@ def test_each_goal_is_previewed_kept_by_the_editor_and_launched(admin, name):
 
 def test_each_preset_can_replace_the_one_before_and_the_default_comes_back_whole(admin):
     first = admin.start(FILES).step("comparison").study.config
-    for name, preset in [*PRESETS.items(), ("fluency", PRESETS["fluency"])]:
+    for name, preset in [*TEXT_PRESETS.items(), ("fluency", PRESETS["fluency"])]:
         admin.press("Use it", preset=name)
         assert preset.questions[0].text in preview(admin)
     assert admin.press("Next").study.config == first

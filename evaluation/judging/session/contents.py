@@ -24,7 +24,7 @@ def prefilled_form(assignment: Assignment, asked: Questionnaire) -> Form:
     systems = list(Member.objects.filter(lineup__tasks=assignment.task_id).values_list("system", flat=True))
     outputs = Output.objects.filter(item=assignment.item_id, system__in=systems)
     details = dict(outputs.values_list("system", "details"))
-    form = {}
+    form: dict[str, list[str]] = {}
     for question in questions:
         value = [details[system]["prefill"][question.key] for system in arrange(systems, assignment.order)]
         fields = zip(question.fill(value, asked.size).items(), value, strict=True)

@@ -42,7 +42,9 @@ def settle_lineups(study: Study) -> None:
     if rules.stopping.has_aim:
         verdicts, wanted = _pursue_aim(study, rules.stopping, lineups, tests, pairs, len(systems))
     else:
-        verdicts = settle(tests, rules.stopping.alpha)
+        criteria = [question.criterion() for question in rules.questionnaire.questions]
+        tested = sum(bool(each and each["kind"] != "label") for each in criteria)
+        verdicts = settle(tests, rules.stopping.alpha, tested)
         wanted = [not settled for settled in verdicts]
     _hand_out_only(study, [lineup for lineup, is_wanted in zip(lineups, wanted, strict=True) if is_wanted])
     for lineup, test, settled in zip(lineups, tests, verdicts, strict=True):

@@ -14,7 +14,7 @@ class DurableStorage(FileSystemStorage):
         try:
             name = super()._save(name, content)  # type: ignore[misc]
             for path in (name, *Path(name).parents):
-                sync(Path(self.path(path)))
+                sync(Path(self.path(str(path))))
             sync(Path(self.location).parent)
         except OSError as error:
             if is_disk_full(error):

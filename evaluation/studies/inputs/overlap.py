@@ -57,7 +57,8 @@ class WordIndex:
     def compare(self, texts: Sequence[str]) -> Overlap:
         """Look up some of another column's rows, which should belong to the same sentences."""
         filled = [at for at in _single(texts, self._filled) if self._lengths[at]]
-        probes, at_home, misplaced = filled[:: math.ceil(len(filled) / PROBES) or 1], 0, {}
+        probes, at_home = filled[:: math.ceil(len(filled) / PROBES) or 1], 0
+        misplaced: dict[int, int] = {}
         for at in probes:
             cosines = self._cosines(_words(texts[at]))
             (best, most), (_, second) = [*cosines.most_common(2), (at, 0.0), (at, 0.0)][:2]

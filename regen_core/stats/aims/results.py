@@ -1,5 +1,7 @@
 """The `aim` of the results document, and what its answer means for verdicts and ranks."""
 
+from typing import Any
+
 import numpy as np
 
 from regen_core.stats.aims.choosing import Aim, Evidence
@@ -20,7 +22,8 @@ def settle_aim(question: Row, table: Judgements, design: Design) -> Row | None:
     aim, pairs = Aim(stopping.top, design.alpha), np.unique(table.pair)
     evidence = Evidence.of(sequential_test(table, stopping.judges, pairs), pairs, len(names))
     shown = aim.shown(evidence)
-    row = {"kind": stopping.aim, "top": aim.top, "settled": False, "p": None, "tiers": [], "unbeaten": []}
+    row: dict[str, Any] = {"kind": stopping.aim, "top": aim.top, "settled": False, "p": None}
+    row |= {"tiers": [], "unbeaten": []}
     if aim.top:
         row["unbeaten"] = [name for at, name in enumerate(names) if shown[:, at].sum() < aim.top]
     if (claims := aim.answer(shown)) is None:

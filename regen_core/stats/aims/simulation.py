@@ -93,4 +93,5 @@ class Field:
         tastes = rng.normal(0, self.population.judge_spread / np.sqrt(2), size)
         a_won = rng.random(len(a)) < expit(self.log_odds[a, b] + effects + tastes[a] - tastes[b])
         decisive = rng.random(len(a)) >= self.population.tie_rate
-        return np.bincount(np.where(a_won, a * size + b, b * size + a), decisive, size**2).reshape(size, size)
+        wins = np.bincount(np.where(a_won, a * size + b, b * size + a), decisive, size**2)
+        return wins.astype(float).reshape(size, size)

@@ -101,7 +101,7 @@ def read_rows(rows: Iterable[Mapping[str, Any]]) -> Tables:
 
     def choices() -> Iterator[Judgement]:
         for row in rows:
-            cells = {name: row.get(name) or "" for name in _SHARED}
+            cells: dict[str, Any] = {name: row.get(name) or "" for name in _SHARED}
             cells |= {"counted": row["counted"], "seconds": float(row["seconds"])}
             if row.get("choice"):
                 grade = None if row.get("grade") in (None, "") else float(row["grade"])

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 
@@ -74,9 +75,11 @@ def _criterion(frame: Frame, row: int) -> Criterion:
             return Criterion(key=key, kind="label", labels=[str(label) for label in points])
         if kind == "rating" and points == [None, 0]:
             return Criterion(key=key, lower_is_better=True)
-        if kind == "preference" or kind == "rating" or kind == "ranking":
+        if kind in ("preference", "rating", "ranking"):
             scale = (min(points) + 0, max(points) + 0) if points else None
-            return Criterion(key=key, kind=kind, scale=scale, lower_is_better=points != sorted(points))
+            return Criterion(
+                key=key, kind=cast(Any, kind), scale=scale, lower_is_better=points != sorted(points)
+            )
     except (ValueError, TypeError):
         pass
     cause = f"The {KIND} or the scale of “{key[:80]}” cannot be read."

@@ -92,7 +92,11 @@ def sequential_test(table: Judgements, finished: Sequence[str], pairs: Ints) -> 
     return tests
 
 
-def settle(tests: Sequence[SequentialTest], alpha: float = 0.05) -> list[bool]:
-    """Tell which of a study's pairs may stop, after Holm's correction across all of them."""
-    p: Floats = holm([min(1, test.p / EARLY_SHARE) for test in tests])
-    return (p <= alpha).tolist()
+def settle(tests: Sequence[SequentialTest], alpha: float = 0.05, questions: int = 1) -> list[bool]:
+    """Tell which of a study's pairs may stop, after Holm's correction across all of them.
+
+    The results also correct for the other `questions`, so a pair stops only if it wins whatever those show.
+    """
+    others = [1.0] * len(tests) * (questions - 1)
+    p: Floats = holm([*(min(1, test.p / EARLY_SHARE) for test in tests), *others])
+    return (p[: len(tests)] <= alpha).tolist()

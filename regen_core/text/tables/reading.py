@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import chain
 from pathlib import PurePath
+from typing import Any
 
 from regen_core.errors import InputError
 from regen_core.text.files import Source, TextFile, Upload, iter_bytes, join_blocks, name_of
@@ -39,7 +40,8 @@ def read_table(
     """
     stream = open_table(source, expect=expect, sheet=sheet, header=header, limits=limits)
     rows = list(stream.rows)
-    return Table(**vars(stream) | {"rows": rows})
+    fields: dict[str, Any] = vars(stream) | {"rows": rows}
+    return Table(**fields)
 
 
 def open_table(
