@@ -28,6 +28,7 @@ def settle_lineups(study: Study) -> None:
     """
     # SciPy loads only in studies that stop early, and then not until a judge finishes.
     from evaluation.judging.tabulation import tabulate
+    from regen_core.stats.common.design import Criterion, tests_a_pair
     from regen_core.stats.preference.sequential import sequential_test, settle
 
     rules, lineups = Rules.of(study), list(study.lineups.with_systems())
@@ -43,7 +44,7 @@ def settle_lineups(study: Study) -> None:
         verdicts, wanted = _pursue_aim(study, rules.stopping, lineups, tests, pairs, len(systems))
     else:
         criteria = [question.criterion() for question in rules.questionnaire.questions]
-        tested = sum(bool(each and each["kind"] != "label") for each in criteria)
+        tested = tests_a_pair([Criterion(**each) for each in criteria if each])
         verdicts = settle(tests, rules.stopping.alpha, tested)
         wanted = [not settled for settled in verdicts]
     _hand_out_only(study, [lineup for lineup, is_wanted in zip(lineups, wanted, strict=True) if is_wanted])

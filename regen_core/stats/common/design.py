@@ -43,6 +43,11 @@ class Criterion:
     """The options of a label question, in the order in which to list them."""
 
 
+def tests_a_pair(questions: Sequence[Criterion]) -> int:
+    """Count the most tests that these questions make of one pair of systems."""
+    return sum(len(each.labels) or 1 for each in questions) or 1
+
+
 @dataclass(frozen=True, kw_only=True)
 class Design:
     """Everything is optional: `Design()` suits a bare file of judgements."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from regen_core.stats.common.clustered import ClusteredShare, bound_weights, clustered_share
 from regen_core.stats.common.columns import Floats, Ints, Mask
-from regen_core.stats.common.design import Design
+from regen_core.stats.common.design import Design, tests_a_pair
 from regen_core.stats.common.figures import Row, figure, interval
 from regen_core.stats.common.verdicts import Claim, PairTests, explain_no_verdict
 from regen_core.stats.preference.sequential import EARLY_SHARE, sequential_test, settle
@@ -140,7 +140,7 @@ class _Conclusion:
 
 def _test_early(table: Judgements, counts: PairCounts, design: Design) -> _Early:
     tests = sequential_test(table, design.stopping.judges, counts.codes) if design.stopping else []
-    settled = settle(tests, design.alpha)
+    settled = settle(tests, design.alpha, tests_a_pair(design.questions))
     rows = [
         {"p": figure(test.p), "settled": stopped, "judges": test.judges, "answers": test.answers}
         for test, stopped in zip(tests, settled, strict=True)
