@@ -72,7 +72,7 @@ def get_study(request: HttpRequest, slug: str) -> StudyOut:
 
 @router.delete("/studies/{slug:slug}", response=_gives(None, 204), operation_id="delete")
 def delete(request: HttpRequest, slug: str, confirm: str = "") -> Status[None]:
-    """Delete a study. One that has judgements goes only if `confirm` is its slug."""
+    """Delete a study. One with judgements or unpaid participants goes only if `confirm` is its slug."""
     delete_study(_find(request, slug, whole=False), confirm)
     return Status(204, None)
 

@@ -26,7 +26,7 @@ CONFIG = {
 
 
 def create_demo(progress: Callable[[str, float], None]) -> Study:
-    """Trains the models and makes the study, with its generation queued."""
+    """Train the models and make the study, with its generation queued."""
     from evaluation.demo.text import split_speeches
     from regen_core.lm import train_models
 
@@ -41,7 +41,7 @@ def create_demo(progress: Callable[[str, float], None]) -> Study:
 
 
 def demo_password() -> str | None:
-    """The admin's generated password, or None if somebody has chosen another.
+    """Return the admin's generated password, or None if somebody has chosen another.
 
     It is kept in a file that only this user can read, so that a second run can print it again.
     """

@@ -24,12 +24,12 @@ def sentences_of(speech: str) -> Iterator[str]:
 
 
 def is_short(sentence: str) -> bool:
-    """Whether one counts words or tokens."""
+    """Tell whether a sentence's length is in range, counted both in words and in tokens."""
     return len(sentence.split()) >= LEAST_WORDS and len(tokenise(sentence)) <= MOST_WORDS
 
 
 def split_speeches() -> tuple[list[str], list[str]]:
-    """Sentences to train on, and short ones from other speeches that are not among them."""
+    """Return sentences to train on, and short ones from other speeches that are not among them."""
     speeches = sotu.fileids()
     held_out = [speech for speech in speeches if int(speech[:4]) >= FIRST_HELD_OUT_YEAR][::HELD_OUT_EVERY]
     training = [line for speech in speeches if speech not in held_out for line in sentences_of(speech)]

@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 
 def new_token() -> str:
-    """An unguessable part of a link. Hexadecimal, so that it can never spell a system's name."""
+    """Return an unguessable part of a link. Hexadecimal, so that it can never spell a system's name."""
     return secrets.token_hex(16)
 
 

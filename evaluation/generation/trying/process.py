@@ -25,7 +25,7 @@ class SolvingProcess:
         self._last_used = 0.0
 
     def ask(self, question: dict[str, Any], deadline: float) -> dict[str, Any]:
-        """The child's answer, or {"error": ...} if there is none by `deadline`, on the monotonic clock."""
+        """Return the child's answer, or {"error": ...} if none comes by the monotonic `deadline`."""
         if time.monotonic() >= deadline:
             return {"error": OVERRAN}
         process = self._running()

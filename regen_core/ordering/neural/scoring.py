@@ -155,7 +155,7 @@ class Scorer:
         return np.log(self._sums.max(2) / np.maximum(self._counts, 1e-9) + 1e-30)
 
     def _learn_rest(self, hypothesis: Hypothesis) -> None:
-        """A rare word's later tokens are far easier to guess in the right context than alone."""
+        """Learn the cost of a word's later tokens in context, where they are far easier to guess."""
         for form in hypothesis.forms[-1:]:
             if hypothesis.text.endswith(f" {self._forms[form].text}"):
                 prefixes = list(islice(self._prefixes[hypothesis].lineage(), self._lengths[form]))
