@@ -19,7 +19,7 @@ output_option = click.option(
 
 
 def save_output(chunks: Iterable[bytes], output: Path, filename: str, *, binary: bool) -> None:
-    """`output` is - for standard output, a file, or a folder in which to put `filename`."""
+    """Write to `output`: - for standard output, a file, or a folder in which to put `filename`."""
     if str(output) != "-":
         path = output / filename if output.is_dir() else output
         with streaming(path) as file:

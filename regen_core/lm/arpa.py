@@ -38,7 +38,7 @@ class ArpaHeader:
 
 
 def format_header(counts: Sequence[int], tokeniser: str | None) -> str:
-    """KenLM and SRILM both pass over a comment before the data."""
+    """Format the counts, after a comment, which KenLM and SRILM both pass over."""
     record = f"{_RECORD}{tokeniser}\n" if tokeniser else ""
     return record + "\\data\\\n" + "".join(f"ngram {n}={count}\n" for n, count in enumerate(counts, 1))
 

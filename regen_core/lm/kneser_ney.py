@@ -96,7 +96,10 @@ def estimate(tables: Sequence[Ngrams]) -> list[Estimate]:
 
 
 def _adjusted_counts(tables: Sequence[Ngrams], index: int) -> Ids:
-    """Below the highest order, an n-gram counts the distinct words before it, if any can stand there."""
+    """Return one order's adjusted counts.
+
+    Below the highest order, an n-gram counts the distinct words before it, if any can stand there.
+    """
     table = tables[index]
     if index == len(tables) - 1:
         return table.count
@@ -105,7 +108,7 @@ def _adjusted_counts(tables: Sequence[Ngrams], index: int) -> Ids:
 
 
 def _estimate_discounts(counts: Ids) -> Discounts | None:
-    """Chen and Goodman's equation 26, or None where the counts are too few or too odd for it."""
+    """Solve Chen and Goodman's equation 26, or return None if the counts are too few or too odd."""
     _, n1, n2, n3, n4 = np.bincount(np.minimum(counts, 5), minlength=5)[:5].tolist()
     if not (n1 and n2 and n3):
         return None

@@ -96,7 +96,7 @@ class LanguageModel:
 
 
 def score_keys(model: LanguageModel, keys: Iterable[str]) -> float:
-    """`model.score`, for words that have been through `model.key`."""
+    """Return `model.score`, for words that have been through `model.key`."""
     # KenLM's own total is kept in single precision, which makes equal orders differ.
     return float(sum(map(itemgetter(0), model.kenlm.full_scores(" ".join(keys)))))
 

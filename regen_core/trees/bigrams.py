@@ -25,7 +25,7 @@ class Bigrams:
         self._mass = self._contexts.total() + len(self._contexts) + 1
 
     def log10prob(self, before: str | None, after: str) -> float:
-        """`before` is None where what comes before is not known."""
+        """Score `after` following `before`, which is None if it is not known."""
         return math.log10(self._probability(before, after))
 
     def _probability(self, before: str | None, after: str) -> float:

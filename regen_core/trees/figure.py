@@ -25,7 +25,7 @@ def check_figure_path(path: Path) -> None:
 
 
 def plot_beams(scores: Sequence[Scores], model: str, path: Path) -> None:
-    """`scores` has an entry for each of `BEAMS`."""
+    """Plot BLEU and time against the beam. `scores` has an entry for each of `BEAMS`."""
     import matplotlib  # Slow to import.
     from matplotlib.figure import Figure
 

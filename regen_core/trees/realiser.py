@@ -90,7 +90,9 @@ def train_realiser(
     tags: str | None = None,
     progress: Callable[[str, float], None] | None = None,
 ) -> Realiser:
-    """`tags` is "upos" or "xpos"; by default XPOS if most words have one, as the paper used Penn's tags.
+    """Train a realiser on these trees.
+
+    `tags` is "upos" or "xpos"; by default XPOS if most words have one, as the paper used Penn's tags.
 
     `progress` is called with what is being done and the share of the job that is finished.
     """

@@ -54,7 +54,7 @@ def score_realiser(realiser: Realiser, trees: Sequence[Tree], *, beam: int = DEF
 
 
 def count_edits(words: Sequence[str], reference: Sequence[str]) -> int:
-    """Levenshtein distance, a row at a time, so that a sentence of thousands of words is no burden."""
+    """Return the Levenshtein distance, a row at a time, so that thousands of words are no burden."""
     wanted, steps = np.array(reference, dtype=object), np.arange(len(reference) + 1)
     row = steps
     for done, word in enumerate(words, 1):

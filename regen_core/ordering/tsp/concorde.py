@@ -16,7 +16,7 @@ ROUNDING_TOLERANCE = 0.005
 
 
 def prepare(model: LanguageModel) -> None:
-    """There is nothing to compile."""
+    """Do nothing, as there is nothing to compile."""
 
 
 def solve(problem: Problem, model: LanguageModel) -> Solution:

@@ -104,7 +104,7 @@ def _successors(problem: Problem, symbols: Symbols) -> Iterator[int]:
 
 
 def _pricer(problem: Problem, model: LanguageModel) -> Callable[[Symbols, int], float]:
-    """Equation 5: the step into `<s>` is free, and nothing before `<s>` is context."""
+    """Price steps by equation 5: the step into `<s>` is free, and nothing before `<s>` is context."""
     start = len(problem.units)
     spellings = [*problem.units, (), (END,)]
 

@@ -34,7 +34,7 @@ _WHOLE = 1_000_000  # maximum_flow takes whole numbers
 
 
 def prepare(model: LanguageModel) -> None:
-    """There is nothing to compile."""
+    """Do nothing, as there is nothing to compile."""
 
 
 def solve(problem: Problem, model: LanguageModel) -> Solution:
@@ -123,7 +123,7 @@ def _weak_cuts(between: Any) -> list[Districts]:
 
 @contextmanager
 def _silenced_stdout() -> Iterator[None]:
-    """Some versions of HiGHS print a debugging line whatever they are told, and results go to stdout."""
+    """Keep stdout for results: some versions of HiGHS print a debugging line whatever they are told."""
     sys.stdout.flush()
     saved = os.dup(1)
     try:

@@ -26,7 +26,7 @@ _CANDIDATE_FILE, _PENALTY_FILE = "p.cand", "p.pi"
 
 
 def prepare(model: LanguageModel) -> None:
-    """There is nothing to compile."""
+    """Do nothing, as there is nothing to compile."""
 
 
 def solve(problem: Problem, model: LanguageModel) -> Solution:
@@ -63,7 +63,10 @@ def _saved_tour(path: Path, nodes: int) -> list[int] | None:
 
 
 def _candidates(instance: Instance) -> str:
-    """Inside LKH each node has a twin, and an edge runs from its source to the twin of its target."""
+    """List LKH's candidate edges.
+
+    Inside LKH each node has a twin, and an edge runs from its source to the twin of its target.
+    """
     size = instance.nodes
     edges = [[(-1, (node + size) % (2 * size))] for node in range(2 * size)]
     for source, row in enumerate(instance.rows):

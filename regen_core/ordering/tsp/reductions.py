@@ -95,7 +95,7 @@ def reduce_graph(graph: Graph, reduction: str, *, symmetric: bool) -> Instance:
 
 
 def _round_weights(graph: Graph, ceiling: int) -> Instance:
-    """Whole-number weights, and a toll of at most `ceiling` that is more than the shortest tour's length."""
+    """Round the weights, with a toll of at most `ceiling` that exceeds the shortest tour's length."""
     scale = min(_MAX_SCALE, (ceiling - 3) / max(graph.guess_cost, 1e-9))
     toll = int(graph.guess_cost * scale) + 2
     weight = np.minimum(np.floor(graph.cost * scale), toll).astype(np.int64)
@@ -130,7 +130,7 @@ def _with_tolls(instance: Instance) -> Instance:
 
 
 def _dimitrijevic_saric(instance: Instance) -> Instance:
-    """Dimitrijević and Šarić (1997), as in the paper. Every vertex gets a copy.
+    """Reduce by Dimitrijević and Šarić (1997), as in the paper. Every vertex gets a copy.
 
     A tour enters a district at a vertex, goes round its ring, crosses to the copies, goes round
     those backwards, and so leaves from the copy of the vertex at which it came in.
@@ -148,7 +148,7 @@ def _dimitrijevic_saric(instance: Instance) -> Instance:
 
 
 def _noon_bean(instance: Instance) -> Instance:
-    """Noon and Bean's reduction, which needs no copies.
+    """Apply Noon and Bean's reduction, which needs no copies.
 
     A tour that enters a ring at a vertex ends at its predecessor, so the vertex's edges leave from there.
     """
@@ -158,7 +158,10 @@ def _noon_bean(instance: Instance) -> Instance:
 
 
 def _jonker_volgenant(instance: Instance) -> Instance:
-    """Jonker and Volgenant (1983). Edges arrive at a node and leave from its twin, which it joins freely."""
+    """Make the instance symmetric, by Jonker and Volgenant (1983).
+
+    Edges arrive at a node and leave from its twin, which it joins freely.
+    """
     twin, toll = instance.nodes, instance.toll
     node = np.arange(twin)
     doubled = replace(

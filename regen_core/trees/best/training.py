@@ -41,7 +41,10 @@ class Examples(NamedTuple):
 
 
 def collect_examples(nodes: Iterable[Node]) -> list[Examples]:
-    """`nodes` have their units in the original order. A very wide node keeps its outermost dependents."""
+    """Collect examples from nodes whose units are in the original order.
+
+    A very wide node keeps its outermost dependents.
+    """
     codes, places, each_end = defaultdict(list), defaultdict(list), (MAX_TRAINED_UNITS - 1) // 2
     for node in nodes:
         others = [index for index in range(len(node.units)) if index != node.head]
