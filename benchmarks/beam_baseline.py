@@ -8,7 +8,7 @@ import kenlm
 
 
 def beam_search(words: Sequence[str], scorer: kenlm.Model, width: int) -> list[str]:
-    """Ranks each prefix by its score plus the unigram scores of the words that are left."""
+    """Rank each prefix by its score plus the unigram scores of the words that are left."""
     start, empty = kenlm.State(), kenlm.State()
     scorer.BeginSentenceWrite(start)
     scorer.NullContextWrite(empty)

@@ -24,7 +24,7 @@ def time_compiling(cache: Path) -> float:
 
 
 def time_demo(folder: Path) -> float:
-    """Seconds until the demo prints its link."""
+    """Return the seconds until the demo prints its link."""
     env = {
         name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "CELERY_BROKER_URL")
     }

@@ -54,7 +54,7 @@ def site_of(folder: Path, checkout: Path | None) -> Site:
 
 @cache
 def launched(pairs: int, checkout: Path | None) -> tuple[tempfile.TemporaryDirectory[str], str]:
-    """A site that each round copies, and its judges' path."""
+    """Return a site that each round copies, and its judges' path."""
     folder = tempfile.TemporaryDirectory()
     return folder, site_of(Path(folder.name), checkout).launch(
         pairs // 3, judgements_per_pair=1, pairs_per_judge=1000

@@ -18,7 +18,7 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def load_4gram(corpus: str, arguments: argparse.Namespace) -> LanguageModel:
-    """Training is another process's work, so it adds nothing to this one's peak memory."""
+    """Load the 4-gram. Another process trains it, which adds nothing to this one's peak memory."""
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(arguments.models or scratch, f"{corpus}4.arpa")
         if not path.exists():

@@ -28,7 +28,7 @@ OVERRUN, GIGABYTES = 1.1, 2
 
 
 def measure(kind: str, words: list[str], model: LanguageModel, limit: float) -> None:
-    """Runs in a forked process, whose peak memory is the model's plus this one bag's."""
+    """Measure one bag. In a forked process, the peak memory is the model's plus this bag's."""
     started = time.perf_counter()
     found = order_bag(words, model, time_limit=limit, tokenised=True)
     seconds = time.perf_counter() - started

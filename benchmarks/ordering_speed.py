@@ -46,7 +46,7 @@ def alone(bags: Bags, model: LanguageModel) -> bool:
 
 
 def beside_beam(bags: Bags, model: LanguageModel) -> bool:
-    """The two take turns, a few bags at a time, so that a busy machine slows both alike."""
+    """Time the search and the beam by turns, so that a busy machine slows both alike."""
     found: list[Ordering] = []
     orders: list[list[str]] = []
     ours = theirs = 0.0
@@ -72,7 +72,7 @@ def beside_beam(bags: Bags, model: LanguageModel) -> bool:
 
 
 def beside_tsp(bags: Bags, model: LanguageModel, solver: str, limit: float) -> bool:
-    """A bag that the TSP solver fails to prove counts only for the time it spent, which flatters it."""
+    """Time the search beside a TSP solver, generously: an unproved bag counts only for the time spent."""
 
     def prove(bag: list[str]) -> float | None:
         try:

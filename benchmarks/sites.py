@@ -62,7 +62,7 @@ class Site:
         return int(self.query(f"SELECT count(*) FROM {rows}")[0][0])
 
     def create(self, config: Mapping[str, Any], files: Mapping[str, list[str]], launch: bool = True) -> str:
-        """Makes a study, and returns the judges' path."""
+        """Make a study, and return the judges' path."""
         for name, lines in files.items():
             (self.folder / name).write_text("\n".join(lines) + "\n", encoding="utf-8")
         (self.folder / "study.toml").write_text(tomli_w.dumps(config), encoding="utf-8")
@@ -70,7 +70,7 @@ class Site:
         return str(json.loads(made)["judge_path"])
 
     def launch(self, count: int, **config: Any) -> str:
-        """A study of three systems' made-up outputs, so three pairs a sentence. Unscreened unless told."""
+        """Launch a study of three made-up systems, so three pairs a sentence, unscreened by default."""
         names = ["a", "b", "c"]
         files = {f"{name}.txt": made_up_sentences(count, seed) for seed, name in enumerate(names)}
         defaults = {

@@ -26,7 +26,7 @@ def add_data_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def train(corpora: list[Path], order: int, output: Path) -> tuple[float, float]:
-    """The command's seconds, and its peak memory in gigabytes."""
+    """Return the command's seconds, and its peak memory in gigabytes."""
     command = [sys.executable, "-m", "evaluation.cli", "lm", "train", *map(str, corpora), "--tokenised"]
     started = time.perf_counter()
     with subprocess.Popen([*command, f"--order={order}", f"--output={output}"], stdout=sys.stderr) as process:

@@ -98,7 +98,7 @@ def print_row(name: str, scores: Scores) -> None:
 
 
 def print_ceiling(trees: Sequence[Tree]) -> None:
-    """What a model would score if it got every node right, given that subtrees stay in one piece."""
+    """Print the score of getting every node right, given that subtrees stay in one piece."""
     texts = [" ".join(projective(tree, list_children(tree.tokens), ROOT)) for tree in trees]
     originals = [" ".join(tree.words) for tree in trees]
     changed = sum(text != original for text, original in zip(texts, originals, strict=True))

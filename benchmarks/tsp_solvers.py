@@ -22,7 +22,7 @@ TOLERANCE = 0.01
 
 
 def measure(solver: str, bags: Sequence[list[str]], model: LanguageModel, limit: float) -> str:
-    """The cells of a row. A bag on which the solver failed counts only as a failure."""
+    """Return the cells of a row. A bag on which the solver failed counts only as a failure."""
     seconds, proved, reached = [], 0, 0
     for bag in bags:
         try:

@@ -17,7 +17,7 @@ CHUNKS = "SELECT finished_at FROM evaluation_job WHERE kind = 'generate' AND sta
 
 
 def rate(site: Site, workers: int, model: Path, sentences: list[str]) -> float:
-    """From the end of the eighth chunk, by when every worker has started and loaded the model."""
+    """Return the rate after the eighth chunk, by when every worker has loaded the model."""
     systems = [{"name": f"copy {number}", "lm": str(model)} for number in range(COPIES)]
     config = {"slug": "load", "sentences": {"file": "sentences.txt", "tokenised": True}, "systems": systems}
     site.create(config, {"sentences.txt": sentences}, launch=False)

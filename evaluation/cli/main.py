@@ -68,7 +68,7 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(__version__, prog_name="regen")
 def main() -> None:
-    """Blind pairwise human evaluation of text, with exact word ordering built in.
+    """Blind human evaluation of text, audio and images, with exact word ordering built in.
 
     Start with `regen demo`. Set REGEN_HOME to choose the folder that holds the site's data.
     """
