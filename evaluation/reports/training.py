@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from statistics import fmean
+from typing import Any
 
 from evaluation.judging.observations import analysed_as, compare_outputs, iter_answers
-from evaluation.models import Judgement, Study
+from evaluation.models import Judgement, Output, Study
 from regen_core.questions import Question, Questionnaire
-from regen_core.report.writers.rows import Cell, write_jsonl
+from regen_core.report.writers.rows import write_jsonl
+from regen_core.text.conversations import Turn, is_conversation, read_turns
 
 COLUMNS = (
     *("prompt", "chosen", "rejected", "margin", "chosen_votes", "rejected_votes", "ties", "mean_lead"),
@@ -24,10 +26,25 @@ def comparing_question(asked: Questionnaire) -> Question | None:
 def write_training(study: Study, question: Question) -> Iterator[bytes]:
     """Write a line for each two different outputs for an item, of which more judges preferred one."""
     flags = ["simulated"] * study.simulated
-    return write_jsonl([*COLUMNS, *flags], (row + [True] * len(flags) for row in _rows(study, question)))
+    rows = _rows(study, question)
+    if _has_conversations(study):
+        rows = ([*map(_messages, ("user", "assistant", "assistant"), row), *row[3:]] for row in rows)
+    return write_jsonl([*COLUMNS, *flags], (row + [True] * len(flags) for row in rows))
 
 
-def _rows(study: Study, question: Question) -> Iterator[list[Cell]]:
+def _has_conversations(study: Study) -> bool:
+    sources = study.items.filter(sampled=True, source__startswith="⟦").values_list("source", flat=True)
+    outputs = Output.objects.filter(system__study=study, text__startswith="⟦").values_list("text", flat=True)
+    return any(is_conversation(text) for texts in (sources, outputs) for text in texts.iterator())
+
+
+def _messages(speaker: str, text: str) -> list[dict[str, str]]:
+    """Return a text in TRL's conversational format. One that has no turns is all this speaker's."""
+    turns = read_turns(text) or [Turn(speaker, text)] * bool(text or speaker != "user")
+    return [{"role": role, "content": said} for role, said in turns]
+
+
+def _rows(study: Study, question: Question) -> Iterator[list[Any]]:
     votes: dict[tuple[str, tuple[str, str], tuple[str, str]], list[float]] = defaultdict(list)
     for answer in iter_answers(study, Judgement.objects.of(study).counted()):
         outputs = list(zip(answer.systems, answer.texts, strict=True))

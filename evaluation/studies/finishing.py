@@ -56,5 +56,10 @@ def _finish(study: Study, operation: str, actor: Any) -> None:
     remove_stray_files(study)
     if operation in (Operation.LAUNCH, Operation.EXTEND) and can_launch(study):
         launch_study(study, actor)
-    elif len(parse_config(study.config).systems) > 1:
+    elif _has_enough_systems(study):
         prepare_study(study)
+
+
+def _has_enough_systems(study: Study) -> bool:
+    config = parse_config(study.config)
+    return len(config.systems) >= min(config.questionnaire.size, 2)

@@ -175,6 +175,14 @@ class Question(Section):
         """Return the expected entry for a text with errors between these offsets."""
         raise NotImplementedError
 
+    def add_decoys(self, expected: Any, like: Sequence[Any], random: Random) -> Any:
+        """Return the expected value with made-up prefilled entries, each like one of these real ones."""
+        return expected
+
+    def decoys(self, expected: Any) -> Any:
+        """Return the value that `add_decoys` made for a gold question to start from."""
+        raise NotImplementedError
+
     def read_expected(self, cells: Sequence[str], size: int) -> Any:
         """Return the expected value typed in a gold file, a cell for each field, or raise `ValueError`."""
         raise ValueError(f"A {self.kind} question has no right answer. Leave its column out.")

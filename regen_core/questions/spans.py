@@ -1,7 +1,7 @@
 """The errors in each output, marked where they stand.
 
 A value is a list of errors for each place, each with the fields of a `Span`. An expected entry has the
-text's `length` and the `spans` that must be found, or is None where anything will do.
+text's `length`, the `spans` that must be found and any prefilled `decoys`, or is None where anything will do.
 
 A form sends four strings for each error, all under the field's name: where it is, its words, its severity
 and its category. Where is "start:end" or else which occurrence of the words is meant. A model sends one JSON
@@ -28,6 +28,8 @@ SEVERITIES = (phrase("minor"), phrase("major"))
 #: Sent for "It has no errors", so that an untouched text is no answer.
 NONE = "-"
 MOST_SPANS, MARKING_SECONDS = 200, 25
+#: Decoys cover this much of a text at most, so that what they leave does not point to its errors.
+DECOY_SHARE = 1 / 3
 UNMARKED = phrase("Please mark the errors, or say that the text has none.")
 NONE_AND_SOME = phrase("Please either remove the errors, or do not say that the text has none.")
 NOT_FOUND = phrase("Some of the words that you gave are not in the text. Please copy them exactly.")
@@ -159,6 +161,33 @@ class Spans(Question):
         spans = [Span(start, end, "major", quote=text[start:end])._asdict() for start, end in places]
         return {"length": len(text), "spans": spans}
 
+    def add_decoys(self, expected: list[Any], like: Sequence[Any], random: Random) -> list[Any]:
+        return [
+            wanted and wanted | {"decoys": self.imitate(self.text_at(place), wanted, like, random)}
+            for place, wanted in enumerate(expected)
+        ]
+
+    def imitate(self, text: str, wanted: dict[str, Any], like: Sequence[Any], random: Random) -> list[Any]:
+        """Move some output's prefilled errors to random words of this text, clear of its known errors."""
+        words = [(start, end) for start, end in find_words(text) if text[start].isalnum()]
+        taken, room, rows = _covered(wanted["spans"]), DECOY_SHARE * len(text), []
+        for span in (Span(**each) for each in random.choice(like)):
+            # A text that is known to be sound fails with a major error.
+            row = Row("", "", span.severity if wanted["spans"] else "minor", span.category)
+            size = max(sum(span.quote[start].isalnum() for start, _ in find_words(span.quote)), 1)
+            runs = [range(a[0], b[1]) for a, b in zip(words, words[size - 1 :], strict=False)]
+            runs = runs + [range(*word) for word in words] * (not any(len(run) <= room for run in runs))
+            if not span.covered:
+                rows.append(row)
+            elif free := [run for run in runs if len(run) <= room and taken.isdisjoint(run)]:
+                run = random.choice(free)
+                taken, room = taken | set(run), room - len(run)
+                rows.append(row._replace(where=f"{run.start}:{run.stop}"))
+        return self.mark(text, rows)
+
+    def decoys(self, expected: list[Any]) -> list[Any]:
+        return [(wanted or {}).get("decoys", []) for wanted in expected]
+
     def is_right(self, value: list[Any], expected: list[Any]) -> bool:
         return all(_finds(given, **wanted) for given, wanted in zip(value, expected, strict=True) if wanted)
 
@@ -233,16 +262,19 @@ def _read_reply(reply: str) -> list[Row]:
         raise ValueError(UNKNOWN) from None
 
 
-def _finds(given: list[Any], length: int, spans: list[Any]) -> bool:
+def _covered(spans: Sequence[Any]) -> set[int]:
+    return {at for span in spans for at in Span(**span).covered}
+
+
+def _finds(given: list[Any], length: int, spans: list[Any], decoys: Sequence[Any] = ()) -> bool:
     """Say whether each known error is marked, and at least twice as densely as the rest of the text.
 
     The text may have other errors, but marking all of it, or every other word, must not pass. One that is
-    known to have none passes without a major error.
+    known to have none passes without a major error. Keeping or removing a decoy makes no difference.
     """
     if not spans:
         return all(span["severity"] != "major" for span in given)
-    marked = {at for span in given for at in Span(**span).covered}
+    marked, inside = _covered(given), _covered([*spans, *decoys])
     known = [set(Span(**span).covered) for span in spans]
-    inside = set().union(*known)
     elsewhere = len(marked - inside) / max(length - len(inside), 1)
     return all(marked & each and len(marked & each) / len(each) >= 2 * elsewhere for each in known)

@@ -6,9 +6,9 @@ from string import ascii_lowercase
 
 from evaluation.config.study import StudyConfig
 from evaluation.judging.rules import Rules
-from evaluation.judging.screening.automatic_gold import SpareOutputs, automatic_gold
+from evaluation.judging.screening.automatic_gold import SpareOutputs, automatic_gold, gold_random
 from evaluation.judging.screening.planting import planted_gold
-from evaluation.models import Gold, Study
+from evaluation.models import Gold, Output, Study
 from regen_core.errors import InputError
 from regen_core.questions import Questionnaire, Values
 from regen_core.questions.orders import screen_orders
@@ -20,6 +20,7 @@ from regen_core.text.tables.messages import add_turns
 
 # A small pool lets each question meet enough judges to be flagged if it is unfair.
 LEAST_POOL, MOST_POOL = 40, 2000
+PREFILLS_READ = 2000
 
 
 def read_gold(source: Source, asked: Questionnaire) -> list[Gold]:
@@ -133,4 +134,17 @@ def make_gold(
         each.study = study
         if chats and each.source and not is_conversation(each.source):
             each.source = write_turns([Turn("user", each.source)])
+    add_decoys(study, config, gold)
     return gold
+
+
+def add_decoys(study: Study, config: StudyConfig, gold: list[Gold]) -> None:
+    """Give gold made-up prefilled answers where the outputs have real ones, or it would stand out."""
+    random = gold_random(study, config)
+    outputs = Output.objects.filter(system__study=study, details__has_key="prefill")
+    for question in (each for each in config.questions if each.file_names()):
+        details = outputs.order_by("item", "system").values_list("details", flat=True)[:PREFILLS_READ]
+        like = [each["prefill"][question.key] for each in details if question.key in each["prefill"]]
+        for each in gold:
+            if like and (expected := each.expected.get(question.key)):
+                each.expected[question.key] = question.about(each.contents).add_decoys(expected, like, random)

@@ -196,7 +196,7 @@ def screen_page(
     asked = rules.questionnaire
     if sent is None and (assignment.revision or assignment.state == Assignment.State.ANSWERED):
         sent = asked.fill(assignment.judgements.latest("revision").values)
-    prefilled = prefilled_form(assignment, asked) if sent is None else None
+    prefilled = prefilled_form(assignment, judge.study, asked) if sent is None else None
     if quiz := assignment.purpose == Assignment.Purpose.QUIZ:
         number, total = assignment.number, rules.quiz
     else:
