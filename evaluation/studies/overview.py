@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from django.conf import settings
+from django.db.models import Count, Q
 from django.http import HttpRequest
 
 from evaluation.generation.status import GenerationStatus, generation_status
@@ -10,7 +11,7 @@ from evaluation.judging.capacity import Shortfall, shortfall
 from evaluation.judging.pay.prolific import ENTRY_QUERY
 from evaluation.judging.progress import LineupProgress, Progress, study_progress
 from evaluation.judging.status import study_status
-from evaluation.models import Judge, Study
+from evaluation.models import Assignment, Judge, Study
 from evaluation.storage.holds import is_interrupted
 from evaluation.storage.proposed import proposed_systems
 
@@ -61,10 +62,13 @@ def site_address(request: HttpRequest) -> str:
 
 
 def panel_progress(study: Study) -> list[tuple[Judge, int]]:
-    """Return each member of the panel, with the number of screens that they are to answer."""
+    """Return each member of the panel, with how many screens they are to answer and have `answered`."""
     names = [" ".join(name.split()) for name in study.config.get("panel", [])]
-    screens = study.tasks.filter(active=True).count() if names else 0
-    return [(judge, screens) for judge in study.judges.filter(external_id__in=names).order_by("pk")]
+    screens = study.tasks.filter(active=True, quota__gt=0).count() if names else 0
+    # A withdrawn system's tasks are not active.
+    done = Q(assignments__state=Assignment.State.ANSWERED, assignments__task__active=True)
+    members = study.judges.filter(external_id__in=names).annotate(answered=Count("assignments", filter=done))
+    return [(judge, screens) for judge in members.order_by("pk")]
 
 
 def progress_rows(judging: Progress) -> list[LineupProgress]:

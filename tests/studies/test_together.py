@@ -10,7 +10,9 @@ from django.urls import reverse
 
 from evaluation.judging.rules import asked_in
 from evaluation.judging.screening.deck import expected_on_screen
+from evaluation.judging.screening.standing import erase_judge
 from evaluation.models import Study
+from evaluation.reports.bundle import export_toml
 from evaluation.reports.exports import export_study, lacking_exports
 from evaluation.reports.results import study_results
 from evaluation.studies.changes import clone_study
@@ -169,3 +171,19 @@ def test_an_interrupted_import_of_one_system_is_finished():
     study.refresh_from_db()
     finish_operation(study)
     assert study.systems.get().outputs.count() == 6
+
+
+def test_a_panels_progress_leaves_out_models_items_and_withdrawn_systems(admin_client):
+    study = study_of([RATING], systems="a", panel=["Ada"], items_for_people=2)
+    launch_study(study)
+    add_system(study, {"name": "late", "file": "late.txt"}, uploads({"late.txt": "\n".join(sentences(6))}))
+    answer_all(Visitor(path=study.judges.get().path), Random(0))
+    withdraw_system(study, "late", confirmed=True)
+    assert ">2 of 2<" in admin_client.get("/studies/s/progress/").text.split("</table>")[0]
+
+
+def test_erasing_a_panellist_takes_their_name_out_of_the_set_up():
+    launch_study(study := study_of([RATING], systems="a", panel=["Ada  Byron", "Alan Turing"]))
+    erase_judge(study.judges.get(external_id="Ada Byron"))
+    toml = b"".join(export_toml(Study.objects.get(), secrets=True).chunks)
+    assert b"Alan Turing" in toml and b"Byron" not in toml

@@ -109,5 +109,16 @@ def erase_judge(judge: Judge, actor: Any = None) -> None:
         release_seats(judge.assignments.filter(seat__isnull=False))
         study.events.filter(detail__startswith=f"{judge.pseudonym}: ").update(detail=judge.pseudonym)
         study.log("erased a judge", judge.pseudonym, actor)
+        forget_member(judge)
         judge.delete()
         review_stopping(study)
+
+
+def forget_member(judge: Judge) -> None:
+    """Put the judge's pseudonym in place of their name on the study's panel, if it is there."""
+    study = judge.study
+    names = study.config.get("panel", [])
+    panel = [judge.pseudonym if " ".join(name.split()) == judge.external_id else name for name in names]
+    if panel != names:
+        study.config |= {"panel": panel}
+        study.save(update_fields=["config"])
