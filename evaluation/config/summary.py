@@ -1,6 +1,7 @@
 """A configuration in plain words."""
 
-from evaluation.config.study import DEFAULT_ORDER, StudyConfig, SystemConfig, Texts
+from evaluation.config.study import StudyConfig
+from evaluation.config.systems import DEFAULT_ORDER, SystemConfig, Texts
 from regen_core.english import name_aim, plural
 from regen_core.questions import Question, Questionnaire
 from regen_core.questions.label import Label

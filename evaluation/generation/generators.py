@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from evaluation.config.study import DEFAULT_ORDER, SystemConfig
+from evaluation.config.systems import DEFAULT_ORDER, SystemConfig
 from evaluation.generation.neural import open_neural_model
 from evaluation.generation.training import corpus_model, tree_model, uploaded_model
 from evaluation.models import Item, Study, System

@@ -5,7 +5,8 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from evaluation.config.study import StudyConfig, SystemConfig, Texts, parse_config
+from evaluation.config.study import StudyConfig, parse_config
+from evaluation.config.systems import SystemConfig, Texts
 from evaluation.models import Study, System
 from regen_core.errors import InputError
 from regen_core.text.tables import is_table

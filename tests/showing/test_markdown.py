@@ -9,7 +9,8 @@ from random import Random
 import pytest
 
 from evaluation.config.presets import PRESETS
-from evaluation.config.study import Texts, parse_config
+from evaluation.config.study import parse_config
+from evaluation.config.systems import Texts
 from evaluation.judging.screening.scramble import Scrambler
 from evaluation.judging.session import display
 from evaluation.judging.session.markdown import render_markdown

@@ -7,8 +7,9 @@ from axe_playwright_python.sync_playwright import Axe
 from django.contrib.auth.models import User
 from playwright.sync_api import expect
 
-from evaluation.models import Study
+from evaluation.models import Assignment, Study
 from evaluation.studies.jobs.waiting import wait_for_jobs
+from tests.factories import right_choice
 from tests.studies.making import EXAMPLE
 
 pytestmark = [pytest.mark.browser, pytest.mark.django_db(transaction=True)]
@@ -68,7 +69,7 @@ def test_from_wmt_files_to_a_downloaded_table(page, browser, data):
 
     judge = browser.new_page()
     judge.goto(page.get_by_label("The link for judges").input_value())
-    assert judge_carefully(judge, (folder / "ref.A.en").read_text()) == 13
+    assert judge_carefully(judge) == 13
     expect(page.get_by_text("1 finished")).to_be_visible(timeout=PATIENCE)  # With no reload.
 
     press(page, "Results", "link")
@@ -83,15 +84,14 @@ def test_from_wmt_files_to_a_downloaded_table(page, browser, data):
             assert row[f"text_{side}"] == lines[int(row["item"]) - 1].strip()
 
 
-def judge_carefully(judge, references):
-    """Prefers a text that is one of the references, and returns the number of answers given."""
-    known, answers = "".join(filter(str.isalnum, references.lower())), 0
+def judge_carefully(judge):
+    """Answers gold rightly, and returns the number of answers given."""
+    answers = 0
     judge.get_by_role("button").first.click()
     while judge.wait_for_selector("#finished, #sentence-1").get_attribute("id") != "finished":
-        texts = [judge.inner_text(f"#sentence-{side}") for side in "12"]
-        second_is_sound = "".join(filter(str.isalnum, texts[1].lower())) in known
-        choice = "tie" if texts[0] == texts[1] else "2" if second_is_sound else "1"
         turn = judge.input_value(".choices [name=turn]")
+        shown = Assignment.objects.get(number=turn.split(".")[0])
+        choice = right_choice(shown) if shown.gold else "1"
         judge.click(f"[name=choice][value='{choice}']")
         judge.wait_for_selector(f".choices [name=turn][value='{turn}']", state="detached")
         answers += 1

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from evaluation.config.study import DEFAULT_ORDER, SystemConfig, parse_config
+from evaluation.config.study import parse_config
+from evaluation.config.systems import DEFAULT_ORDER, SystemConfig
 from evaluation.generation.training import find_corpus_model
 from evaluation.generation.trying.process import SolvingProcess
 from evaluation.models import Study, StudyFile

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from evaluation.config import limits
-from evaluation.config.study import StudyConfig, Texts, parse_config
+from evaluation.config.study import StudyConfig, parse_config
+from evaluation.config.systems import Texts
 from evaluation.studies.drafts.revising import Revision
 from evaluation.studies.inputs.materials import table_layout
 from evaluation.studies.inputs.texts import Reader, spelling

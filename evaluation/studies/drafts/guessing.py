@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from evaluation.config.study import Texts
+from evaluation.config.systems import Texts
 from evaluation.studies.drafts.columns import SENTENCE_KEYS, apply_roles, guess_roles
 from evaluation.studies.drafts.revising import Revision
 from evaluation.studies.inputs.texts import Reader

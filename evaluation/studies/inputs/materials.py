@@ -8,7 +8,8 @@ from functools import partial
 
 from evaluation.config import limits
 from evaluation.config.mistakes import ConfigError
-from evaluation.config.study import StudyConfig, SystemConfig, Texts
+from evaluation.config.study import StudyConfig
+from evaluation.config.systems import SystemConfig, Texts
 from evaluation.judging.screening.gold import read_gold
 from evaluation.storage.files import Files
 from evaluation.studies.inputs.joining import Join, Joined

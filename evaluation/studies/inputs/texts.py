@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from evaluation.config import limits
 from evaluation.config.mistakes import suggest
-from evaluation.config.study import Texts
+from evaluation.config.systems import Texts
 from evaluation.storage.files import Files
 from evaluation.studies.inputs.titles import (
     Role,

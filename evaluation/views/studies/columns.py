@@ -6,7 +6,8 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from evaluation.config.study import Texts, parse_config
+from evaluation.config.study import parse_config
+from evaluation.config.systems import Texts
 from evaluation.models import Study
 from evaluation.storage.files import open_files, unused_files
 from evaluation.studies.drafts.columns import LABELS, SENTENCE_KEYS, apply_roles, current_roles, guess_roles

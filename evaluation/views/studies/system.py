@@ -3,7 +3,8 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from evaluation.config.study import SystemConfig, parse_config
+from evaluation.config.study import parse_config
+from evaluation.config.systems import SystemConfig
 from evaluation.models import Study
 from evaluation.site.access import manages_study
 from evaluation.storage.files import free_name

@@ -5,8 +5,8 @@ from typing import Any
 from django import forms
 
 from evaluation.config.presets import DEFAULT, PRESETS
-from evaluation.config.study import Texts
 from evaluation.config.summary import describe_texts
+from evaluation.config.systems import Texts
 from evaluation.models import Study
 from evaluation.studies.drafts.columns import SENTENCE_KEYS, release_role
 from evaluation.studies.drafts.guessing import has_several_texts, kind_of, use_file

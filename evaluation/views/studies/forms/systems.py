@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from django import forms
 
 from evaluation.config.mistakes import ConfigError
-from evaluation.config.study import DEFAULT_ORDER, SystemConfig
+from evaluation.config.systems import DEFAULT_ORDER, SystemConfig
 from evaluation.models import Study
 from evaluation.studies.drafts.guessing import add_files, kind_of, name_systems
 from evaluation.studies.drafts.revising import Revision, is_called
