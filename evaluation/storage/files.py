@@ -11,7 +11,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from evaluation.models import Job, Study, StudyFile
+from evaluation.models import Job, Study, StudyFile, System
 from evaluation.models.studies import stored_path, stored_prefix
 from evaluation.storage.proposed import working_config
 from regen_core.text.files import Source, Upload
@@ -87,7 +87,11 @@ def _release(path: str) -> None:
 
 def unused_files(study: Study) -> list[StudyFile]:
     used = working_config(study).file_kinds()
-    return list(study.files.exclude(name__in=used).exclude(kind=StudyFile.TRAINED).order_by("pk"))
+    unused = study.files.exclude(name__in=used).exclude(kind=StudyFile.TRAINED)
+    if System.with_withdrawn.filter(study=study, status=System.Status.WITHDRAWN).exists():
+        # Its answers are kept, and its clips or images are only in its zip.
+        unused = unused.exclude(name__iendswith=".zip")
+    return list(unused.order_by("pk"))
 
 
 def remove_stray_files(study: Study) -> None:

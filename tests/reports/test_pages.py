@@ -84,7 +84,8 @@ def test_the_example_is_public_and_labelled_as_the_papers(client):
 def test_every_link_on_the_downloads_page_gives_a_file(researcher):
     links = set(re.findall(r'href="(/studies/test/downloads/[^"]+)"', researcher.get(DOWNLOADS).text))
     assert links == {
-        f"{DOWNLOADS}{format}/" for format in EXPORTS.keys() - {"scores", "comments", "model-answers"}
+        f"{DOWNLOADS}{format}/"
+        for format in EXPORTS.keys() - {"scores", "comments", "spans", "model-answers"}
     }
     for link in links:
         response = researcher.get(link)

@@ -7,15 +7,18 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
+from evaluation.models import Output
 from evaluation.reports.archive import archive_files
 from evaluation.reports.bundle import study_bundle
 from evaluation.reports.disclosure import PUBLIC
-from evaluation.storage.media import media_path
+from evaluation.storage.media import media_path, media_zips, read_file
 from evaluation.studies.creation import create_study
+from evaluation.studies.extending import add_system, withdraw_system
 from evaluation.studies.inputs.loading import load_study, open_bundle
 from evaluation.studies.launch import launch_study
 from regen_core.errors import InputError
 from regen_core.text import media
+from regen_core.text.files import Upload
 from tests.factories import Visitor
 from tests.showing.making import SYSTEMS, clip, image, launched, recordings, zipped
 from tests.studies.admin import attach
@@ -162,3 +165,17 @@ def test_set_up_takes_a_zip_for_each_system_and_review_plays_them(admin_client, 
     assert review.context["config"].names == ["reference", "new"]
     address = re.search(r'<audio [^>]*src="([^"]+)"', review.text)[1]
     assert admin_client.get(address).content == clip(0)
+
+
+def test_a_withdrawn_system_keeps_the_clips_that_judges_heard():
+    study = listening()
+    clips = {f"take{at}.wav": clip(100 + at) for at in (1, 2, 3)}
+    add_system(
+        study,
+        {"name": "late", "file": "late.zip"},
+        {"late.zip": Upload("late.zip", io.BytesIO(zipped(clips)))},
+    )
+    heard = Output.objects.filter(system__name="late").first().text
+    Visitor(study).work()
+    withdraw_system(study, "late", confirmed=True)
+    assert read_file(media_zips(study), heard) in clips.values()

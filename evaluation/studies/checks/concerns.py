@@ -214,7 +214,8 @@ def check_language(config: StudyConfig) -> Iterator[Concern]:
     if catalogue.model_translated:
         message = (
             f"The {name} of judges' pages is model-translated. Have a fluent speaker read it: {command} "
-            "lists it, and [wording] in study.toml replaces any string. Your own wording is shown as it is."
+            "lists it, and [wording] in study.toml replaces any string. Your own wording is shown as it is, "
+            "unless it is exactly one of those strings."
         )
         yield Concern("language", message, "comparison")
     elif not shipped_for(catalogue.language) and (left := catalogue.strings.keys() - config.wording.keys()):
