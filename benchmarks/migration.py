@@ -72,12 +72,12 @@ def measure(judgements: int) -> None:
     executor.migrate([first])
     seed_rows(executor.loader.project_state(first).apps)
     fill(connection, judgements)
-    started, processor = time.perf_counter(), time.process_time()
+    started = time.perf_counter()
     migrate()
-    seconds, processor = time.perf_counter() - started, time.process_time() - processor
-    swapped = Judgement.objects.filter(assignment__order="10", values={"choice": "1"}).count()
-    assert swapped == judgements // 2
-    print(f"{judgements:,} judgements on {connection.vendor}: {seconds:.0f} s ({processor:.0f} s of it here)")
+    seconds = time.perf_counter() - started
+    swapped = Judgement.objects.filter(assignment__order="10").values_list("values", flat=True)
+    assert sum(values == {"choice": "1"} for values in swapped) == judgements // 2
+    print(f"{judgements:,} judgements on {connection.vendor}: {seconds:.0f} s")
 
 
 def main() -> None:

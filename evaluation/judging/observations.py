@@ -57,8 +57,8 @@ def iter_answers(study: Study, among: JudgementQuerySet | None = None) -> Iterat
     if (last := stored.aggregate(last=Max("id"))["last"]) is None:
         return
     lineups, gold = Lineups(study), study.gold.in_bulk()
-    keys = dict(study.items.filter(sampled=True).values_list("id", "key"))
-    documents = dict(study.items.filter(sampled=True, document__gt="").values_list("id", "document"))
+    sample = study.items.filter(sampled=True).values_list("id", "key", "document")
+    keys, documents = {pk: key for pk, key, _ in sample}, {pk: document for pk, _, document in sample}
     # Each text is fetched once, when its item is first met, and shared by the answers that repeat it.
     texts: dict[int, dict[str, str]] = {}
     rows = (
