@@ -2,8 +2,9 @@
 
 import math
 import secrets
+from copy import deepcopy
 from functools import cache
-from typing import Literal, Self, get_args
+from typing import Any, Literal, Self, get_args
 
 from evaluation.config.options import EndingName, Recruiting, Screening, Stopping
 from evaluation.config.study import StudyConfig, parse_config
@@ -28,6 +29,8 @@ QUIZ_TRIES = 2
 
 #: The regular pairs that one judge may answer.
 Cap = int | Literal["all"]
+
+_validated: dict[int, tuple[dict[str, Any], "Rules"]] = {}
 
 
 @cache
@@ -67,8 +70,12 @@ class Rules(Section):
     panel: int = 0
 
     @classmethod
-    def of(cls, study: Study) -> Self:
-        return cls.model_validate(study.rules)
+    def of(cls, study: Study) -> "Rules":
+        """Return the study's rules. Each answer needs them, so they are validated only when they change."""
+        stored, rules = _validated.get(study.pk, (None, None))
+        if rules is None or stored != study.rules:
+            _validated[study.pk] = deepcopy(study.rules), (rules := cls.model_validate(study.rules))
+        return rules
 
     @classmethod
     def derive(cls, config: StudyConfig, tasks: int, gold: int) -> Self:

@@ -1,7 +1,10 @@
 """A judge's pages as HTML. They are Jinja templates, since Django's take several times longer to run."""
 
+import re
+from collections.abc import Callable, MutableMapping
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from django.templatetags.static import static
 from django.utils.html import format_html
@@ -13,10 +16,30 @@ from evaluation.judging.session.pages import Page
 from regen_core.languages import Catalogue
 
 PACKAGE = Path(__file__).parents[2]
-# A wheel carries the templates inside the package.
-TEMPLATES = FileSystemLoader([PACKAGE / "templates", PACKAGE.parent / "templates"])
+INCLUDE = re.compile(r'{% include "([^"]+)" %}')
 
-JINJA = Environment(loader=TEMPLATES, autoescape=True, auto_reload=False)
+
+class Inlining(FileSystemLoader):
+    """Pastes in each template that is included by name, since every include costs a copy of the context."""
+
+    def get_source(self, environment: Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
+        def pasted(found: re.Match[str]) -> str:
+            source = self.get_source(environment, found[1])[0].removesuffix("\n")
+            return f"{{% with %}}{source}{{% endwith %}}"
+
+        source, path, is_current = super().get_source(environment, template)
+        return INCLUDE.sub(pasted, source), path, is_current
+
+
+class Pages(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
+        """Return a plain dict: Jinja's own chain of them is slow to copy for each page."""
+        return {**self.globals, **(d or {})}
+
+
+# A wheel carries the templates inside the package.
+TEMPLATES = Inlining([PACKAGE / "templates", PACKAGE.parent / "templates"])
+JINJA = Pages(loader=TEMPLATES, autoescape=True, auto_reload=False, cache_size=-1)
 JINJA.globals["static"] = cache(static)
 JINJA.filters["markdown"] = render_markdown
 
