@@ -77,9 +77,7 @@ def select(model: type[M], clauses: str, *values: Any, defer: str = "") -> list[
 
 def insert(instance: M) -> M:
     names = reader_of(type(instance), "id").names
-    marks = ", ".join(["%s"] * len(names))
-    sql = f"INSERT INTO {instance._meta.db_table} ({', '.join(quoted(names))}) VALUES ({marks}) RETURNING id"
-    [(instance.pk,)] = execute(sql, *values_of(instance, names))
+    [(instance.pk,)] = execute(insert_statement(type(instance)), *values_of(instance, names))
     return mark_stored(instance)
 
 
@@ -97,8 +95,19 @@ def insert_many(model: type[Model], columns: Sequence[str], rows: Iterable[Seque
 
 
 def update(instance: Model, *columns: str) -> None:
-    sql = f"UPDATE {instance._meta.db_table} SET {' = %s, '.join(quoted(columns))} = %s WHERE id = %s"
-    execute(sql, *values_of(instance, columns), instance.pk)
+    execute(update_statement(type(instance), columns), *values_of(instance, columns), instance.pk)
+
+
+@cache
+def insert_statement(model: type[Model]) -> str:
+    names = quoted(reader_of(model, "id").names)
+    marks = ", ".join(["%s"] * len(names))
+    return f"INSERT INTO {model._meta.db_table} ({', '.join(names)}) VALUES ({marks}) RETURNING id"
+
+
+@cache
+def update_statement(model: type[Model], columns: tuple[str, ...]) -> str:
+    return f"UPDATE {model._meta.db_table} SET {' = %s, '.join(quoted(columns))} = %s WHERE id = %s"
 
 
 def quoted(columns: Iterable[str]) -> list[str]:
