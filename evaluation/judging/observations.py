@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import combinations, islice
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from django.db.models import Max
 
 from evaluation.models import Assignment, Judgement, Member, Output, Study, System
 from evaluation.models.answers import JudgementQuerySet
+from regen_core.batching import batched
 from regen_core.questions import Question, Questionnaire, Values
 from regen_core.questions.observations import Observation, Preferred, Scored
 from regen_core.questions.orders import arrange
@@ -57,8 +58,7 @@ def iter_answers(study: Study, among: JudgementQuerySet | None = None) -> Iterat
     if (last := stored.aggregate(last=Max("id"))["last"]) is None:
         return
     lineups, gold = Lineups(study), study.gold.in_bulk()
-    sample = study.items.filter(sampled=True).values_list("id", "key", "document")
-    keys, documents = {pk: key for pk, key, _ in sample}, {pk: document for pk, _, document in sample}
+    keys, documents = load_sample(study)
     # Each text is fetched once, when its item is first met, and shared by the answers that repeat it.
     texts: dict[int, dict[str, str]] = {}
     rows = (
@@ -70,7 +70,7 @@ def iter_answers(study: Study, among: JudgementQuerySet | None = None) -> Iterat
             *(f"assignment__{name}" for name in ("purpose", "order", "task__lineup", "gold", "item")),
         )
     )
-    for chunk in chunks(rows.iterator(CHUNK)):
+    for chunk in batched(rows.iterator(CHUNK), CHUNK):
         texts |= load_texts(study, {row[-1] for row in chunk if row[-1] and row[-1] not in texts})
         for values, counts, reason, at, seconds, judge, purpose, order, lineup, card, item in chunk:
             if purpose == Assignment.Purpose.REGULAR:
@@ -83,16 +83,16 @@ def iter_answers(study: Study, among: JudgementQuerySet | None = None) -> Iterat
             yield Answer(judge, key, systems, shown, values, *standing, documents.get(item, ""))
 
 
-def chunks(rows: Iterable[Any]) -> Iterator[list[Any]]:
-    remaining = iter(rows)
-    while chunk := list(islice(remaining, CHUNK)):
-        yield chunk
+def load_sample(study: Study) -> tuple[dict[int, str], dict[int, str]]:
+    """Return the sampled items' keys, and their documents, by the item's id."""
+    sample = study.items.filter(sampled=True).values_list("id", "key", "document")
+    return {pk: key for pk, key, _ in sample}, {pk: document for pk, _, document in sample}
 
 
 def load_texts(study: Study, items: Iterable[int]) -> dict[int, dict[str, str]]:
     """Return the outputs for some items, by the item's id and the system's name."""
     texts: dict[int, dict[str, str]] = defaultdict(dict)
-    for chunk in chunks(items):
+    for chunk in batched(items, CHUNK):
         outputs = Output.objects.filter(item__in=chunk, system__study=study)
         for item, system, text in outputs.values_list("item", "system__name", "text"):
             texts[item][system] = text

@@ -15,11 +15,12 @@ from django.db.models import TextField
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
-from evaluation.judging.observations import CHUNK, Lineups, chunks, load_texts
+from evaluation.judging.observations import CHUNK, Lineups, load_sample, load_texts
 from evaluation.judging.rules import asked_in
 from evaluation.models import Judgement, Study
 from evaluation.models.answers import JudgementQuerySet
 from regen_core import stats
+from regen_core.batching import batched
 from regen_core.questions import Questionnaire
 from regen_core.questions.observations import Preferred, Scored
 from regen_core.questions.orders import arrange
@@ -57,10 +58,9 @@ class _Answers:
         self._load(stored)
         lineups, gold = Lineups(study), study.gold.in_bulk()
         judges = dict(study.judges.values_list("id", "pseudonym"))
-        keys = dict(study.items.filter(sampled=True).values_list("id", "key"))
+        keys, documents = load_sample(study)
         self.judges = [judges.get(judge, "") for (judge,) in self.distinct["judge"]]
         self.items = [gold[card].key if card else keys[item] for item, card in self.distinct["item"]]
-        documents = dict(study.items.filter(sampled=True, document__gt="").values_list("id", "document"))
         self.documents = [documents.get(item, "") for item, _ in self.distinct["item"]]
         standings, self.systems = self.distinct["standing"], Codes()
         self.reasons = [reword(lineups.reason(lineup, reason)) for _, reason, lineup in standings]
@@ -76,7 +76,7 @@ class _Answers:
         rows = stored.with_exclusions().annotate(written=Cast("values", TextField())).values_list(*COLUMNS)
         ids, seconds = array("q"), array("d")
         groups: dict[str, tuple[Any, array[int]]] = {group: (Codes(), array("q")) for group in GROUPS}
-        for chunk in chunks(rows.order_by().iterator(CHUNK)):
+        for chunk in batched(rows.order_by().iterator(CHUNK), CHUNK):
             columns = dict(zip(COLUMNS, zip(*chunk, strict=True), strict=True))
             ids.extend(columns["id"])
             seconds.extend(columns["seconds"])
@@ -116,7 +116,7 @@ class _Answers:
         """Return `measure_text` of each item's output by each system; zeros for gold."""
         rows = {item: at for at, (item, card) in enumerate(self.distinct["item"]) if not card}
         sizes = np.zeros((len(self.items), len(self.systems), 3), np.int32)
-        for chunk in chunks(rows):
+        for chunk in batched(rows, CHUNK):
             for item, texts in load_texts(self.study, chunk).items():
                 sizes[rows[item]] = [measure_text(texts.get(system)) for system in self.systems]
         return sizes

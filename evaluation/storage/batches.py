@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any
 
 from django.db import connection, transaction
@@ -12,6 +11,7 @@ from django.db.models import Model, QuerySet
 from evaluation.models import Study
 from evaluation.models.rows import insert_many
 from evaluation.storage.holds import renew_hold
+from regen_core.batching import batched
 
 BATCH = 1000
 LONGEST_PAUSE = 0.05
@@ -44,7 +44,7 @@ def insert_rows(
     ]
     names = [*columns, *(each.attname for each in others)]
     whole_rows = ((*row, *rest) for row in rows)
-    while batch := list(islice(whole_rows, BATCH)):
+    for batch in batched(whole_rows, BATCH):
         with brief_transaction(study):
             insert_many(model, names, batch)
 

@@ -4,15 +4,14 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
-from typing import TypeVar
+from itertools import chain
 
+from regen_core.batching import batched
 from regen_core.text.spreadsheet import escape_cell
 
 __all__ = ["COLUMNS", "Cell", "write_csv", "write_jsonl"]
 
 Cell = str | bool | int | float | None
-T = TypeVar("T")
 BATCH = 500
 
 
@@ -23,15 +22,9 @@ COLUMNS = (
 )
 
 
-def batches(rows: Iterable[T]) -> Iterator[list[T]]:
-    remaining = iter(rows)
-    while batch := list(islice(remaining, BATCH)):
-        yield batch
-
-
 def write_csv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
     """Write UTF-8 with no byte-order mark, so that a script finds the first column under its name."""
-    for batch in batches(chain([header], rows)):
+    for batch in batched(chain([header], rows), BATCH):
         buffer = io.StringIO()
         csv.writer(buffer).writerows(map(_csv_cell, row) for row in batch)
         yield buffer.getvalue().encode()
@@ -45,7 +38,7 @@ def _csv_cell(cell: Cell) -> Cell:
 
 def write_jsonl(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
     encode = json.JSONEncoder(ensure_ascii=False).encode
-    for batch in batches(rows):
+    for batch in batched(rows, BATCH):
         lines = "".join(encode(dict(zip(header, row, strict=True))) + "\n" for row in batch)
         # JSON allows these unescaped, but readers such as Python's splitlines would end the line there.
         for separator in "\x85\u2028\u2029":

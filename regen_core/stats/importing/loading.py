@@ -10,6 +10,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from regen_core.batching import batched
 from regen_core.errors import InputError
 from regen_core.stats.common.columns import Codes
 from regen_core.stats.importing.frame import Column, Frame
@@ -50,7 +51,7 @@ def _load_from_pipe(source: Upload, options: ImportOptions, limits: Limits) -> F
 
 def _collect(table: TableStream) -> Frame:
     lines, parts = array("q"), [(Codes(), array("i")) for _ in table.header]
-    while batch := list(islice(table.rows, _BATCH)):
+    for batch in batched(table.rows, _BATCH):
         lines.extend([line for line, _ in batch])
         for (values, codes), cells in zip(parts, zip(*[row for _, row in batch], strict=True), strict=True):
             codes.extend(map(values.__getitem__, cells))
