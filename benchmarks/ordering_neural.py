@@ -1,7 +1,7 @@
 """BLEU against time for the neural orderer, on NTREX sentences of 5-20 words.
 
-The targets are for every tenth sentence, with GPT-2 small and the default budget. `--tuning N` uses N others.
-Times are processor seconds on one thread, which other work on the machine disturbs least.
+The targets are for every tenth sentence, with GPT-2 small and the default budget, on two idle cores.
+`--tuning N` uses N others. On a busy machine, compare the processor seconds of `--threads 1`.
 """
 
 import json
@@ -17,14 +17,14 @@ from regen_core.lm import LanguageModel
 from regen_core.ordering import DEFAULT_NEURAL_BUDGET, load_neural_model, order_bag
 from regen_core.text.bleu import score_bleu
 
-GPT2 = "openai-community/gpt2"
-LARGE_BLEU, SMALL_GAIN, PROCESSOR_SECONDS = 68, 20, 2 * 3
+GPT2, WORDS = "openai-community/gpt2", [5, 20]
+LARGE_BLEU, SMALL_GAIN, SECONDS = 68, 20, 3
 
 Run = dict[str, Any]
 
 
-def choose_sentences(data: Path, tuning: int | None) -> list[list[str]]:
-    sentences = read_sentences(data, 5, 20)
+def choose_sentences(data: Path, tuning: int | None, words: Sequence[int]) -> list[list[str]]:
+    sentences = read_sentences(data, *words)
     if tuning is None:
         return sentences[9::10]
     others = [words for index, words in enumerate(sentences) if index % 10 not in (0, 9)]
@@ -32,18 +32,19 @@ def choose_sentences(data: Path, tuning: int | None) -> list[list[str]]:
 
 
 def measure(sentences: Sequence[list[str]], model: LanguageModel, **options: Any) -> Run:
-    started = time.process_time()
+    clocks = {"seconds": time.perf_counter, "processor_seconds": time.process_time}
+    started = {name: clock() for name, clock in clocks.items()}
     # With a limit this long, the budget alone ends each search, however busy the machine is.
     found = [order_bag(words, model, tokenised=True, time_limit=1e6, **options).words for words in sentences]
-    seconds = (time.process_time() - started) / len(sentences)
+    times = {name: round((clock() - started[name]) / len(found), 4) for name, clock in clocks.items()}
     bleu = score_bleu(list(map(" ".join, found)), list(map(" ".join, sentences))).bleu
     restored = sum(ours == theirs for ours, theirs in zip(found, sentences, strict=True))
-    return {"bags": len(found), "bleu": round(bleu, 2), "restored": restored, "seconds": round(seconds, 4)}
+    return {"bags": len(found), "bleu": round(bleu, 2), "restored": restored, **times}
 
 
 def misses_target(run: Run, alone: Run) -> bool:
     least = LARGE_BLEU if run["corpus"] == "large" else alone["bleu"] + SMALL_GAIN
-    return run["bleu"] < least or run["seconds"] > PROCESSOR_SECONDS
+    return run["bleu"] < least or run["seconds"] > SECONDS
 
 
 def plot(runs: Sequence[Run], path: Path) -> None:
@@ -57,7 +58,7 @@ def plot(runs: Sequence[Run], path: Path) -> None:
     figure = Figure(figsize=(6.5, 4), layout="constrained")
     axes = figure.subplots()
     for label, group in groupby(sorted(runs, key=lambda run: (series(run), run["budget"])), series):
-        points = {run["budget"]: (run["seconds"], run["bleu"]) for run in group}
+        points = {run["budget"]: (run["processor_seconds"], run["bleu"]) for run in group}
         axes.plot(*zip(*points.values(), strict=True), "o-", label=label)
         for budget, point in points.items():
             axes.annotate(str(budget or ""), point, (0, 5), textcoords="offset points", ha="center", size=7)
@@ -76,10 +77,13 @@ def main() -> None:
     parser.add_argument("--neural", nargs="+", default=[GPT2])
     parser.add_argument("--budget", nargs="+", type=int, default=[DEFAULT_NEURAL_BUDGET])
     parser.add_argument("--tuning", type=int, metavar="N")
+    parser.add_argument("--words", nargs=2, type=int, default=WORDS, metavar=("FEWEST", "MOST"))
+    parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
-    torch.set_num_threads(1)
-    sentences, runs, missed = choose_sentences(arguments.data, arguments.tuning), [], False
+    torch.set_num_threads(arguments.threads)
+    sentences, runs, missed = choose_sentences(arguments.data, arguments.tuning, arguments.words), [], False
+    has_targets = arguments.tuning is None and arguments.words == WORDS
     for corpus in arguments.corpus:
         model = load_4gram(corpus, arguments)
         for name in arguments.neural:
@@ -91,7 +95,7 @@ def main() -> None:
                     | measure(sentences, model, **options)
                 )
                 print(json.dumps(runs[-1]), flush=True)
-                if (name, budget, arguments.tuning) == (GPT2, DEFAULT_NEURAL_BUDGET, None):
+                if (name, budget) == (GPT2, DEFAULT_NEURAL_BUDGET) and has_targets:
                     missed |= misses_target(
                         runs[-1], next(run for run in reversed(runs) if not run["budget"])
                     )
