@@ -11,7 +11,7 @@ from random import Random
 
 import click
 
-from benchmarks.clients import STORED_ANSWERS, Judge, Tally
+from benchmarks.clients import Judge, Tally, stored_answers
 from benchmarks.sites import Site
 
 JUDGES = 20
@@ -48,7 +48,7 @@ def main(rounds: int) -> None:
         entry = site.launch(5000, pairs_per_judge=10_000)
         with site.server() as server:
             tally = asyncio.run(judge_through(server.port, entry, server.restart, rounds))
-        stored, acknowledged = site.query(STORED_ANSWERS), set(tally.acknowledged)
+        stored, acknowledged = stored_answers(site), set(tally.acknowledged)
         click.echo(f"Restarted {rounds} times of {rounds}; {len(tally.failures):,} requests were sent again.")
         click.echo(f"Acknowledged {len(acknowledged):,}, lost {len(acknowledged - set(stored))}.")
         click.echo(f"Stored twice or unacknowledged: {len(stored) - len(acknowledged & set(stored))}.")

@@ -93,6 +93,15 @@ class Server:
         with socket.socket() as probe:
             return self.port is None or probe.connect_ex(("127.0.0.1", self.port)) == 0
 
+    def processor_time(self) -> float:
+        """Return the seconds that the process and all that it started have used, living or ended."""
+        ticks = 0
+        for pid in [self.process.pid, *descendants(self.process.pid)]:
+            with suppress(OSError):
+                fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+                ticks += sum(map(int, fields[11:15]))
+        return ticks / os.sysconf("SC_CLK_TCK")
+
     def kill(self) -> None:
         """Send SIGKILL to the process and all that it started."""
         if self.process.poll() is None:

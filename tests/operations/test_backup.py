@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from django.db.migrations.loader import MigrationLoader
 
-from benchmarks.clients import STORED_ANSWERS
+from benchmarks.clients import stored_answers
 from benchmarks.kills import judge_through
 from benchmarks.sites import Site
 
@@ -59,7 +59,7 @@ def test_a_backup_taken_under_load_is_one_consistent_moment(site, tmp_path):
         tally = asyncio.run(judge_through(server.port, entry, lambda: site.run("backup", backup), rounds=1))
     assert not tally.failures and backup.stat().st_mode & 0o077 == 0
     (copy := Site(tmp_path / "copy")).run("restore", backup)
-    answers = copy.query(STORED_ANSWERS)
+    answers = stored_answers(copy)
     assert set(answers) < set(tally.acknowledged) and len(answers) >= 50
     assert copy.query("SELECT sum(regular_answers) FROM evaluation_judge") == [(len(answers),)]
     assert copy.query("SELECT sum(filled) FROM evaluation_task") == [(copy.count("evaluation_assignment"),)]

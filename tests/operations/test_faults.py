@@ -18,7 +18,7 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.utils import ConnectionHandler, OperationalError
 
-from benchmarks.clients import STORED_ANSWERS, Judge, Tally
+from benchmarks.clients import Judge, Tally, stored_answers
 from benchmarks.kills import judge_through
 from benchmarks.servers import wait_until
 from benchmarks.sites import Site, made_up_sentences
@@ -56,7 +56,7 @@ def test_fifty_judges_at_once_fill_every_quota_exactly(kind, request):
     with site.server("--processes", 2) as server:
         tally = asyncio.run(crowd_of_fifty(server.port, entry))
     assert not tally.failures
-    assert sorted(site.query(STORED_ANSWERS)) == sorted(tally.acknowledged)
+    assert sorted(stored_answers(site)) == sorted(tally.acknowledged)
     rows = list(csv.DictReader(io.StringIO(site.run("study", "export", "load"))))
     seen, first = Counter(), defaultdict(list)
     for row in rows:
@@ -73,7 +73,7 @@ def test_killing_the_server_loses_no_acknowledged_answer(site):
     with site.server() as server:
         tally = asyncio.run(judge_through(server.port, entry, server.restart, rounds=2))
     assert tally.failures
-    assert sorted(site.query(STORED_ANSWERS)) == sorted(tally.acknowledged)
+    assert sorted(stored_answers(site)) == sorted(tally.acknowledged)
 
 
 def test_while_postgresql_restarts_judges_see_a_retry_and_lose_nothing(large_site, postgresql):
@@ -92,7 +92,7 @@ def test_while_postgresql_restarts_judges_see_a_retry_and_lose_nothing(large_sit
     pages = [failure for failure in tally.failures if failure]
     assert {page.status for page in pages} == {503}
     assert all("Send my answer again" in page.text and "Traceback" not in page.text for page in pages)
-    assert sorted(large_site.query(STORED_ANSWERS)) == sorted(tally.acknowledged)
+    assert sorted(stored_answers(large_site)) == sorted(tally.acknowledged)
 
 
 def test_the_first_requests_after_a_quiet_restart_of_postgresql_succeed(large_site, postgresql):
@@ -183,7 +183,7 @@ def test_a_full_disk_is_named_and_corrupts_nothing(small_disk):
         asyncio.run(judge_until_full(server.port))
     assert tally.failures[0].status == 503 and "disk is full" in tally.failures[0].text
     assert site.query("PRAGMA integrity_check") == [("ok",)]
-    assert sorted(site.query(STORED_ANSWERS)) == sorted(tally.acknowledged)
+    assert sorted(stored_answers(site)) == sorted(tally.acknowledged)
     assert site.count("evaluation_study") == 1 and not list(small_disk.glob("*regen-*"))
 
 
