@@ -1,9 +1,8 @@
-"""Judgements a second with 20 judges and no think time, beside Pearmut, and again at 300,000 pairs.
+"""Answers a second from 20 judges with no think time: to pairs, to three ratings, and in Pearmut.
 
-    python -m benchmarks.judging [--pearmut VENV] [--before CHECKOUT] [--no-large]
+    python -m benchmarks.judging [--pearmut VENV] [--large]
 
 VENV is a virtual environment that has Pearmut, which needs Python 3.12 or later.
-CHECKOUT is another version of Regen, to take turns with this one.
 """
 
 import asyncio
@@ -14,89 +13,109 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from statistics import median, quantiles
+from random import Random
+from statistics import median
+from typing import Any, NamedTuple
 
 import click
 
-from benchmarks.clients import STORED_ANSWERS, Connection, Judge, Tally
-from benchmarks.servers import Server, free_port
+from benchmarks.clients import Connection, Judge, Tally, questionnaire_at, stored_answers
+from benchmarks.servers import Server, free_port, wait_until
 from benchmarks.sites import Site, made_up_sentences
+from regen_core.questions import Questionnaire
 
-JUDGES, PAIRS, MANY_PAIRS = 20, 3_000, 300_000
-# Short of every pair, so that neither site is timed while it hunts for its last few.
+JUDGES, TASKS, MANY_TASKS = 20, 3_000, 300_000
+# Short of every task, so that neither site is timed while it hunts for its last few.
 ANSWERS_EACH = 140
+LABELS = ["Bad", "Poor", "Fair", "Good", "Excellent"]
+RATINGS = [
+    {"key": key, "kind": "rating", "text": f"How {key} is it?", "labels": LABELS}
+    for key in ("fluent", "accurate", "natural")
+]
+PAIR, LARGE, PEARMUT = "A pair", f"A pair, of {MANY_TASKS:,}", "Pearmut"
+#: Each of three systems has an output for an item, which makes three tasks unless they share a screen.
+STUDIES: dict[str, dict[str, Any]] = {
+    PAIR: {"count": TASKS // 3},
+    "Three ratings of one output": {"count": TASKS // 3, "questions": RATINGS},
+    "One rating of each of three outputs": {
+        "count": TASKS,
+        "questions": RATINGS[:1],
+        "display": {"outputs": 3},
+    },
+    LARGE: {"count": MANY_TASKS // 3},
+}
 
 
-async def timed(visits: Sequence[Callable[[], Awaitable[None]]]) -> float:
-    started = time.perf_counter()
+class Timing(NamedTuple):
+    """Answers a second, and the server's milliseconds of processor time an answer."""
+
+    rate: float
+    cost: float
+
+
+async def timed(server: Server, visits: Sequence[Callable[[], Awaitable[None]]]) -> Timing:
+    used, started = server.processor_time(), time.perf_counter()
     await asyncio.gather(*(visit() for visit in visits))
-    return JUDGES * ANSWERS_EACH / (time.perf_counter() - started)
+    seconds, answers = time.perf_counter() - started, JUDGES * ANSWERS_EACH
+    return Timing(answers / seconds, 1000 * (server.processor_time() - used) / answers)
 
 
-async def drive_regen(port: int | None, entry: str, tally: Tally) -> float:
-    def visit(judge: Judge) -> Callable[[], Awaitable[None]]:
-        async def work() -> None:
-            for number in range(ANSWERS_EACH):
-                await judge.answer("12"[number % 2])
+def is_idle(server: Server) -> bool:
+    used = server.processor_time()
+    time.sleep(0.5)
+    return server.processor_time() - used < 0.03
 
-        return work
 
-    judges = [Judge(port, entry, tally) for _ in range(JUDGES)]
+async def drive_regen(server: Server, entry: str, asked: Questionnaire, tally: Tally) -> Timing:
+    async def work(judge: Judge) -> None:
+        for _ in range(ANSWERS_EACH):
+            await judge.guess(asked, random)
+
+    judges, random = [Judge(server.port, entry, tally) for _ in range(JUDGES)], Random(1)
     await asyncio.gather(*(judge.enter() for judge in judges))
-    return await timed([visit(judge) for judge in judges])
-
-
-def site_of(folder: Path, checkout: Path | None) -> Site:
-    return Site(folder, PYTHONSAFEPATH="1", PYTHONPATH=str(checkout)) if checkout else Site(folder)
+    return await timed(server, [partial(work, judge) for judge in judges])
 
 
 @cache
-def launched(pairs: int, checkout: Path | None) -> tuple[tempfile.TemporaryDirectory[str], str]:
+def launched(study: str) -> tuple[tempfile.TemporaryDirectory[str], str]:
     """Return a site that each round copies, and its judges' path."""
     folder = tempfile.TemporaryDirectory()
-    return folder, site_of(Path(folder.name), checkout).launch(
-        pairs // 3, judgements_per_pair=1, pairs_per_judge=1000
-    )
+    site = Site(Path(folder.name))
+    return folder, site.launch(**STUDIES[study], judgements_per_pair=1, pairs_per_judge=1000)
 
 
-def regen_rate(folder: Path, pairs: int, checkout: Path | None = None) -> float:
-    original, entry = launched(pairs, checkout)
+def time_regen(folder: Path, study: str) -> Timing:
+    original, entry = launched(study)
     shutil.copytree(original.name, folder, dirs_exist_ok=True)
     os.sync()
-    site, tally = site_of(folder, checkout), Tally()
+    site, tally = Site(folder), Tally()
     with site.server() as server:
-        time.sleep(5)  # The companion worker is still starting.
-        rate = asyncio.run(drive_regen(server.port, entry, tally))
-    assert not tally.failures and site.count("evaluation_judgement") == len(tally.acknowledged)
-    assert checkout or sorted(site.query(STORED_ANSWERS)) == sorted(tally.acknowledged)
-    p95 = 1000 * quantiles(tally.seconds, n=20)[-1]
-    click.echo(f"{checkout or 'Regen'}, {pairs:,} pairs: {rate:.0f} a second, p95 {p95:.0f} ms", err=True)
-    return rate
+        wait_until(lambda: is_idle(server))  # The companion worker is still starting.
+        timing = asyncio.run(drive_regen(server, entry, questionnaire_at(site, entry), tally))
+    assert not tally.failures and not tally.refused
+    assert sorted(stored_answers(site)) == sorted(tally.acknowledged)
+    return timing
 
 
-async def drive_pearmut(port: int, users: list[str]) -> float:
-    def visit(user: str) -> Callable[[], Awaitable[None]]:
-        connection, who = Connection(port), {"campaign_id": "load", "user_id": user}
+async def drive_pearmut(server: Server, users: list[str]) -> Timing:
+    async def work(user: str) -> None:
+        connection, who = Connection(server.port), {"campaign_id": "load", "user_id": user}
+        for _ in range(ANSWERS_EACH):
+            shown = await connection.post("/get-next-item", json.dumps(who), "application/json")
+            item = json.loads(shown.text)["info"]["item_i"]
+            scores = {"a": {"score": 100}, "b": {"score": 0}}
+            payload = {"annotation": [scores], "actions": [{"time": 0}, {"time": 1}]}
+            body = json.dumps(who | {"item_i": item, "payload": payload})
+            assert (await connection.post("/log-response", body, "application/json")).status == 200
 
-        async def work() -> None:
-            for _ in range(ANSWERS_EACH):
-                shown = await connection.post("/get-next-item", json.dumps(who), "application/json")
-                item = json.loads(shown.text)["info"]["item_i"]
-                scores = {"a": {"score": 100}, "b": {"score": 0}}
-                payload = {"annotation": [scores], "actions": [{"time": 0}, {"time": 1}]}
-                body = json.dumps(who | {"item_i": item, "payload": payload})
-                assert (await connection.post("/log-response", body, "application/json")).status == 200
-
-        return work
-
-    return await timed([visit(user) for user in users])
+    return await timed(server, [partial(work, user) for user in users])
 
 
-def pearmut_rate(folder: Path, venv: Path) -> float:
+def time_pearmut(folder: Path, venv: Path) -> Timing:
     (folder / "data" / "progress").mkdir(parents=True)
-    texts = zip(made_up_sentences(PAIRS, 0), made_up_sentences(PAIRS, 1), strict=True)
+    texts = zip(made_up_sentences(TASKS, 0), made_up_sentences(TASKS, 1), strict=True)
     pairs = [[{"tgt": {"a": a, "b": b}}] for a, b in texts]
     # A fixed list for each judge is Pearmut's fastest mode: its shared pool is several times slower.
     campaign = {
@@ -110,43 +129,37 @@ def pearmut_rate(folder: Path, venv: Path) -> float:
     subprocess.run(add, cwd=folder, env=env, check=True, capture_output=True)
     users = list(json.loads((folder / "data" / "progress" / "load.json").read_text()))
     serve = [venv / "bin" / "uvicorn", "pearmut.app:app", "--host", "127.0.0.1", "--port", port]
-    with Server([*serve, "--no-access-log"], port, cwd=folder, env=env):
-        rate = asyncio.run(drive_pearmut(port, users))
-    click.echo(f"Pearmut, {PAIRS:,} pairs: {rate:.0f} a second", err=True)
-    return rate
+    with Server([*serve, "--no-access-log"], port, cwd=folder, env=env) as server:
+        return asyncio.run(drive_pearmut(server, users))
+
+
+def report(timings: dict[str, list[Timing]]) -> None:
+    rate = {name: median(timing.rate for timing in each) for name, each in timings.items()}
+    for name, each in timings.items():
+        spread = f"{min(each).rate:.0f} to {max(each).rate:.0f}"
+        cost = f"{median(timing.cost for timing in each):.2f} ms of processor time each"
+        line = f"{name}: {rate[name]:.0f} a second ({spread}), {cost}"
+        if name == PEARMUT:
+            line += f". Regen is {rate[PAIR] / rate[name]:.2f} times as fast (target 2.5)"
+        elif name != PAIR:
+            line += f". That is {rate[name] / rate[PAIR]:.0%} of the pair's rate (target 80%)"
+        click.echo(line)
 
 
 @click.command(help=__doc__)
 @click.option("--pearmut", type=click.Path(exists=True, resolve_path=True, path_type=Path))
-@click.option("--before", type=click.Path(exists=True, resolve_path=True, path_type=Path))
-@click.option("--large/--no-large", default=True)
-@click.option("--rounds", default=3, show_default=True)
-def main(pearmut: Path | None, before: Path | None, large: bool, rounds: int) -> None:
-    runs = {"small": lambda folder: regen_rate(folder, PAIRS)}
-    if large:
-        runs["large"] = lambda folder: regen_rate(folder, MANY_PAIRS)
-    if before:
-        runs["before"] = lambda folder: regen_rate(folder, PAIRS, before)
+@click.option("--large", is_flag=True, help=f"Also time a study of {MANY_TASKS:,} pairs.")
+@click.option("--rounds", default=3, show_default=True, type=click.IntRange(1, 20))
+def main(pearmut: Path | None, large: bool, rounds: int) -> None:
+    runs = {study: partial(time_regen, study=study) for study in STUDIES if large or study != LARGE}
     if pearmut:
-        runs["pearmut"] = lambda folder: pearmut_rate(folder, pearmut)
-    rates: dict[str, list[float]] = {name: [] for name in runs}
+        runs[PEARMUT] = partial(time_pearmut, venv=pearmut)
+    timings: dict[str, list[Timing]] = {name: [] for name in runs}
     for _ in range(rounds):
         for name, run in runs.items():
             with tempfile.TemporaryDirectory() as folder:
-                rates[name].append(run(Path(folder)))
-    rate = {name: median(each) for name, each in rates.items()}
-    click.echo(f"Regen at {PAIRS:,} pairs: {rate['small']:.0f} judgements a second (median of {rounds})")
-    if before:
-        click.echo(
-            f"Before: {rate['before']:.0f}. Now it is {rate['small'] / rate['before']:.2f} times as fast"
-        )
-    if large:
-        click.echo(
-            f"At {MANY_PAIRS:,}: {rate['large']:.0f}, or {rate['large'] / rate['small']:.0%} (target 80%)"
-        )
-    if pearmut:
-        ratio = rate["small"] / rate["pearmut"]
-        click.echo(f"Pearmut: {rate['pearmut']:.0f}. Regen is {ratio:.1f} times as fast (target 1.5)")
+                timings[name].append(run(Path(folder)))
+    report(timings)
 
 
 if __name__ == "__main__":
