@@ -1,6 +1,8 @@
 """Background work. Its state lives here, because a broker can lose or repeat a message."""
 
+from django.conf import settings
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 from evaluation.models.model_judges import ModelJudge
@@ -10,17 +12,28 @@ from evaluation.models.studies import Study
 
 class LaunchJobs(models.Manager["Job"]):
     def get_queryset(self) -> models.QuerySet["Job"]:
-        return super().get_queryset().filter(model_judge=None)
+        return super().get_queryset().filter(kind__in=[Job.Kind.PREPARE, Job.Kind.GENERATE, Job.Kind.OPEN])
 
 
 class Job(models.Model):
-    """`study.jobs` leaves out those of model judges, which no launch waits for, cancels or retries."""
+    """`study.jobs` has only those that a launch waits for. One that a user asked for has a `key`."""
 
     class Kind(models.TextChoices):
         PREPARE = "prepare", "Train or check a system's model"
         GENERATE = "generate", "Make a few outputs"
         OPEN = "open", "Open the new tasks to judges"
         JUDGE = "judge", "Ask a model judge"
+        CREATE = "create", "Making the study"
+        EXAMPLE = "example", "Making the example"
+        REVIEW = "review", "Importing and checking"
+        LAUNCH = "launch", "Launching"
+        PROPOSE = "propose", "Adding a system"
+        RAISE = "raise", "Adding judgements"
+        WITHDRAW = "withdraw", "Withdrawing a system"
+        FINISH = "finish", "Finishing what was interrupted"
+        DELETE = "delete", "Deleting"
+        EXPORT = "export", "Exporting"
+        TRY = "try", "Ordering the bag"
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -29,11 +42,20 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="jobs")
+    study = models.ForeignKey(Study, models.CASCADE, null=True, blank=True, related_name="jobs")
     system = models.ForeignKey(System, models.CASCADE, null=True, blank=True, related_name="jobs")
     model_judge = models.ForeignKey(ModelJudge, models.CASCADE, null=True, blank=True, related_name="+")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    key = models.CharField(max_length=200, blank=True, help_text="No two unfinished jobs share one.")
     kind = models.CharField(max_length=20, choices=Kind)
     payload = models.JSONField(default=dict, blank=True)
+    files = models.JSONField(
+        default=dict, blank=True, help_text="Stored paths, by name: uploads or an export."
+    )
+    progress = models.JSONField(default=dict, blank=True)
+    result = models.TextField(blank=True, help_text="JSON, as text so that its keys keep their order.")
     state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
     attempts = models.PositiveIntegerField(default=0)
     lease = models.CharField(max_length=300, blank=True, help_text="The holder's host, process and a nonce.")
@@ -44,6 +66,15 @@ class Job(models.Model):
 
     for_launch = LaunchJobs()
     objects = models.Manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["key"],
+                condition=Q(state__in=["waiting", "running"]) & ~Q(key=""),
+                name="one_unfinished_job_a_key",
+            )
+        ]
 
 
 class WorkerHeartbeat(models.Model):

@@ -32,6 +32,7 @@ class Study(models.Model):
         LAUNCH = "launch", "being launched"
         PROPOSE = "propose", "importing an added system"
         EXTEND = "extend", "being extended"
+        RAISE = "raise", "being given more judgements"
         WITHDRAW = "withdraw", "removing a withdrawn system"
         DELETE = "delete", "being deleted"
 
