@@ -30,6 +30,7 @@ from evaluation.studies.checks.files import check_files
 from evaluation.studies.creation import create_study
 from evaluation.studies.deletion import delete_study
 from evaluation.studies.finishing import can_finish, describe_interruption, finish_operation
+from evaluation.studies.follow_up import compare_people
 from evaluation.studies.inputs.loading import load_study, open_bundle
 from evaluation.studies.launch import launch_study
 from evaluation.studies.overview import describe_duration, study_overview
@@ -208,6 +209,23 @@ _state_command("close", Study.State.CLOSED, "End the study for every judge.")
 def clone(slug: str, new_slug: str, title: str) -> None:
     """Copy a study's set-up and files to a new draft."""
     _announce(changes.clone_study(_find(slug), new_slug, ACTOR, title=title), as_json=False)
+
+
+@command.command()
+@slug_argument
+@click.option("--launch", is_flag=True, help="Open it to judges.")
+@click.option("--slug", "new_slug", default="", help="Name it. Only a new name makes a second study.")
+@json_option
+def compare(slug: str, launch: bool, new_slug: str, as_json: bool) -> None:
+    """Make people's word orders a system of a new blind study, which they cannot judge."""
+    study, is_new = compare_people(_find(slug), ACTOR, slug=new_slug)
+    if not is_new:
+        click.echo(f"That was done before, as {study.slug}. For another study, give --slug.", err=True)
+    if launch and not study.launched_at:
+        launch_study(study, ACTOR)
+        wait_with_bar(study)
+    _warn(study)
+    _announce(study, as_json)
 
 
 @command.command()

@@ -94,6 +94,7 @@ class Recruiting(Section):
     bonus_per_pair: float = Field(0, ge=0, description="For Prolific's bonus list")
     seconds_per_pair: float = Field(10, gt=0, description="For estimates of time and cost")
     hourly_pay: float = Field(12, ge=0, description="For estimates of cost, and part payments")
+    exclude_writers_of: list[str] = Field([], description="Studies of word order whose judges are kept out")
 
 
 class Stopping(Section):

@@ -216,5 +216,12 @@ _PRESETS: dict[str, dict[str, Any]] = {
             }
         ],
     },
+    "word_order": {
+        "goal": "How well people order words, beside my systems",
+        "title": "Word order: build a sentence from its shuffled words",
+        "questions": [
+            {"key": "order", "kind": "word_order", "text": "Put the words in order to make a sentence."}
+        ],
+    },
 }
 PRESETS = {name: Preset(**preset) for name, preset in _PRESETS.items()}

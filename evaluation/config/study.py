@@ -27,6 +27,8 @@ from regen_core.questions import AnyQuestion, Display, Questionnaire, Section
 from regen_core.questions.blocks import balanced_rounds
 from regen_core.questions.preference import Preference
 from regen_core.questions.spans import Spans
+from regen_core.questions.text import Text
+from regen_core.questions.word_order import WordOrder
 
 # These would be taken for pages under /studies/.
 RESERVED_SLUGS = ("new", "import")
@@ -163,6 +165,32 @@ class StudyConfig(Section):
         return [system.name for system in self.systems]
 
     @model_validator(mode="after")
+    def suits_word_order(self) -> Self:
+        """Refuse what has no meaning where judges see a bag of words, and no outputs."""
+        if not any(isinstance(question, WordOrder) for question in self.questions):
+            return self
+        for at, question in enumerate(self.questions):
+            if not (
+                isinstance(question, Text) and not question.post_edit if at else question.kind == "word_order"
+            ):
+                cause = "Judges who order words see no outputs, so only a comment can be asked, after that."
+                raise Mistake(cause, "Remove this question, or the word order.", "questions", at, "text")
+        unused = {
+            ("display", "outputs"): self.display.outputs,
+            ("display", "format"): self.display.format != "text",
+            ("display", "mark_differences"): self.display.mark_differences,
+            ("stopping", "aim"): self.stopping.has_aim,
+            ("stopping", "enabled"): self.stopping.enabled,
+            **{(key,): getattr(self, key) for key in ("baseline", "pairs", "expected_order", "model_judges")},
+        }
+        if place := next((place for place in unused if unused[place]), None):
+            cause = f"{place[-1]} is for judging outputs, but these judges order words and see none."
+            raise Mistake(
+                cause, "Remove it. It suits the blind study of their sentences, afterwards.", *place
+            )
+        return self
+
+    @model_validator(mode="after")
     def questions_agree(self) -> Self:
         if self.questions and self.question.preference != ShortQuestion().preference:
             raise Mistake("Both [question] and [[questions]] ask something.", "Keep one of them.", "question")
@@ -171,7 +199,7 @@ class StudyConfig(Section):
             cause = "The first question is the primary one, so it cannot be an optional comment."
             raise Mistake(cause, "Put another question first, or set required = true.", "questions", 0)
         for question in asked.questions:
-            if asked.size not in question.sizes:
+            if asked.size not in question.sizes and not asked.orders_words:
                 cause = f"A {question.kind} cannot be asked of {asked.size} output{'s' * (asked.size > 1)}."
                 mend = f"Set outputs = {question.sizes[0]}, or leave it out."
                 raise Mistake(cause, mend, "display", "outputs")
@@ -222,7 +250,9 @@ class StudyConfig(Section):
     @property
     def screens_per_item(self) -> int:
         size = self.questionnaire.size
-        return len(self.system_pairs()) if size == 2 else math.ceil(len(self.systems) / size)
+        if size == 2:
+            return len(self.system_pairs())
+        return math.ceil(len(self.systems) / size) if size else 1
 
     def rounds(self) -> list[list[tuple[str, ...]]]:
         """Return the lineups of each round, with their systems as listed. Items take the rounds in turn."""
@@ -237,6 +267,8 @@ class StudyConfig(Section):
         return self.rounds()[0]
 
     def require_complete(self) -> None:
+        if self.questionnaire.orders_words and not self.sentences.file:
+            raise InputError("Judges are to order words, but there are no sentences.", "Give a file of them.")
         if not self.systems and self.questionnaire.size == 1:
             raise InputError("A study needs at least one system.", "Add one.")
         if len(self.systems) < min(self.questionnaire.size, 2):

@@ -10,6 +10,7 @@ from regen_core.questions.ranking import Ranking
 from regen_core.questions.rating import Rating
 from regen_core.questions.spans import Spans
 from regen_core.questions.text import Text
+from regen_core.questions.word_order import WordOrder
 
 
 def words_of(asked: Questionnaire) -> dict[str, str]:
@@ -32,6 +33,8 @@ def describe_design(config: StudyConfig) -> list[tuple[str, str]]:
         (words["Screens"], _describe_screens(config)),
         (words["Items"], _describe_sample(config)),
     ]
+    if asked.orders_words and not config.systems:
+        design[0] = ("Systems", "None, so people are scored by themselves.")
     if config.expected_order or isinstance(asked.primary, Preference):
         design.append(
             ("Expected order", " < ".join(config.expected_order) or "None, so the tests are two-sided.")
@@ -40,6 +43,8 @@ def describe_design(config: StudyConfig) -> list[tuple[str, str]]:
         design.append(("People's share", f"People judge up to {people:,} {words['items']}, drawn at random."))
     if config.model_judges:
         design.append(("Model judges", ", ".join(judge.name for judge in config.model_judges)))
+    if earlier := config.recruiting.exclude_writers_of:
+        design.append(("Kept out", f"Whoever ordered words in {', '.join(earlier)}."))
     if config.panel:
         design.append(("Panel", f"{len(config.panel)} named, who each judge everything."))
     if config.stopping.has_aim:
@@ -85,6 +90,8 @@ def _describe_answers(question: Question) -> str:
         case Spans():
             kinds = f", in {len(question.categories)} categories" * bool(question.categories)
             return f"Judges mark minor and major errors{' and omissions' * question.omissions}{kinds}."
+        case WordOrder():
+            return f"Judges arrange shuffled tiles, {'with' if question.capitals else 'without'} capitals."
         case Text(post_edit=True):
             return "Judges edit each output."
         case Text():
@@ -118,7 +125,7 @@ def describe_system(system: SystemConfig) -> str:
 def _describe_screens(config: StudyConfig) -> str:
     asked, count = config.questionnaire, config.judgements_per_pair
     times = {1: "once", 2: "twice"}.get(count, f"{count} times")
-    parts = [f"{_describe_lineups(config)}, judged {times}."]
+    parts = [f"{_describe_lineups(config)}, {'ordered' if asked.orders_words else 'judged'} {times}."]
     if asked.size > 1:
         parts.append(f"Identical outputs are {'skipped' if config.skips_identical else 'shown'}.")
     return " ".join(parts + ["The source is shown."] * asked.display.show_source)
@@ -127,7 +134,7 @@ def _describe_screens(config: StudyConfig) -> str:
 def _describe_lineups(config: StudyConfig) -> str:
     size, systems = config.questionnaire.size, len(config.systems)
     if size < 2:
-        return "Each output by itself" if size else "Each item by itself"
+        return "Each output by itself" if size else "Each bag of words by itself"
     if size > 2 and size >= systems:
         return f"All {size} outputs side by side"
     if size > 2:

@@ -14,7 +14,7 @@ RECENT = timedelta(minutes=10)
 
 @dataclass(frozen=True)
 class LineupProgress:
-    """`a` and `b` are the first and last of `systems`."""
+    """`a` and `b` are the first and last of `systems`, or empty where judges order words."""
 
     systems: list[str]
     a: str
@@ -61,8 +61,8 @@ def lineup_progress(study: Study) -> list[LineupProgress]:
     return [
         LineupProgress(
             systems=lineup.names,
-            a=lineup.names[0],
-            b=lineup.names[-1],
+            a="".join(lineup.names[:1]),
+            b="".join(lineup.names[-1:]),
             counted=counted.get(lineup.id, 0),
             wanted=(quotas if lineup.id in quotas else counted).get(lineup.id, 0),
             identical=lineup.identical,

@@ -57,6 +57,7 @@ class Item(models.Model):
     tag = models.TextField(blank=True)
     document = models.TextField(blank=True, help_text="The id of the document that it is a part of, if any.")
     tree = models.TextField(blank=True, help_text="The sentence in CoNLL-U, if it came from a treebank.")
+    words = models.TextField(blank=True, help_text="Its tokens, if judges are to order them.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "key"], name="one_item_a_key")]

@@ -9,11 +9,14 @@ from evaluation.judging.rules import asked_in
 from evaluation.models import Assignment, Study
 from evaluation.reports.disclosure import PUBLIC, Disclosure
 from evaluation.reports.remarks import describe_votes, measure_edit
+from evaluation.storage.casing import study_casing, upload_style
 from regen_core.questions import Question, Questionnaire
-from regen_core.questions.observations import Preferred, Scored, Written
+from regen_core.questions.observations import Ordered, Preferred, Scored, Written
 from regen_core.questions.spans import Spans
+from regen_core.questions.text import Text
 from regen_core.report.writers.rows import COLUMNS, Cell
 from regen_core.text.spans import Span
+from regen_core.text.tiles import is_same_order
 
 Row = dict[str, Any]
 Table = tuple[list[str], Iterator[Sequence[Cell]]]
@@ -23,6 +26,7 @@ WITHHELD = "withheld"
 STANDING = ("kind", "counted", "excluded_reason", "answered_at", "seconds")
 SCORE_COLUMNS = ("judge", "item", "system", "question", "score", *STANDING, "text")
 SPAN_COLUMNS = ("judge", "item", "system", "question", *Span._fields, "penalty", *STANDING, "text")
+ORDER_COLUMNS = ("judge", "item", "sentence", "original", "exact", *STANDING)
 COMMENT_COLUMNS = (
     *("judge", "item", "systems", "question", "written", "output", "edit_distance", "word_edit_distance"),
     *("answers", *STANDING, "screen"),
@@ -43,6 +47,9 @@ def disclosed_answers(study: Study, disclosure: Disclosure = PUBLIC) -> Iterator
 def judgement_table(study: Study, answers: Iterable[Answer], *, identities: bool = False) -> Table:
     """Return every choice and score in one table, so that `regen analyse` corrects for all of their tests."""
     asked = asked_in(study)
+    if asked.orders_words:
+        columns = [*ORDER_COLUMNS, *(f"written_{question.key}" for question in written_in(asked))]
+        return _table(study, columns, _orders(study, asked, answers), identities)
     if not (questions := [question for question in asked.questions if analysed_as(question)]):
         return comment_table(study, answers, identities=identities)
     return _table(study, _columns(asked, questions), _votes(asked, answers, Preferred | Scored), identities)
@@ -73,7 +80,7 @@ def scored_in(asked: Questionnaire) -> list[Question]:
 
 
 def written_in(asked: Questionnaire) -> list[Question]:
-    return [question for question in asked.questions if not analysed_as(question)]
+    return [question for question in asked.questions if isinstance(question, Text)]
 
 
 def _columns(asked: Questionnaire, questions: Sequence[Question]) -> list[str]:
@@ -109,7 +116,9 @@ def _screens(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[tuple[
         # A comment on secret gold may quote it, and a post-edit does.
         secret = answer.item == WITHHELD and answer.purpose != Assignment.Purpose.REGULAR
         found = [
-            each[1:] for each in observe(asked, [answer]) if not (secret and isinstance(each[2], Written))
+            each[1:]
+            for each in observe(asked, [answer])
+            if not (secret and isinstance(each[2], Written | Ordered))
         ]
         if secret:
             found = [
@@ -159,6 +168,22 @@ def _spans(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[Row]:
             if isinstance(seen, Scored) and seen.spans is not None:
                 row = shared | _vote(answer, seen)[0] | {"question": key, "penalty": 0}
                 yield from [row | span._asdict() | {"penalty": span.weight} for span in seen.spans] or [row]
+
+
+def _orders(study: Study, asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[Row]:
+    originals = dict(study.items.filter(sampled=True).values_list("key", "text"))
+    casing, show = study_casing(study), upload_style(study)
+    for answer, row, found in _screens(asked, answers):
+        for key, seen in found:
+            row |= (
+                {"sentence": casing.show(seen.words)}
+                if isinstance(seen, Ordered)
+                else {f"written_{key}": seen.text}
+            )
+        if answer.purpose == Assignment.Purpose.REGULAR:
+            row["original"] = show(originals[answer.item])
+            row["exact"] = is_same_order(row["sentence"], row["original"])
+        yield row
 
 
 def _comments(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[Row]:

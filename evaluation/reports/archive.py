@@ -6,7 +6,7 @@ import json
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import IO, Any
 
 from evaluation.judging.observations import CHUNK, Answer
@@ -20,6 +20,7 @@ from evaluation.reports.disclosure import Disclosure
 from evaluation.reports.methods import describe_methods
 from evaluation.reports.model_judges import export_model_answers, model_rows
 from evaluation.reports.results import study_design
+from evaluation.reports.word_order import ordered_bags
 from evaluation.storage.media import media_zips
 from regen_core.report import FORMATS, render
 from regen_core.report.prose.wording import Results, marks
@@ -43,7 +44,7 @@ Add `--json` for `results.json`, or `--format ranking-pdf` for a plot.
 | `judgements.csv` | Every answer, counted or not, and why. A text that looks like a formula gets a `'`. |
 | `comments.csv` | Comments and post-edits, if the study asked for any |
 | `model-judgements.jsonl`, `model-answers.jsonl` | Any models' answers, and their prompts and replies |
-| `design.json` | What the analysis needs besides the answers |
+| `design.json` | What the analysis needs besides that table; with word order, the sentences that count |
 | `study.toml`, `rules.json` | The configuration, and the wording and screening frozen at launch |
 | `wording.json` | Every string of judges' pages, as frozen at launch, under its English id |
 | `sentences.jsonl`, `outputs.jsonl` | The sample, and each output as shown, with the SHA-256 of its UTF-8 |
@@ -59,6 +60,8 @@ def archive_files(study: Study, disclosure: Disclosure) -> Iterator[File]:
     with tempfile.TemporaryFile() as spool:
         for answer in disclosed_answers(study, disclosure):
             pickle.dump(tuple(answer), spool)
+        if design.word_order:
+            design = replace(design, word_order=ordered_bags(study, _replay(spool)))
         header, rows = judgement_table(study, _replay(spool))
         people, by_models = (
             read_rows(dict(zip(header, row, strict=True)) for row in rows),

@@ -12,6 +12,7 @@ from evaluation.judging.observations import analysed_as
 from evaluation.judging.rules import Rules
 from evaluation.judging.wording import catalogue_of
 from evaluation.models import Judge, Judgement, Study
+from evaluation.reports.answers import written_in
 from evaluation.reports.instruments import NO_SCALE, RELATIVE, describe_instrument, describe_task
 from evaluation.reports.methods import (
     describe_recruiting,
@@ -23,9 +24,15 @@ from evaluation.reports.methods import (
 from regen_core.languages import Catalogue
 from regen_core.questions import Question
 from regen_core.questions.preference import PRESETS, Preference
+from regen_core.questions.word_order import WordOrder
 from regen_core.report.prose.methods import describe_agreement, describe_scores, describe_tests
 from regen_core.report.prose.score_methods import AGGREGATION, describe_score_agreement, describe_score_tests
 from regen_core.report.prose.views import is_choice
+from regen_core.report.prose.word_order import (
+    describe_order_agreement,
+    describe_order_scores,
+    describe_order_tests,
+)
 from regen_core.report.prose.wording import Results, counted, listed, marks, whole
 from regen_core.report.writers.markdown import escape_markdown
 
@@ -49,6 +56,7 @@ AGREEMENT = {
     "ranking": "Krippendorff's alpha and Fleiss' kappa, over the pairs that the rankings imply.",
     "rating": "Krippendorff's alpha, ordinal and interval, and the intraclass correlation.",
     "label": "Krippendorff's alpha, nominal.",
+    "word_order": "How often two judges gave the same order, and their BLEU against each other.",
 }
 UNMEASURED = "Not assessed: the judgements give no measure of it."
 
@@ -110,6 +118,7 @@ def _open(headings: dict[str, str], answer: str | None = None) -> list[Field]:
 
 def _systems(config: StudyConfig, rules: Rules) -> list[Field]:
     kinds = {system.kind for system in config.systems} - {"original"}
+    kinds = {"ordering"} if rules.questionnaire.orders_words else kinds
     source, task = GENERATED.get(kinds.pop() if len(kinds) == 1 else "", (None, None))
     return [
         ("2.1", "Input type", source),
@@ -122,7 +131,7 @@ def _systems(config: StudyConfig, rules: Rules) -> list[Field]:
 
 def _sample(study: Study, config: StudyConfig, rules: Rules, results: Results) -> list[Field]:
     sampled = study.items.filter(sampled=True).count()
-    size, analysed = whole(sampled), any(map(analysed_as, rules.questionnaire.questions))
+    size, analysed = whole(sampled), written_in(rules.questionnaire) != rules.questionnaire.questions
     kept = study.judges.filter(pk__in=Judgement.objects.of(study).counted().values("assignment__judge"))
     if results["sample"]["item_count"] < sampled and analysed:
         size += (
@@ -197,6 +206,9 @@ def _questions(rules: Rules, results: Results, catalogue: Catalogue) -> dict[str
         name = f": {escape_markdown(question.key)}" * (len(questions) > 1)
         found = analysed[question.key] if analysed_as(question) else None
         sections[f"Quality criterion{name}"] = _criterion(question, rules, catalogue)
+        found = (
+            {"kind": question.kind} if isinstance(question, WordOrder) and results["judgements"] else found
+        )
         sections[f"Responses{name}"] = _responses(question, rules, catalogue) + _analysis(found, results)
     return sections
 
@@ -239,7 +251,10 @@ def _responses(question: Question, rules: Rules, catalogue: Catalogue) -> list[F
 def _analysis(question: Results | None, results: Results) -> list[Field]:
     """Say how a question's answers were analysed. What became of written ones, only the authors know."""
     aggregation = tests = agreement = ""
-    if question and is_choice(question):
+    if question and question["kind"] == "word_order":
+        aggregation, tests = describe_order_scores(results), describe_order_tests(results)
+        agreement = describe_order_agreement(results)
+    elif question and is_choice(question):
         view = {**results, **question}
         aggregation = f"{AGGREGATION.get(question['kind'], '')} {describe_scores(view)}".strip()
         tests, agreement = describe_tests(view), describe_agreement(view)

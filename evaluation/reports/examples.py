@@ -158,7 +158,7 @@ def find_examples(
                 example = examples.setdefault((item.position, others), Example(item, shown))
                 example.answers.append(answer)
                 example.marks.append(mark)
-    asked, wanted = asked_in(study), _fold(search)
+    asked, wanted = asked_in(study), fold_for_search(search)
     return [examples[key] for key in sorted(examples) if not search or _matches(asked, examples[key], wanted)]
 
 
@@ -185,10 +185,12 @@ def _matches(asked: Questionnaire, example: Example, wanted: str) -> bool:
     item, systems = example.item, list(example.texts)
     written = (seen.text for answer in example.answers for _, seen in written_about(asked, answer, systems))
     texts = (item.text, item.source, *example.texts.values(), *written)
-    return wanted in (_fold(item.key), _fold(item.tag)) or any(wanted in _fold(text) for text in texts)
+    return wanted in (fold_for_search(item.key), fold_for_search(item.tag)) or any(
+        wanted in fold_for_search(text) for text in texts
+    )
 
 
-def _fold(text: str) -> str:
+def fold_for_search(text: str) -> str:
     # Turkish pairs İ with i and I with ı, so all four are taken for one letter.
     folded = unicodedata.normalize("NFKC", text).casefold()
     return folded.replace("i\u0307", "i").replace("\u0131", "i")

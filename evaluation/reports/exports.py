@@ -62,6 +62,8 @@ def lacking_exports(study: Study) -> dict[str, str]:
 def list_plots(kinds: list[str]) -> dict[str, str]:
     """Return the title of each plot that questions of these kinds give."""
     bars = {"rating": "Scores given", "label": "Labels chosen"}
+    if "word_order" in kinds:
+        return {"ranking": "BLEU of people and systems"}
     plots = {"bars": bars.get(kinds[0], "Wins, ties and losses")} if kinds else {}
     if ranked := [kind for kind in kinds if kind != "label"]:
         matrix = "Systems by question" if ranked[0] == "rating" else "Preference matrix"

@@ -11,6 +11,7 @@ from regen_core.questions.ranking import Ranking
 from regen_core.questions.rating import Rating
 from regen_core.questions.spans import Spans
 from regen_core.questions.text import Text
+from regen_core.questions.word_order import WordOrder
 from regen_core.report.prose.wording import listed
 
 NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven")
@@ -55,6 +56,10 @@ def describe_instrument(question: Question, outputs: int, catalogue: Catalogue) 
             )
         case Spans():
             return _spans(question, catalogue)
+        case WordOrder():
+            case = "names kept their capitals" if question.capitals else "words had no initial capitals"
+            task = f"They had to use each word and punctuation mark once; {case}."
+            return Instrument(task, "Other: putting a bag of words in order")
         case Text(post_edit=True):
             task = "They edited each output, starting from its text."
             return Instrument(task, "Evaluation through post-editing/annotation")
@@ -107,6 +112,9 @@ def _describe_screen(asked: Questionnaire, catalogue: Catalogue) -> str:
     shown = f"{NUMBERS[size]} outputs for the same {asked.item_noun}" if size > 1 else "one output at a time"
     shown += ", and its source," * display.show_source
     text = f"Judges saw {shown} without system names,{' with the screen order balanced,' * (size > 1)} and"
+    if asked.orders_words:
+        source = ", and its source," * display.show_source
+        text = f"Judges saw the words of one {asked.item_noun}{source} as freshly shuffled tiles, and"
     marked = " The words in which the outputs differed were marked." * (
         display.mark_differences and size == 2
     )
@@ -122,4 +130,4 @@ def _describe_screen(asked: Questionnaire, catalogue: Catalogue) -> str:
 
 def screen_noun(asked: Questionnaire) -> str:
     """Return what to call the work of one screen."""
-    return {1: "output", 2: "comparison"}.get(asked.size, "screen")
+    return {0: "bag", 1: "output", 2: "comparison"}.get(asked.size, "screen")

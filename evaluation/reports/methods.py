@@ -47,6 +47,7 @@ def describe_methods(study: Study, results: Results) -> str:
     config, rules = parse_config(study.config), Rules.of(study)
     asked, several = rules.questionnaire, len(config.systems) > 1
     scope = _describe_scope(study, asked)
+    several = bool(config.systems) if asked.orders_words else several
     if not is_answered(study):
         plan = f"The study was set up to {'compare' if several else 'evaluate'} {scope}. It holds no answers."
         return f"{plan} {describe_status(study, results)}"
@@ -94,6 +95,9 @@ def describe_status(study: Study, results: Results) -> str:
 def _describe_scope(study: Study, asked: Questionnaire) -> str:
     names = list(study.systems.filter(status=System.Status.COMPARED).values_list("name", flat=True))
     scope = f"{counted(len(names), 'system')} ({listed(names, most=12)})"
+    if asked.orders_words:
+        who = "scripted judges" if study.simulated else "people"
+        scope = f"{who}{f' with {scope}' * bool(names)} at ordering words,"
     if asked.size == 2 and (pairs := study.lineups.count()) < (possible := math.comb(len(names), 2)):
         scope += f", in {whole(pairs)} of their {whole(possible)} pairs,"
     return f"{scope} on {counted(study.items.filter(sampled=True).count(), asked.item_noun)}"
@@ -133,7 +137,8 @@ def describe_sampling(study: Study, config: StudyConfig) -> str:
 def _describe_quota(study: Study, config: StudyConfig, rules: Rules) -> str:
     asked, quota = rules.questionnaire, config.judgements_per_pair
     noun, judges = screen_noun(asked), f"by {whole(quota)} different judges" if quota > 1 else "once"
-    text = f"Each {noun} {'that was chosen ' * rules.stopping.has_aim}was to be judged {judges}"
+    done = "ordered" if asked.orders_words else "judged"
+    text = f"Each {noun} {'that was chosen ' * rules.stopping.has_aim}was to be {done} {judges}"
     if rules.panel and not study.simulated:
         text += (
             f". A fixed panel of {whole(rules.panel)} was given every {noun}, and could revise its answers"
@@ -198,6 +203,11 @@ def describe_recruiting(study: Study, rules: Rules) -> str:
 def describe_screening(study: Study, rules: Rules) -> str:
     judges = study.judges.filter(started_at__isnull=False)
     text, started, fates = _describe_checks(rules), judges.count(), []
+    if rules.questionnaire.orders_words and study.gold.filter(automatic=True).exists():
+        text += (
+            " Automatic gold was a short sentence from outside the sample, and any order was right that kept "
+            "a third of its pairs of neighbouring words, and two at least."
+        )
     if not judges.exclude(excluded_reason="").exists():
         fates.append("none was excluded")
     for fate, condition in FATES.items():

@@ -11,10 +11,11 @@ from evaluation.judging.rules import Rules, asked_in
 from evaluation.judging.status import Status, study_status
 from evaluation.judging.tabulation import tabulate
 from evaluation.judging.tasks.stopping import finished_judges
-from evaluation.models import Assignment, Judgement, Study, Task
+from evaluation.models import Study, Task
 from evaluation.reports.bleu import StudyBleu, score_study
 from evaluation.reports.disclosure import PUBLIC
 from evaluation.reports.model_judges import model_rows
+from evaluation.reports.word_order import ordered_bags
 from regen_core.stats import Criterion, Design, Stopping, analyse
 from regen_core.stats.models.tables import with_models
 from regen_core.text.scripts import count_words
@@ -26,9 +27,9 @@ FINISHED = (Status.COMPLETE, Status.CLOSED)
 def study_results(study: Study) -> dict[str, Any]:
     """Return the results as they stand; docs/results-document.md describes the fields."""
     design = study_design(study)
-    # Through a list of ids the rows are read as they lie on disk. A join would leap about, judge by judge.
-    answers = Judgement.objects.filter(assignment__in=Assignment.objects.filter(judge__study=study))
-    return analyse(*with_models(tabulate(study, answers, PUBLIC.reason), design, model_rows(study)))
+    if design.word_order:
+        return analyse([], design)
+    return analyse(*with_models(tabulate(study, reword=PUBLIC.reason), design, model_rows(study)))
 
 
 def study_design(study: Study) -> Design:
@@ -77,6 +78,7 @@ def study_design(study: Study) -> Design:
         bleu={name: score for name, score in bleu.corpus.items() if name in compared},
         bleu_signature=bleu.signature,
         sentence_bleu={name: scores for name, scores in bleu.sentences.items() if name in compared},
+        word_order=ordered_bags(study) if asked.orders_words else None,
     )
 
 

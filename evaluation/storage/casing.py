@@ -17,6 +17,20 @@ def study_casing(study: Study) -> Casing:
     return _learn(study.pk, study.token, study.signature)
 
 
+def bag_maker(study: Study) -> Callable[[Item], list[str]]:
+    """Return what cuts an item into the words that a generator is given, in their original order."""
+    casing, tokenised = study_casing(study), bool(study.config["sentences"].get("tokenised"))
+
+    def make_bag(item: Item) -> list[str]:
+        if item.tree and tokenised:
+            from regen_core.trees import parse_tree  # NumPy is slow to import.
+
+            return casing.uncapitalise(parse_tree(item.tree).words)
+        return casing.bag(item.text, tokenised)
+
+    return make_bag
+
+
 def upload_style(study: Study) -> Callable[[str], str]:
     """Return what makes an upload into the text that judges see: tokens are joined as a generator's are."""
     if not study.config["sentences"].get("tokenised"):

@@ -28,7 +28,7 @@ def with_system(config: StudyConfig, system: dict[str, Any]) -> StudyConfig:
         data["pairs"] += [[name, system["name"]] for name in config.names]
     if config.questions:
         # A ranking would otherwise grow with the systems, and judges' screens are fixed at launch.
-        data["display"]["outputs"] = config.questionnaire.size
+        data["display"]["outputs"] = config.questionnaire.size or None
     return parse_config(data)
 
 

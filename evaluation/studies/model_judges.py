@@ -32,6 +32,7 @@ def find_model_judge(study: Study, name: str) -> ModelJudge:
 
 def add_model_judge(study: Study, settings: dict[str, Any], actor: Any = None) -> ModelJudge:
     """Add a model, given as in study.toml."""
+    _require_outputs(study)
     checked = _check(study, settings)
     find_endpoint(checked.endpoint)
     with hold_study(study), locked_study(study):
@@ -48,6 +49,7 @@ def upload_model_judge(
     """Add a model's votes or a metric's scores. Return the judge, and a sentence on what was used."""
     from evaluation.generation.model_judges.uploads import read_answers  # SciPy is slow to import.
 
+    _require_outputs(study)
     if not re.fullmatch(NAME, name):
         raise InputError(f"“{name}” cannot name a model judge.", "Use up to 60 letters, digits, ., - and _.")
     with hold_study(study):
@@ -110,6 +112,12 @@ def remove_model_judge(judge: ModelJudge, actor: Any = None, *, confirmed: bool 
 
 def _check(study: Study, settings: dict[str, Any]) -> ModelJudgeConfig:
     return parse_config({"slug": study.slug, "model_judges": [settings]}).model_judges[0]
+
+
+def _require_outputs(study: Study) -> None:
+    if asked_in(study).orders_words:
+        cause = "A model judge judges outputs, but this study's judges order words."
+        raise InputError(cause, "Add it as a neural system, or as a judge of the blind study afterwards.")
 
 
 def _require_free(study: Study, name: str) -> None:

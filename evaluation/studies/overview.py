@@ -76,7 +76,7 @@ def progress_rows(judging: Progress) -> list[LineupProgress]:
     if judging.aim:
         return sorted(judging.matchups, key=lambda lineup: (not lineup.active, -lineup.counted))
     if all(len(lineup.systems) <= 2 for lineup in judging.matchups):
-        return judging.matchups
+        return [lineup for lineup in judging.matchups if lineup.systems]
     rows = []
     for name in dict.fromkeys(name for lineup in judging.matchups for name in lineup.systems):
         own = [

@@ -28,6 +28,7 @@ from evaluation.judging.session.pages import (
 from evaluation.judging.session.rendering import render_page
 from evaluation.judging.session.steps import Changed, Incomplete, next_screen, take_step
 from evaluation.judging.wording import catalogue_of
+from evaluation.judging.writers import has_writers_cookie, is_writer, writers_cookie
 from evaluation.models import Judge, Study
 from evaluation.site import throttle
 from regen_core.languages.loading import for_browser
@@ -63,6 +64,8 @@ def judge(request: HttpRequest, token: str) -> HttpResponse:
 
     def step(visitor: Judge) -> tuple[Page | str, Study]:
         rules = Rules.of(visitor.study)
+        if not visitor.handed and has_writers_cookie(rules.recruiting, request.COOKIES):
+            return turned_away_page(visitor.study, Judge.Ending.SCREENED_OUT), visitor.study
         if request.method == "POST":
             return after_form(request, visitor, rules, form), visitor.study
         page = history_page(visitor, rules, fields(request.GET))
@@ -79,7 +82,10 @@ def judge(request: HttpRequest, token: str) -> HttpResponse:
     if isinstance(page, str):
         return see_other(page)
     page.context["in_place"] = IN_PLACE in request.META
-    return respond(page, study)
+    response = respond(page, study)
+    if "turn" in page.context and page.context["rules"].questionnaire.orders_words:
+        remember(response, request, writers_cookie(study.slug), "1", "/")
+    return response
 
 
 def after_form(request: HttpRequest, visitor: Judge, rules: Rules, form: Form) -> Page | str:
@@ -127,7 +133,7 @@ def enter_openly(request: HttpRequest, study: Study, rules: Rules, given: dict[s
         if as_judge(token, lambda each: next_screen(each, rules)) == NoTask.ENDED:
             return respond(Page("taken_part"), study)
         return see_other(f"{known.path}?resumed")
-    if ending := ending_at_entry(request, study):
+    if ending := ending_at_entry(request, study, rules):
         return respond(turned_away_page(study, ending), study)
     if request.method == "POST" and is_flood(request):
         return ask_to_wait(study, start_page(rules, given))
@@ -138,7 +144,8 @@ def enter_from_prolific(
     request: HttpRequest, study: Study, rules: Rules, given: dict[str, str]
 ) -> HttpResponse:
     """Serve the link to a participant, who is known by their id alone. A code is given only to an id."""
-    participant, ending = read_entry(given), ending_at_entry(request, study)
+    participant = read_entry(given)
+    ending = ending_at_entry(request, study, rules, participant["PROLIFIC_PID"] if participant else "")
     if not participant:
         page = turned_away_page(study, ending) if ending else start_page(rules, given)
         page.context |= {
@@ -164,10 +171,12 @@ def enter_from_prolific(
     return start(request, study, rules, given, participant)
 
 
-def ending_at_entry(request: HttpRequest, study: Study) -> str:
+def ending_at_entry(request: HttpRequest, study: Study, rules: Rules, prolific_id: str = "") -> str:
     """Return why a newcomer cannot start, or "". One who has pressed Start is told on a page of their own."""
     if study.state != Study.State.RUNNING:
         return Judge.Ending.CLOSED
+    if has_writers_cookie(rules.recruiting, request.COOKIES) or is_writer(rules.recruiting, prolific_id):
+        return Judge.Ending.SCREENED_OUT
     return Judge.Ending.NO_WORK if request.method != "POST" and is_full(study) else ""
 
 
@@ -204,16 +213,14 @@ def ask_to_wait(study: Study, page: Page) -> HttpResponse:
 
 def welcome(request: HttpRequest, admitted: Judge) -> HttpResponse:
     response = see_other(admitted.path)
-    response.set_cookie(
-        COOKIE,
-        admitted.token,
-        COOKIE_SECONDS,
-        path=request.path,
-        secure=request.is_secure(),
-        httponly=True,
-        samesite="Lax",
-    )
+    remember(response, request, COOKIE, admitted.token, request.path)
     return response
+
+
+def remember(response: HttpResponse, request: HttpRequest, name: str, value: str, path: str) -> None:
+    response.set_cookie(
+        name, value, COOKIE_SECONDS, path=path, secure=request.is_secure(), httponly=True, samesite="Lax"
+    )
 
 
 urlpatterns = [

@@ -17,6 +17,7 @@ from evaluation.config.model_judges import NAME, ModelJudgeConfig
 from evaluation.generation.model_judges.endpoints import endpoint_names
 from evaluation.generation.model_judges.status import model_status
 from evaluation.generation.status import worker_is_alive
+from evaluation.judging.rules import asked_in
 from evaluation.models import Output, Study
 from evaluation.site.access import reads_study
 from evaluation.studies import model_judges
@@ -73,6 +74,7 @@ def models_page(request: HttpRequest, study: Study) -> HttpResponse:
         if form.is_valid() and _add(request, study, form):
             return redirect("study-models", study.slug)
     context = _progress(study) | _findings(study) | shown | {"tab": "models", "endpoints": endpoint_names()}
+    context["orders_words"] = asked_in(study).orders_words
     return render(request, "models/models.html", context, status=400 if request.method == "POST" else 200)
 
 

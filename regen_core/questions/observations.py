@@ -33,4 +33,10 @@ class Written(NamedTuple):
     text: str
 
 
-Observation = Preferred | Scored | Written
+class Ordered(NamedTuple):
+    """The words of a bag, in a judge's order."""
+
+    words: tuple[str, ...]
+
+
+Observation = Preferred | Scored | Written | Ordered

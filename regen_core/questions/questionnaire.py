@@ -46,9 +46,14 @@ class Questionnaire(Section):
         return any(question.reads_texts for question in self.questions)
 
     @property
+    def orders_words(self) -> bool:
+        """Say whether a screen shows a bag of words, and no outputs."""
+        return not self.size
+
+    @property
     def makes_gold(self) -> bool:
         """Say whether gold can be made automatically."""
-        return self.primary.plants_errors or bool(self.expect(0, 1))
+        return self.orders_words or self.primary.plants_errors or bool(self.expect(0, 1))
 
     def about(self, texts: Sequence[str]) -> Self:
         """Return the questionnaire as it is asked of these outputs, which are in screen order."""

@@ -24,8 +24,9 @@ from regen_core.stats.scores.labels import analyse_labels, one_row_an_answer
 from regen_core.stats.scores.ranks import implied_pairs
 from regen_core.stats.scores.ratings import add_rank_ranges, analyse_ratings
 from regen_core.stats.scores.table import ScoreTable
-from regen_core.stats.signature import sign_results
+from regen_core.stats.signature import sign_results, sign_word_order
 from regen_core.stats.spans.results import analyse_spans
+from regen_core.stats.word_order import analyse_word_order
 
 __all__ = ["analyse"]
 
@@ -85,7 +86,17 @@ def analyse(judgements: AnyTable | Sequence[AnyTable], design: Design | None = N
         **assess_models([(question.row, question.table) for question in questions], models, design),
         "signature": sign_results([(question.row, question.table) for question in questions], design),
     }
-    return results | {"notes": write_notes(results, design)}
+    if design.word_order:
+        return results | _describe_word_order(results, design)
+    return results | {"word_order": None, "notes": write_notes(results, design)}
+
+
+def _describe_word_order(results: Row, design: Design) -> Row:
+    """Return the fields that differ from those of no answers, where judges ordered words."""
+    found = analyse_word_order(design)
+    sample = {key: found[key] for key in results["sample"]}
+    own = sample | {"sample": sample, "questions": [], "speaks_for": found["speaks_for"], "word_order": found}
+    return own | {"signature": sign_word_order(found, design), "notes": write_notes(results | own, design)}
 
 
 def _analyse_question(criterion: Criterion, stored: AnyTable, design: Design) -> _Analysed:

@@ -16,7 +16,9 @@ FEW_DOCUMENTS = 15
 
 def write_notes(results: Row, design: Design) -> list[Row]:
     notes = list(_standing(results))
-    if results["sample"]["judgements"]:
+    if design.word_order and results["sample"]["judgements"]:
+        notes += _word_order(results, design)
+    elif results["sample"]["judgements"]:
         notes += [*_basis(results), *_verdicts(results), *_rankings(results), *_coverage(results, design)]
         notes += _diagnostics(results)
     else:
@@ -88,6 +90,18 @@ def _basis(results: Row) -> Iterator[Note]:
             f"intervals hold for these judges on new {plural(noun)}; others might disagree."
         )
         yield "too_few_judges", text
+
+
+def _word_order(results: Row, design: Design) -> Iterator[Note]:
+    found, nouns = results["word_order"], plural(results["item_noun"])
+    if found["speaks_for"] == "panel":
+        text = "The judges are too few to speak for people in general, so the intervals and tests hold for"
+        yield "too_few_judges", f"{text} these judges on new {nouns}."
+    if (found["document_count"] or found["item_count"]) < FEW:
+        yield "few_items", f"Intervals and tests need at least {FEW} {plural(_cluster(results))}."
+    if found["item_count"] < design.sampled_items:
+        share = f"{found['item_count']:,} of the {design.sampled_items:,} {nouns}"
+        yield "unjudged_items", f"Only {share} have an order that counts, and all figures are for those."
 
 
 def _unknown(results: Row) -> Iterator[Note]:

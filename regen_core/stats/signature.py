@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import asdict
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from regen_core.stats.common.figures import Row
 from regen_core.stats.preference.table import Judgements
 from regen_core.stats.questions import AnyTable
 
-__all__ = ["sign_results"]
+__all__ = ["sign_results", "sign_word_order"]
 
 
 def sign_results(questions: Sequence[tuple[Row, AnyTable]], design: Design) -> str:
@@ -28,6 +29,22 @@ def sign_results(questions: Sequence[tuple[Row, AnyTable]], design: Design) -> s
         "alpha": f"{design.alpha:g}",
         "ranking": "davidson" if any(isinstance(table, Judgements) for table in tables) else "adjusted-mean",
         "planned": "yes" if design.expected_order else "no",
+    }
+    return _sign(parts, design)
+
+
+def sign_word_order(found: Row, design: Design) -> str:
+    """Sign people's sentences, with the originals and the systems' sentences."""
+    bags = design.word_order.bags if design.word_order else ()
+    rows = sorted(json.dumps(asdict(bag), sort_keys=True) for bag in bags if bag.people)
+    data = {"data": hashlib.sha256("\n".join(rows).encode()).hexdigest()[:16], "n": found["judgements"]}
+    return _sign(
+        data | {"test": "delta+clustered", "correction": "holm", "alpha": f"{design.alpha:g}"}, design
+    )
+
+
+def _sign(own: Row, design: Design) -> str:
+    parts = own | {
         "screening": design.screening or "unstated",
         "status": design.status + "+extended" * design.extended + "+simulated" * design.simulated,
         **({"rows": "independent"} if design.independent else {}),

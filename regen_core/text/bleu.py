@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from regen_core.errors import InputError
 from regen_core.text.scripts import KANA, SOUTHEAST_ASIAN, UNSPACED, count_words
 
-__all__ = ["BleuScore", "choose_tokeniser", "score_bleu"]
+__all__ = ["BleuScore", "choose_tokeniser", "corpus_bleu", "count_ngrams", "score_bleu"]
 
 Ints = NDArray[np.int64]
 
@@ -43,6 +44,28 @@ def score_bleu(
     The defaults are those of Horvat and Byrne (2014): NIST's 13a tokeniser, ignoring case. References in a
     script without spaces, where 13a finds no words, get the tokeniser that `choose_tokeniser` names.
     """
+    counts, signature = count_ngrams(hypotheses, references, lowercase=lowercase, tokeniser=tokeniser)
+    sentences = [corpus_bleu(row, effective_order=True) for row in counts.tolist()]
+    return BleuScore(corpus_bleu(counts.sum(axis=0).tolist()), sentences, signature)
+
+
+def corpus_bleu(row: list[Any], *, effective_order: bool = False) -> float:
+    """Score a row of `count_ngrams`, or a sum of them, which may be weighted."""
+    from sacrebleu.metrics import BLEU
+
+    found = BLEU.compute_bleu(row[2:6], row[6:], row[0], row[1], "exp", effective_order=effective_order)
+    # A perfect match comes out of exp(log) as 100.00000000000004.
+    return min(found.score, 100.0)
+
+
+def count_ngrams(
+    hypotheses: Sequence[str],
+    references: Sequence[str],
+    *,
+    lowercase: bool = True,
+    tokeniser: str | None = None,
+) -> tuple[Ints, str]:
+    """Return each sentence's row of the counts that BLEU is made from, and the settings' signature."""
     from sacrebleu.metrics import BLEU
 
     if len(hypotheses) != len(references):
@@ -55,15 +78,7 @@ def score_bleu(
     metric.corpus_score([""], [[""]])  # It gives no signature before it has seen a reference.
     lines = [(text.lower() if lowercase else text).rstrip() for text in (*hypotheses, *references)]
     counts = _count_ngrams(*_tokenise(lines, metric.tokenizer, by_word=tokeniser == "13a"))
-
-    def score(row: list[int], *, effective_order: bool) -> float:
-        found = BLEU.compute_bleu(row[2:6], row[6:], row[0], row[1], "exp", effective_order=effective_order)
-        # A perfect match comes out of exp(log) as 100.00000000000004.
-        return min(found.score, 100.0)
-
-    sentences = [score(row, effective_order=True) for row in counts.tolist()]
-    total = score(counts.sum(axis=0).tolist(), effective_order=False)
-    return BleuScore(total, sentences, str(metric.get_signature()))
+    return counts, str(metric.get_signature())
 
 
 def _tokenise(lines: list[str], tokenise: Callable[[str], str], *, by_word: bool) -> tuple[Ints, Ints]:

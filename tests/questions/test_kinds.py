@@ -29,6 +29,7 @@ CASES = {
     "categories": ({"kind": "spans", "categories": OPTIONS}, 2, ["-", "cat | mat"]),
     "reason": ({"kind": "text", "required": True}, 2, None),
     "post-edit": ({"kind": "text", "post_edit": True}, 2, None),
+    "word order": ({"kind": "word_order"}, None, ["the cat sat on the mat . | On the mat the cat sat."]),
 }
 every_case = pytest.mark.parametrize("case", CASES)
 
@@ -36,7 +37,8 @@ every_case = pytest.mark.parametrize("case", CASES)
 def asking(case):
     question, size, _ = CASES[case]
     given = {"questions": [{"key": "q", "text": "Well?"} | question], "display": {"outputs": size}}
-    return parse_config({"slug": "s"} | given).questionnaire.about(["The cat sat on the mat."] * size)
+    texts = ["The cat sat on the mat."] * size if size else ["the cat sat on the mat ."]
+    return parse_config({"slug": "s"} | given).questionnaire.about(texts)
 
 
 def test_every_kind_has_a_case():

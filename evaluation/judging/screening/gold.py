@@ -1,5 +1,6 @@
 """A study's supply of gold: uploaded with answers, or made from its originals."""
 
+import unicodedata
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 from string import ascii_lowercase
@@ -7,8 +8,10 @@ from string import ascii_lowercase
 from evaluation.config.study import StudyConfig
 from evaluation.judging.rules import Rules
 from evaluation.judging.screening.automatic_gold import SpareOutputs, automatic_gold, gold_random
+from evaluation.judging.screening.bag_gold import bag_gold
 from evaluation.judging.screening.planting import planted_gold
 from evaluation.models import Gold, Output, Study
+from evaluation.storage.casing import study_casing
 from regen_core.errors import InputError
 from regen_core.questions import Questionnaire, Values
 from regen_core.questions.orders import screen_orders
@@ -38,7 +41,7 @@ def read_gold(source: Source, asked: Questionnaire) -> list[Gold]:
         raise InputError("There are no gold questions under the header.", "Add a row for each.", table.name)
     gold = []
     for line, cells in table.rows:
-        contents = [files.get(cells[column], cells[column]) for column in texts]
+        contents = [files.get(unicodedata.normalize("NFC", cells[column]), cells[column]) for column in texts]
         reason, prompt = ("" if column is None else cells[column] for column in optional)
         try:
             expected = read_expected(
@@ -52,7 +55,11 @@ def read_gold(source: Source, asked: Questionnaire) -> list[Gold]:
         except InputError as error:
             raise InputError(error.cause, error.mend, table.name, line) from None
         names = [f"gold {letter}" for letter in ascii_lowercase[: asked.size]]
-        shown = {"contents": contents, "names": names, "source": files.get(prompt, prompt)}
+        shown = {
+            "contents": contents,
+            "names": names,
+            "source": files.get(unicodedata.normalize("NFC", prompt), prompt),
+        }
         gold.append(Gold(key=f"gold-{line}", automatic=False, expected=expected, reason=reason, **shown))
     return gold
 
@@ -114,6 +121,9 @@ def make_gold(
 ) -> list[Gold]:
     """Return the study's gold, not yet stored."""
     gold = list(uploaded)
+    for each in gold if config.questionnaire.orders_words else ():
+        words = each.expected[config.questionnaire.primary.key]["orders"][0]
+        each.contents = [" ".join(study_casing(study).uncapitalise(words))]
     automatic = config.screening.automatic_gold
     pairs = study.items.filter(sampled=True).count() * config.screens_per_item
     wanted = Rules.derive(
@@ -128,6 +138,7 @@ def make_gold(
         met = wanted.quiz + wanted.gold_planned
         size = min(max(2 * met, met + (wanted.gold_extra or 0), LEAST_POOL), MOST_POOL)
         make = planted_gold if config.questionnaire.primary.plants_errors else automatic_gold
+        make = bag_gold if config.questionnaire.orders_words else make
         gold += make(study, config, size, spare or {})
     chats = is_conversation(study.items.filter(sampled=True).values_list("source", flat=True).first() or "")
     for each in gold:

@@ -1,6 +1,7 @@
 """What an assignment shows, in screen order."""
 
 from evaluation.judging import queries
+from evaluation.judging.screening.bags import shuffled_bag
 from evaluation.judging.screening.deck import gold_of
 from evaluation.models import Assignment, Member, Output, Study
 from regen_core.questions import Form, Questionnaire, Values
@@ -8,7 +9,9 @@ from regen_core.questions.orders import arrange
 
 
 def contents_of(assignment: Assignment, study: Study) -> tuple[list[str], str]:
-    """Return the texts in their order on screen, and their source."""
+    """Return the texts in their order on screen, or else the bag of words, and their source."""
+    if not assignment.order:
+        return shuffled_bag(assignment, study)
     if assignment.gold_id:
         gold = gold_of(study.token)[assignment.gold_id]
         texts, source = gold.contents, gold.source

@@ -10,6 +10,7 @@ from django.utils.crypto import salted_hmac
 from evaluation.judging.locking import locked_study
 from evaluation.judging.rules import Rules
 from evaluation.judging.screening.standing import end_visit
+from evaluation.judging.writers import writers
 from evaluation.models import Judge, Study
 from regen_core.errors import InputError
 
@@ -54,7 +55,7 @@ def invite_judges(study: Study, labels: Iterable[str], actor: object = None) -> 
     """Make a personal link for each label, such as a name or a seat number: all of them, or none."""
     with locked_study(study):
         taken = set(study.judges.values_list("external_id", flat=True))
-        judges = []
+        judges, barred = [], writers(Rules.of(study).recruiting)
         for line, label in enumerate((" ".join(label.replace("\0", "").split()) for label in labels), 1):
             if not label:
                 continue
@@ -62,6 +63,9 @@ def invite_judges(study: Study, labels: Iterable[str], actor: object = None) -> 
                 raise InputError(
                     f"“{label}” is already invited.", "Give each person their own label.", None, line
                 )
+            if label.casefold() in barred:
+                cause = f"“{label}” wrote sentences for this study, and so cannot judge it blind."
+                raise InputError(cause, "Invite someone else.", None, line)
             if len(label) > 200:
                 raise InputError("The label is over 200 characters long.", "Shorten it.", None, line)
             taken.add(label)

@@ -11,6 +11,7 @@ from evaluation.judging.session.display import excerpt
 from evaluation.judging.session.pages import Page, contents_of, in_words, screen_page
 from evaluation.models import Assignment, Judge, Judgement
 from regen_core.questions import Form
+from regen_core.questions.word_order import WordOrder
 
 ANSWERS_A_PAGE = 50
 
@@ -34,6 +35,8 @@ def history_page(judge: Judge, rules: Rules, query: Mapping[str, str]) -> Page |
 def summarise(judge: Judge, rules: Rules, judgement: Judgement) -> dict[str, Any]:
     asked = rules.questionnaire
     texts, source = contents_of(judgement.assignment, judge.study)
+    if isinstance(question := asked.primary, WordOrder):
+        texts = [" ".join(question.tiles(question.about(texts).bag))]
     given = [(each, in_words(each, judgement.values[each.key])) for each in asked.questions]
     return {
         "excerpt": excerpt(*texts, asked.display.shown_source(source) if texts else source),

@@ -13,7 +13,7 @@ from evaluation.judging.session.answers import can_undo, turn_of
 from evaluation.judging.session.assignment import NoTask
 from evaluation.judging.session.changes import may_look_back
 from evaluation.judging.session.contents import contents_of, prefilled_form
-from evaluation.judging.session.display import is_long, show, with_differences
+from evaluation.judging.session.display import direction, is_long, show, with_differences
 from evaluation.judging.session.documents import Context, contexts_of
 from evaluation.judging.session.fields import fields_of, takes_one_press
 from evaluation.judging.session.steps import Screen
@@ -21,6 +21,7 @@ from evaluation.models import Assignment, Judge, Study
 from evaluation.storage.media import media_path
 from regen_core.languages import phrase
 from regen_core.questions import Form, Question, Questionnaire
+from regen_core.questions.word_order import WordOrder
 from regen_core.text.media import media_kind
 
 Ending = Judge.Ending
@@ -55,6 +56,7 @@ ENDINGS = {
     ),
     Ending.REMOVED: (ENDS_HERE, phrase("The researchers have ended your part in this study."), THANKS),
 }
+BARRED = phrase("You took part in an earlier study, so you cannot take part in this one.")
 LEFT_IN_A_PAUSE = (
     phrase("You have stopped here"),
     phrase("You left while the study was paused or closed."),
@@ -77,6 +79,10 @@ def texts_context(
     asked: Questionnaire, texts: Sequence[str], source: str, contexts: Sequence[Context], address: Address
 ) -> dict[str, Any]:
     """Render a screen's texts. `contexts`, if there are any, are the source's and then each output's."""
+    if isinstance(question := asked.primary, WordOrder) and texts:
+        tiles = question.tiles(question.about(texts).bag)
+        bag = {"tiles": tiles, "bag_direction": direction(texts[0], asked.display.language)}
+        return texts_context(asked, [], source, contexts, address) | bag
     display, source = asked.display, asked.display.shown_source(source)
     shown, long = [], []
     for place, text in enumerate([source, *texts]):
@@ -140,7 +146,12 @@ def instructions_page(rules: Rules) -> Page:
 
 
 def turned_away_page(study: Study, ending: str) -> Page:
-    """Return the page for someone who comes to the study's link while it is paused, closed or full."""
+    """Return the page for someone who comes to the study's link while it is paused, closed or full.
+
+    Only the writers of its sentences are screened out as early as this.
+    """
+    if ending == Ending.SCREENED_OUT:
+        return Page("finished", {"heading": ENDINGS[Ending.SCREENED_OUT][0], "sentences": [BARRED, THANKS]})
     if study.state == Study.State.PAUSED:
         return Page("not_open", {"paused": True}, refresh=3 * WAIT_SECONDS)
     heading, *sentences = ENDINGS[Ending(ending)]

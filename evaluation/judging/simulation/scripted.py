@@ -6,6 +6,7 @@ from random import Random
 
 from evaluation.judging.locking import locked_judge
 from evaluation.judging.rules import Rules
+from evaluation.judging.screening.bags import original_words
 from evaluation.judging.session.answers import record_judgement, turn_of
 from evaluation.judging.session.assignment import NoTask, assign_task
 from evaluation.judging.session.contents import contents_of
@@ -73,9 +74,13 @@ class Script:
         self.favourite = self.asked.guess(self.random)
 
     def __call__(self, assignment: Assignment) -> Values | None:
-        if self.kind == "same-button":
+        if self.asked.orders_words:
+            self.asked = self.asked.about([original_words(assignment, assignment.judge.study)])
+            if self.kind in ("same-button", "coin"):  # There is no button to favour, nor side to toss for.
+                return self.asked.guess(self.random)
+        elif self.kind == "same-button":
             return self.favourite
-        if self.asked.reads_texts:
+        elif self.asked.reads_texts:
             self.asked = self.asked.about(contents_of(assignment, assignment.judge.study)[0])
         if self.kind in ("random", "coin"):
             return self.toss() if self.kind == "coin" else self.asked.guess(self.random)

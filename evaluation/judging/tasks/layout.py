@@ -11,8 +11,10 @@ from django.db.models import QuerySet
 from evaluation.config.study import StudyConfig
 from evaluation.judging import queries
 from evaluation.judging.tasks.seats import SHUFFLE_MODULUS
-from evaluation.models import Lineup, Member, Output, Study, System, Task
-from evaluation.storage.batches import delete_rows, insert_rows
+from evaluation.models import Item, Lineup, Member, Output, Study, System, Task
+from evaluation.storage.batches import BATCH, brief_transaction, delete_rows, insert_rows
+from evaluation.storage.casing import bag_maker
+from regen_core.batching import batched
 from regen_core.errors import InputError
 from regen_core.questions.blocks import balanced_rounds
 from regen_core.questions.orders import screen_orders
@@ -122,6 +124,10 @@ def plan(
 def build_tasks(study: Study, config: StudyConfig, *, active: bool = True) -> list[Lineup]:
     """Lay out the lineups that judges have not been given, and return them. The caller holds the study."""
     drop_leftovers(study)
+    if config.questionnaire.orders_words:
+        load_outputs(study, set(config.names))  # No lineup holds these, but people are scored beside them.
+        if not study.launched_at:
+            store_bags(study)
     rounds = missing_rounds(study, config)
     for_people, for_models = (deal_rounds(rounds, items) for items in split_items(study, config))
     wanted = list(dict.fromkeys(names for shown, _ in for_people + for_models for names in shown))
@@ -135,6 +141,16 @@ def build_tasks(study: Study, config: StudyConfig, *, active: bool = True) -> li
         insert_rows(study, Task, Planned._fields, plan(for_models, lineups, outputs, config), **shared)
     queries.update_task_statistics()
     return list(lineups.values())
+
+
+def store_bags(study: Study) -> None:
+    """Cut the sample into the words that judges order, so that no upgrade can change them."""
+    make_bag = bag_maker(study)
+    for items in batched(study.items.filter(sampled=True), BATCH):
+        for item in items:
+            item.words = " ".join(make_bag(item))
+        with brief_transaction(study):
+            Item.objects.bulk_update(items, ["words"])
 
 
 def drop_leftovers(study: Study) -> None:

@@ -18,6 +18,7 @@ from evaluation.studies.inputs.titles import Role, role_of, turn_of
 from regen_core.languages.loading import language_name, shipped_for
 from regen_core.questions import Questionnaire
 from regen_core.questions.orders import screen_orders
+from regen_core.text.scripts import count_words
 
 NEARLY_ALL = 0.95
 OUTPUTS_READ = 2000
@@ -26,6 +27,7 @@ FEWEST_FOR_AN_AIM = 20
 FEW_JUDGES = 6
 # Screening tells readers from those who are right half of the time. This leaves room for sampling error.
 GUESSES, MOST_GUESSED = 400, 0.6
+LONG_BAG = 25
 CHARACTERS_A_SECOND = 20  # About 200 English words a minute.
 
 
@@ -78,6 +80,8 @@ def check_reading_time(study: Study, config: StudyConfig) -> Iterator[Concern]:
             f"judges assume {allowed:g}. Raise the seconds a {screen}."
         )
         yield Concern("design", message, "recruiting")
+    if asked.orders_words:
+        yield from _long_bags(study)
 
 
 def check_design(config: StudyConfig, rules: Rules, judges: int) -> Iterator[Concern]:
@@ -87,6 +91,9 @@ def check_design(config: StudyConfig, rules: Rules, judges: int) -> Iterator[Con
         if not asked.makes_gold:
             mend = f" No gold can be made for a {asked.primary.kind} question: add a table of your own."
             step = "screening"
+        elif asked.orders_words:
+            mend = " Gold needs sentences of 6 to 20 words outside the sample: leave some, or add a table."
+            step = "comparison"
         message = f"Judges are not screened, so careless answers will count.{mend * bool(wanted)}"
         yield Concern("unscreened", message, step if wanted else "screening")
     if 0 < judges < FEW_JUDGES and not config.panel:
@@ -110,12 +117,29 @@ def check_design(config: StudyConfig, rules: Rules, judges: int) -> Iterator[Con
         )
         yield Concern("aim", message, "recruiting")
     compared = {name for lineup in config.lineups() for name in lineup}
-    for name in config.names:
+    for name in () if asked.orders_words else config.names:
         if name not in compared:
             yield Concern("not-compared", f"“{name}” is in none of the chosen pairs.", "comparison")
-    if len({system.chop for system in config.systems if system.is_generated}) > 1:
+    chops = {system.chop for system in config.systems if system.is_generated}
+    if asked.orders_words and any(chops):
+        message = (
+            "People order whole sentences, but a system chops them, which keeps part of the original order."
+        )
+        yield Concern("chopping", message)
+    elif len(chops) > 1:
         message = "The generators do not all chop alike, and chopping keeps part of the original order."
         yield Concern("chopping", message)
+
+
+def _long_bags(study: Study) -> Iterator[Concern]:
+    """Warn of bags that are more of a puzzle than a task."""
+    texts = study.items.filter(sampled=True).values_list("text", flat=True)
+    if long := sum(count_words(text) > LONG_BAG for text in texts):
+        message = (
+            f"{long:,} of the sentences {'have' if long > 1 else 'has'} over {LONG_BAG} words, which take "
+            "people minutes to order. Set the most words lower, or allow more seconds a screen."
+        )
+        yield Concern("design", message, "comparison")
 
 
 def check_gold(study: Study, asked: Questionnaire, gold: Sequence[Gold]) -> Iterator[Concern]:
@@ -137,7 +161,7 @@ def check_gold(study: Study, asked: Questionnaire, gold: Sequence[Gold]) -> Iter
             "honest judges will be excluded: upload gold of your own."
         )
         yield Concern("gold", message, "screening")
-    if gold and (share := _guessed(asked, gold)) > MOST_GUESSED:
+    if gold and not asked.orders_words and (share := _guessed(asked, gold)) > MOST_GUESSED:
         message = (
             f"A judge who does not read can get about {share:.0%} of the gold right, and may pass. "
             "Vary the right answers, and accept fewer of them."

@@ -62,7 +62,8 @@ def read_study(study: Study, config: StudyConfig, files: Files) -> Materials:
 
 
 def _require_plain_text(config: StudyConfig, materials: Materials) -> None:
-    for name, texts in materials.outputs.items() if config.questionnaire.reads_texts else ():
+    asked = config.questionnaire
+    for name, texts in materials.outputs.items() if asked.reads_texts and not asked.orders_words else ():
         if any(is_conversation(text) or media_kind(text) for text in texts):
             cause = f"Only plain text can be marked, but “{name}” has conversations, clips or images."
             raise InputError(cause, "Give one reply as each output, or ask another kind of question.")

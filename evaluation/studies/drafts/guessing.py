@@ -55,11 +55,16 @@ def add_files(
             else:
                 use_file(revision, name, role)
     sentences, systems = revision.data["sentences"], revision.data["systems"]
-    if systems and not (outputs_only or sentences.get("file")) and len(outputs) == 1:
-        use_file(revision, outputs.pop(), Role.ORIGINAL)  # Generators need sentences, and here they are.
+    by_people = any(each["kind"] == "word_order" for each in revision.data.get("questions", ()))
+    if (systems or by_people) and not (outputs_only or sentences.get("file")) and len(outputs) == 1:
+        use_file(revision, outputs.pop(), Role.ORIGINAL)  # Ordering needs sentences, and here they are.
     for name, system in zip(outputs, name_systems(outputs), strict=True):
         use_file(revision, name, Role.OUTPUT, system)
-    if len(revision.data["systems"]) == 1 and sentences.get("file") and not (outputs_only or undecided):
+    if (
+        len(revision.data["systems"]) == 1
+        and sentences.get("file")
+        and not (outputs_only or undecided or by_people)
+    ):
         revision.add_system("original", original=True)
     return undecided
 

@@ -19,6 +19,7 @@ from evaluation.studies.inputs.sharing import share_turns
 from evaluation.studies.inputs.texts import Column, Reader, read_trees
 from evaluation.studies.inputs.titles import Role, named_columns
 from regen_core.errors import InputError
+from regen_core.questions.word_order import MOST_WORDS
 from regen_core.text.files import Source, iter_lines, name_of
 from regen_core.text.scripts import count_words
 from regen_core.text.tables import is_table
@@ -116,6 +117,10 @@ def choose_sample(config: StudyConfig, materials: Materials) -> list[int]:
             "Judges are to see a source text, but there is none.",
             "Add one, or do not show it.",
         )
+    if config.questionnaire.orders_words and "text" not in materials.fields:
+        raise InputError(
+            "Judges are to order words, but there are no original sentences.", "Name their column."
+        )
     eligible = _eligible(config, materials)
     if not eligible:
         raise ConfigError.at("min_words", "No sentence is within the length limits.", "Widen them.")
@@ -131,6 +136,10 @@ def choose_sample(config: StudyConfig, materials: Materials) -> list[int]:
     if not sample:
         raise ConfigError.at("sample", "Every sentence has been left out.", "Take a larger sample.")
     _check_size(config, len(sample))
+    for at in sample if config.questionnaire.orders_words else ():
+        if (words := count_words(materials.fields["text"][at])) > MOST_WORDS:
+            cause = f"Sentence {keys[at]} has {words:,} words, and judges can order {MOST_WORDS} at most."
+            raise ConfigError.at("max_words", cause, "Set the most words (max_words), to 20 say.")
     return sample
 
 
@@ -302,7 +311,7 @@ def _eligible(config: StudyConfig, materials: Materials) -> list[int]:
     columns = [fields[name] for name in ("text", "source") if name in fields] + list(
         materials.outputs.values()
     )
-    if any(not system.file for system in config.systems):
+    if config.questionnaire.orders_words or any(not system.file for system in config.systems):
         columns = [fields["text"]]
     texts = (next(filter(None, row), "") for row in zip(*columns, strict=True))
     least, most = max(options.min_words or 1, 1), options.max_words or float("inf")

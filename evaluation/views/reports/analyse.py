@@ -57,7 +57,8 @@ def analysis_page(request: HttpRequest, token: str) -> HttpResponse:
     context: dict[str, Any] = _analyse(request, token, name) | {"token": token, "name": name}
     if results := context.get("results"):
         context["body"] = mark_safe(render_body(results, methods=describe_analysis(results)))
-        context["plots"] = list_plots([question["kind"] for question in results["questions"]])
+        kinds = [question["kind"] for question in results["questions"]]
+        context["plots"] = list_plots(["word_order"] if results.get("word_order") else kinds)
     return render(request, "reports/analysis.html", context)
 
 

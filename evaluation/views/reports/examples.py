@@ -16,6 +16,7 @@ from evaluation.reports.examples import Example, find_examples, list_outcomes, m
 from evaluation.reports.remarks import describe_votes, measure_edit, written_about
 from evaluation.site.access import reads_study
 from evaluation.storage.media import media_path
+from evaluation.views.reports.orders import orders_page
 from regen_core.english import plural
 from regen_core.questions import Questionnaire
 from regen_core.questions.observations import Scored
@@ -32,6 +33,8 @@ MOST_ANSWERS = 50
 @reads_study
 def examples_page(request: HttpRequest, study: Study) -> HttpResponse:
     asked, query = asked_in(study), request.GET
+    if asked.orders_words:
+        return orders_page(request, study)
     systems = {system.name: system for system in study.systems.filter(status=System.Status.COMPARED)}
     questions = {question.key: question for question in asked.questions}
     name, against = query.get("system") or next(reversed(systems), ""), query.get("against", "")

@@ -17,6 +17,7 @@ from evaluation.judging.rules import asked_in
 from evaluation.models import Study
 from evaluation.reports.answers import written_in
 from evaluation.site.access import reads_study
+from evaluation.studies.follow_up import find_follow_up
 
 
 def warm_up() -> None:
@@ -44,6 +45,8 @@ def study_page(request: HttpRequest, study: Study) -> HttpResponse:
     judged = is_answered(study) if written == asked.questions else results["sample"]["judgements"]
     methods = describe_methods(study, results) if judged else ""
     context = {"study": study, "tab": "results", "judged": judged, "written": written, "methods": methods}
+    if asked.orders_words:
+        context |= {"orders_words": True, "follow_up": request.user.is_staff and find_follow_up(study)}
     if written != asked.questions:
         context["body"] = mark_safe(render_body(results, link=link, methods=methods))
     return render(request, "reports/results.html", context)

@@ -9,8 +9,11 @@ from evaluation.judging.session.documents import contexts
 from evaluation.judging.session.pages import preview_page
 from evaluation.judging.session.rendering import render_page
 from evaluation.models import Item, Output, Study
+from evaluation.storage.casing import bag_maker
+from regen_core.text.tiles import shuffle_words
 
 NOT_MADE = "(An output will be here, once there is one.)"
+NO_WORDS = "your words will be here"
 NO_SOURCE = "(The source text will be here, once you add it.)"
 
 #: An item, with each system's output if it has been made.
@@ -31,6 +34,11 @@ def sample_outputs(config: StudyConfig, items: Iterable[Item]) -> list[Sample]:
 def preview_screen(config: StudyConfig, samples: list[Sample]) -> str:
     """Render a screen whose texts differ, if there is one, or else one with notes in place of them."""
     asked, lineups = config.questionnaire, config.lineups()
+    if asked.orders_words:
+        item = next((item for item, _ in samples if item.text), None)
+        words = shuffle_words(bag_maker(item.study)(item), item.key) if item else NO_WORDS.split()
+        page = preview_page(asked, [" ".join(words)], (item and item.source) or NO_SOURCE)
+        return render_page(page, config.catalogue)
     screens = [
         ([outputs[name] or "" for name in names], item.source, item, names)
         for item, outputs in samples

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from regen_core.english import name_aim, plural
 from regen_core.report.prose.views import is_choice, question_views, ranked_names, winner_and_loser
+from regen_core.report.prose.word_order import describe_order_finding, order_view
 from regen_core.report.prose.wording import (
     Results,
     cluster_noun,
@@ -46,14 +47,16 @@ def describe_finding(results: Results, *, mark: Mark = str, between: str = " ") 
     """Say what was found, with `mark` applied to each system's name and `between` parting the questions."""
     provisional = results["status"] in ("running", "paused", "draft")
     views = [view for view in question_views(results) if view["judgements"]]
-    if not views:
-        return "No judgements count yet." if provisional else "No judgements count."
     clauses = [
         f"on {view['name']}, " * bool(view["name"]) + _Finding(view, mark).write()
         for view in views[:MOST_QUESTIONS]
     ]
+    if order_view(results):
+        clauses = [describe_order_finding(results, mark)]
+    if not clauses:
+        return "No judgements count yet." if provisional else "No judgements count."
     clauses[0] = "so far, " * provisional + clauses[0]
-    if rest := len(views) - len(clauses):
+    if rest := len(views[MOST_QUESTIONS:]):
         clauses.append(f"the tables have {counted(rest, 'more question')}")
     return between.join(f"{clause[0].upper()}{clause[1:]}." for clause in clauses)
 

@@ -4,6 +4,11 @@ from regen_core import __version__
 from regen_core.english import name_aim, plural
 from regen_core.report.prose.score_methods import describe_score_methods
 from regen_core.report.prose.views import is_choice, question_views
+from regen_core.report.prose.word_order import (
+    describe_order_agreement,
+    describe_order_scores,
+    describe_order_tests,
+)
 from regen_core.report.prose.wording import (
     Results,
     cluster_noun,
@@ -36,6 +41,12 @@ def describe_analysis(results: Results) -> str:
     sentences = [f"{basis}.", _note(results, "unjudged_items"), _describe_exclusions(results)]
     if any(view["primary"] and view["judgements"] for view in question_views(results)):
         sentences += [describe_scores(results), describe_tests(results), describe_agreement(results)]
+    if results.get("word_order"):
+        sentences += [
+            describe_order_scores(results),
+            describe_order_tests(results),
+            describe_order_agreement(results),
+        ]
     sentences += [describe_score_methods(results), _describe_independence(results), _describe_models(results)]
     return " ".join([*filter(None, sentences), f"We analysed the judgements with Regen {__version__}."])
 

@@ -124,6 +124,10 @@ def describe_sample(results: Results) -> str:
         ("in" if sample["item_count"] else "on", sample["document_count"], "document"),
     ):
         parts += [f"{word} {counted(count, noun)}"] if count else []
+    if ordered := results.get("word_order"):
+        return " ".join(parts) + f", beside {counted(len(ordered['systems']), 'system')}" * bool(
+            ordered["systems"]
+        )
     systems = {system["name"] for question in questions for system in question["systems"]}
     asked = f" on {counted(len(questions), 'question')}" if len(questions) > 1 else ""
     return f"{' '.join(parts)}, comparing {counted(len(systems), 'system')}{asked}"

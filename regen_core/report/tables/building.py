@@ -26,6 +26,7 @@ from regen_core.report.tables.spans import span_tables
 from regen_core.report.tables.style import styled_ranking
 from regen_core.report.tables.table import PAIR, ReportColumn, ReportTable, figures, tabulate, words
 from regen_core.report.tables.verdicts import explain_verdicts, verdict_columns
+from regen_core.report.tables.word_order import word_order_tables
 
 __all__ = ["build_tables", "preferences"]
 
@@ -36,7 +37,7 @@ WIDEST_MATRIX = 12
 def build_tables(results: Results) -> list[ReportTable]:
     """Return every table that has something to show. Each caption carries the document's warnings."""
     views = question_views(results)
-    main, diagnostics = [by_question(views)], []
+    main, diagnostics = [by_question(views), *word_order_tables(results)], []
     for view in views:
         choice = is_choice(view)
         main += [_name(table, view) for table in (_choice_tables if choice else score_tables)(view) if table]

@@ -47,7 +47,7 @@ def choice_diagnostics(view: Results) -> list[ReportTable | None]:
 
 
 def study_diagnostics(results: Results) -> list[ReportTable | None]:
-    if counts_only(results):
+    if counts_only(results) or results.get("word_order"):
         return []
     return [_correlations(results), _judges(results), _left_out(results), _invalid_rows(results)]
 

@@ -105,15 +105,16 @@ def build_matrix(results: Results) -> dict[str, list[Square]]:
 
 
 def build_dots(view: Results) -> Dots:
-    choice = is_choice(view)
-    ranked = list(standings(view).values())[:MOST_SYSTEMS]
-    systems: list[Results] = [
-        {"group": 0} | each | {"value": each["strength" if choice else "mean"]} for each in ranked
-    ]
+    choice, bleu = is_choice(view), view["kind"] == "word_order"
+    ranked = (view["systems"] if bleu else list(standings(view).values()))[:MOST_SYSTEMS]
+    field = "strength" if choice else "bleu" if bleu else "mean"
+    systems: list[Results] = [{"group": 0} | each | {"value": each[field]} for each in ranked]
     values = [value for system in systems for value in (system["value"], *(system["interval"] or ()))]
     if choice:
         reach = max([0.1, *map(abs, values)])
         ticks, measure = [round(_round_up(reach / 2) * n, 6) for n in range(-2, 3)], "Strength (log odds)"
+    elif bleu:
+        ticks, measure = [0, 25, 50, 75, 100], "BLEU"
     else:
         ticks, measure = (
             _ticks(min(values), max(values)),
@@ -126,7 +127,7 @@ def build_dots(view: Results) -> Dots:
         else f"for new judges and {items}"
     )
     intervals = f"{confidence(view)} intervals {whom}" if any(each["interval"] for each in systems) else ""
-    return Dots(systems, ticks, measure, intervals, 2 if choice else score_places(view))
+    return Dots(systems, ticks, measure, intervals, 2 if choice else 1 if bleu else score_places(view))
 
 
 def _round_up(step: float, factors: tuple[float, ...] = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)) -> float:

@@ -12,6 +12,7 @@ from regen_core.english import plural
 from regen_core.report.prose import wording
 from regen_core.report.prose.finding import describe_finding, describe_verdict
 from regen_core.report.prose.views import is_choice, question_views, winner_and_loser
+from regen_core.report.prose.word_order import order_view
 from regen_core.report.prose.wording import Results
 from regen_core.report.tables.building import build_tables
 from regen_core.report.tables.scores import answer_shares
@@ -57,6 +58,7 @@ def render_body(
         notes=[note for note in results["notes"] if note["code"] not in (*STANDING, "no_data")],
         marks=wording.marks(results),
         views=views,
+        ordered=order_view(results),
         tables=build_tables(results),
         cut=any(len(view["systems"]) > charts.MOST_SYSTEMS for view in views),
         links={view["key"]: link and partial(link, view["key"]) for view in views},

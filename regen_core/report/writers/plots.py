@@ -16,6 +16,7 @@ from matplotlib.font_manager import findfont, get_font
 
 from regen_core.errors import InputError
 from regen_core.report.prose.views import is_choice, question_views
+from regen_core.report.prose.word_order import order_view
 from regen_core.report.prose.wording import Results, marks, percent, whole
 from regen_core.report.tables.scores import answer_shares
 from regen_core.report.writers import charts
@@ -50,7 +51,11 @@ def render_plot(results: Results, picture: str, format: str) -> bytes:
     The ranking has a panel for each question. For ratings, the bars are the scores given and the matrix is of
     systems by question.
     """
-    if not (views := [view for view in question_views(results) if view["judgements"]]):
+    if (ordered := order_view(results)) and picture != "ranking":
+        raise InputError("Word orders have only one plot, of BLEU.", "Plot the ranking instead.")
+    if not (
+        views := [ordered] if ordered else [view for view in question_views(results) if view["judgements"]]
+    ):
         raise InputError("There is nothing to plot: no judgement counts.", "Collect some judgements first.")
     if picture != "bars" and not (views := [view for view in views if view["kind"] != "label"]):
         raise InputError("Labels do not rank the systems.", "Plot the bars instead.")

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from regen_core.errors import InputError
 
-__all__ = ["Criterion", "Design", "Stopping"]
+__all__ = ["Criterion", "Design", "OrderedBag", "OrderedBags", "Stopping"]
 
 FORMAT = 1
 
@@ -41,6 +41,27 @@ class Criterion:
     """For a rating such as a count of errors. In a ranking the lowest always wins."""
     labels: Sequence[str] = ()
     """The options of a label question, in the order in which to list them."""
+
+
+@dataclass(frozen=True)
+class OrderedBag:
+    """One item's words as they were, as each judge ordered them, and as each system did."""
+
+    item: str
+    original: str
+    people: Mapping[str, str]
+    outputs: Mapping[str, str]
+    document: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class OrderedBags:
+    """A question of word order, with the sentences that count. Every bag has the same systems."""
+
+    key: str
+    text: str = ""
+    language: str = ""
+    bags: Sequence[OrderedBag] = ()
 
 
 def tests_a_pair(questions: Sequence[Criterion]) -> int:
@@ -90,6 +111,8 @@ class Design:
     bleu_signature: str = ""
     sentence_bleu: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     """System -> item -> sentence BLEU."""
+    word_order: OrderedBags | None = None
+    """Where judges ordered words. Their sentences are neither choices nor scores, so no table holds them."""
 
     def __post_init__(self) -> None:
         if not 0 < self.alpha < 1:

@@ -149,11 +149,11 @@ class ComparisonForm(QuestionsForm):
 def choices_for(config: StudyConfig) -> dict[str, bool]:
     """Say which of the step's choices mean something for what the study asks."""
     asked = config.questionnaire
-    is_paired = asked.size == 2
+    is_paired, compares = asked.size == 2, asked.primary.compares and not asked.orders_words
     return {
         "baseline": is_paired,
         "pairs": is_paired,
         "identical": config.model_copy(update={"identical": "skip"}).skips_identical,
-        "expected_order": bool(config.expected_order) or (asked.primary.compares and len(config.systems) > 1),
+        "expected_order": bool(config.expected_order) or (compares and len(config.systems) > 1),
         "stopping": asked.primary.kind == "preference" and not config.panel,
     }

@@ -133,6 +133,8 @@ class ScreeningForm(StepForm):
 
 
 def _describe_gold_columns(asked: Questionnaire) -> str:
+    if asked.orders_words:
+        return "A column answer, with a sentence and any other right orders after a |; reason if you like."
     texts = ", ".join(f"text_{place + 1}" for place in range(asked.size))
     answers = [name.replace(asked.primary.key, "answer", 1) for name in asked.primary.field_names(asked.size)]
     sides = " (1, 2 or tie)" * (asked.primary.kind == "preference")
