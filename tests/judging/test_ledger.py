@@ -46,7 +46,9 @@ def let_pass(study, **time):
 def waiting(study):
     """The lines that each kind of batch would hold, with each id shortened to its number."""
     study.refresh_from_db()
-    texts = {kind: payments.unlisted_text(study, kind) for kind in PaymentBatch.Kind.values}
+    entries, texts = read_ledger(study), {}
+    for kind in PaymentBatch.Kind.values:
+        texts[kind] = payments.as_text(payments.payment_for(each, kind) for each in payments.to_list(entries, kind))
     return {kind: re.sub("abc0+", "", text).split() for kind, text in texts.items() if text}
 
 
@@ -164,16 +166,16 @@ def test_a_batch_holds_200_is_made_once_for_a_repeated_form_and_can_be_seen_agai
     first, again, second = (re.findall("abc[0-9a-f]{21}", make(number)) for number in (1, 1, 2))
     assert first == again and len(first) == 200 and second == [pid(200)]
     assert "Nobody is waiting for that list" in make(3) and study.payment_batches.count() == 2
-    assert admin_client.get("/studies/test/prolific/approvals/").text == ""
 
 
-def test_the_released_downloads_give_those_who_are_in_no_batch(admin_client):
+def test_nothing_but_a_recorded_batch_gives_a_list_to_pay_from(admin_client):
     study = crowd_study(pairs_per_judge=2)
     arrive(study, 1).work()
-    payments.make_batch(study, "bonus")
-    arrive(study, 2).work()
-    assert admin_client.get("/studies/test/prolific/approvals/").text == f"{pid(1)}\n{pid(2)}\n"
-    assert admin_client.get("/studies/test/prolific/bonuses/").text == f"{pid(2)},0.04\n"
+    line = f"{pid(1)},0.04"
+    for path in (PAGE, "/studies/test/judges/", "/studies/test/prolific/bonuses/"):
+        assert line not in admin_client.get(path).text
+    assert line in admin_client.post(PAGE, {"kind": "bonus"}, follow=True).text
+    assert line not in admin_client.post(PAGE, {"kind": "bonus"}, follow=True).text
 
 
 def test_a_refused_batch_is_withdrawn_and_its_mistyped_id_corrected(admin_client):

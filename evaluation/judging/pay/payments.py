@@ -31,11 +31,6 @@ def as_text(payments: Iterable[Payment]) -> str:
     )
 
 
-def unlisted_text(study: Study, kind: str) -> str:
-    """Return what batches of this kind would now hold, without recording any."""
-    return as_text(payment_for(entry, kind) for entry in to_list(read_ledger(study), kind))
-
-
 def require_choice(given: str, choices: Iterable[str]) -> None:
     if given not in choices:
         raise InputError("That is not one of the choices.", "Choose again.")

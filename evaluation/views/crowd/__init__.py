@@ -2,7 +2,6 @@
 
 from django.urls import path
 
-from evaluation.models import PaymentBatch
 from evaluation.views.crowd import judges, payments
 
 STUDY = "studies/<slug:slug>/"
@@ -14,6 +13,4 @@ urlpatterns = [
     path(f"{STUDY}payments/", payments.payments_page, name="payments"),
     path(f"{STUDY}payments/<int:number>/", payments.batch_page, name="payment-batch"),
     path(f"{STUDY}participants/<slug:digest>/", payments.participant_page, name="participant"),
-    path(f"{STUDY}prolific/approvals/", payments.unlisted, {"kind": PaymentBatch.Kind.APPROVAL}),
-    path(f"{STUDY}prolific/bonuses/", payments.unlisted, {"kind": PaymentBatch.Kind.BONUS}),
 ]

@@ -112,7 +112,9 @@ def invitations(request: HttpRequest, study: Study) -> HttpResponse:
         made = f"Made {len(invited)} personal link{pluralize(invited)}."
         messages.success(request, f"{made} Download the links below, and send them out.")
         return redirect("judges", study.slug)
-    response = attachment("", f"{study.slug}-invitations.csv", "text/csv")
+    disposition = content_disposition_header(True, f"{study.slug}-invitations.csv")
+    headers = {"Content-Disposition": disposition, "Cache-Control": "no-store"}
+    response = HttpResponse(content_type="text/csv; charset=utf-8", headers=headers)
     writer = csv.writer(response)
     writer.writerow(["label", "judge", "link"])
     for judge in invitees(study):
@@ -120,8 +122,3 @@ def invitations(request: HttpRequest, study: Study) -> HttpResponse:
             [escape_cell(judge.external_id), judge.pseudonym, request.build_absolute_uri(judge.path)]
         )
     return response
-
-
-def attachment(text: str, filename: str, media_type: str) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, filename), "Cache-Control": "no-store"}
-    return HttpResponse(text, content_type=f"{media_type}; charset=utf-8", headers=headers)

@@ -9,7 +9,6 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_safe
 
 from evaluation.judging.pay import payments, prolific
 from evaluation.judging.pay.ledger import Due, Entry, find_entry, read_ledger
@@ -18,7 +17,7 @@ from evaluation.judging.rules import Rules
 from evaluation.models import Judge, Participant, PaymentBatch, Study
 from evaluation.site.access import manages_study
 from evaluation.studies.overview import recruiting_link
-from evaluation.views.crowd.judges import JUDGES_A_PAGE, attachment, launched_rules
+from evaluation.views.crowd.judges import JUDGES_A_PAGE, launched_rules
 from regen_core.errors import InputError
 
 Kind = PaymentBatch.Kind
@@ -159,15 +158,6 @@ def participant_page(request: HttpRequest, study: Study, digest: str) -> HttpRes
             error = refusal
     context = {"line": Line(entry), "entry": entry, "decisions": Participant.Decision.choices}
     return show(request, study, "participant", context, error)
-
-
-@require_safe
-@manages_study
-def unlisted(request: HttpRequest, study: Study, kind: str) -> HttpResponse:
-    """Download everyone who is in no batch of this kind yet, for a script that keeps its own record."""
-    launched_rules(study)
-    name = "bonuses" if kind == Kind.BONUS else "approvals"
-    return attachment(payments.unlisted_text(study, kind), f"{study.slug}-{name}.txt", "text/plain")
 
 
 def show(
