@@ -35,14 +35,19 @@ def on_pair(page, number):
     page.wait_for_timeout(600)
 
 
-def press_twice(page, how, gap):
+def presser(page, how):
+    """Return a function that presses where the first answer's button now is."""
     box = page.locator("form button").first.bounding_box()
     spot = box["x"] + 20, box["y"] + 20
-    press = {
+    return {
         "key": lambda: page.keyboard.press("1"),
         "click": lambda: page.mouse.click(*spot),
         "tap": lambda: page.touchscreen.tap(*spot),
     }[how]
+
+
+def press_twice(page, how, gap):
+    press = presser(page, how)
     start = time.monotonic()
     press()
     time.sleep(max(start + gap / 1000 - time.monotonic(), 0))
@@ -101,16 +106,35 @@ def test_a_double_click_a_reload_and_the_back_button_store_one_answer(start, scr
     assert choices() == ["2"]
 
 
-@pytest.mark.parametrize(
-    ("how", "scripts"), [("key", True), ("click", True), ("tap", True), ("click", False), ("tap", False)]
-)
-def test_a_second_press_never_answers_the_next_pair(start, how, scripts):
+@pytest.mark.parametrize("how", ["key", "click", "tap"])
+def test_a_second_press_never_answers_the_next_pair(start, how):
     study = make_study(screening=UNSCREENED, text=lambda at, _: f"Text {at}.")
-    page = start(study, java_script_enabled=scripts, has_touch=how == "tap", **PHONE)
+    page = start(study, has_touch=how == "tap", **PHONE)
     for answers, gap in enumerate((60, 150, 300, 450), 1):
         press_twice(page, how, gap)
         on_pair(page, answers + 1)
         assert len(choices()) == answers
+
+
+@pytest.mark.parametrize("how", ["click", "tap"])
+def test_without_scripts_a_new_page_ignores_presses_for_half_a_second(start, how):
+    """The page's clock is set by hand: Chromium may never acknowledge a tap sent while one page replaces another."""
+    study = make_study(screening=UNSCREENED, text=lambda at, _: f"Text {at}.")
+    page = start(study, java_script_enabled=False, has_touch=how == "tap", **PHONE)
+    chromium, press = page.context.new_cdp_session(page), presser(page, how)
+    chromium.send("Animation.enable")
+    set_clock = "time => document.getAnimations().forEach(each => each.currentTime = time)"
+    chromium.send("Animation.setPlaybackRate", {"playbackRate": 0})
+    page.reload()
+    for milliseconds in (0, 500):
+        page.evaluate(set_clock, milliseconds)
+        press()
+        on_pair(page, 1)
+    assert choices() == []
+    page.evaluate(set_clock, 600)
+    press()
+    on_pair(page, 2)
+    assert choices() == ["1"]
 
 
 @pytest.mark.parametrize(("key", "scripts"), [("1", True), ("Enter", True), ("Enter", False)])
