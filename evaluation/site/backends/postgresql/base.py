@@ -5,10 +5,14 @@ A pool would keep each request waiting for a connection, and a crowd's retries w
 
 import select
 import threading
+import time
 from typing import Any
 
 import psycopg
 from django.db.backends.postgresql import base
+
+# A server that is restarting refuses at once, and then every thread may as well try for itself.
+SLOW_SECONDS = 1
 
 _unreachable = threading.Event()
 _retrying = threading.Lock()
@@ -16,14 +20,17 @@ _retrying = threading.Lock()
 
 class DatabaseWrapper(base.DatabaseWrapper):
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
-        """Connect. After a failure only one thread tries at a time, since a silent host makes it wait."""
-        is_retry = _unreachable.is_set()
+        """Connect. After a slow failure, as from a silent host, only one thread tries at a time."""
+        is_retry, began = _unreachable.is_set(), time.monotonic()
         if is_retry and not _retrying.acquire(blocking=False):
             raise psycopg.OperationalError("the last attempt to connect failed, and another is under way")
         try:
             connection = super().get_new_connection(conn_params)
         except psycopg.OperationalError:
-            _unreachable.set()
+            if time.monotonic() - began > SLOW_SECONDS:
+                _unreachable.set()
+            else:
+                _unreachable.clear()
             raise
         finally:
             if is_retry:
