@@ -4,10 +4,11 @@ Such a text, as in "⟦audio 9f2c41d07a00⟧ 017.wav", has the file's checksum a
 """
 
 import re
+import unicodedata
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import PurePosixPath
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
@@ -44,6 +45,7 @@ TYPES = {
 }
 #: Files that often lie among clips, and are passed over.
 NOTES = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".md", ".lab", ".log", ".db", ".ini")
+_UTF8_FLAG = 0x800
 _REFERENCE = re.compile(r"⟦(audio|image) [\da-f]{9,}⟧ .+")
 
 
@@ -125,7 +127,12 @@ def _check(archive: ZipFile, member: ZipInfo, name: str) -> None:
 
 
 def _path(member: ZipInfo) -> PurePosixPath:
-    return PurePosixPath(member.filename.replace("\\", "/"))
+    """Return the path as it would be typed. macOS stores accents apart, and does not flag its UTF-8."""
+    name = member.filename
+    if not member.flag_bits & _UTF8_FLAG:
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/"))
 
 
 def _ending(name: str) -> str:

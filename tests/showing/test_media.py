@@ -115,6 +115,15 @@ def test_gold_names_the_files_beside_it_and_only_admins_get_those(client):
     assert kept["media/clips.zip"] == files["clips.zip"] and "media/gold.zip" not in kept
 
 
+def test_accents_match_however_a_zip_or_a_table_spells_them():
+    apart = "cafe\u0301"
+    unflagged = zipped({"caf???.png": image()}).replace(b"caf???", apart.encode())
+    files = {"pictures.zip": unflagged, "t.csv": f"id,alpha,bravo\n{apart},A cat.,A dog.\n"}
+    study = launched(files, "t.csv", sentences={"source_file": "pictures.zip"})
+    source = study.items.get().source
+    assert source.endswith(" caf\xe9.png") and read_file(media_zips(study), source) == image()
+
+
 def test_no_gold_is_made_of_media_and_an_image_may_be_the_source_of_texts():
     files = {"clips.zip": zipped(recordings(1)), "s.txt": "One two three four five six seven eight."}
     assert not launched(files, "clips.zip", sentences={"file": "s.txt"}, screening={}, **AUDIO).gold.exists()

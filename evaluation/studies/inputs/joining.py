@@ -161,8 +161,8 @@ def _plain(text: str) -> str:
 
 
 def _plain_id(text: str) -> str:
-    """Return 7 for the 7.0 that pandas writes."""
-    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
+    """Return 7 for the 7.0 that pandas writes, and one spelling of an accent."""
+    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else unicodedata.normalize("NFC", text)
 
 
 def _mostly_distinct(values: Sequence[Hashable]) -> bool:
