@@ -136,6 +136,10 @@ class Judge:
         await self.send()
 
     @property
+    def token(self) -> str:
+        return self.path.split("/")[2]
+
+    @property
     def turn(self) -> str | None:
         found = TURN.search(self.page)
         return found[1].decode() if found else None
@@ -164,7 +168,7 @@ class Judge:
 
     async def submit(self, values: Values, form: dict[str, list[str]], due: float | None = None) -> None:
         """Send the form that gives these values. It is timed from when it was `due`, by `perf_counter`."""
-        now, answer = time.perf_counter(), Answer(self.path[3:-1], str(self.turn), canonical(values))
+        now, answer = time.perf_counter(), Answer(self.token, str(self.turn), canonical(values))
         await self.send(turn=answer.turn, seconds=f"{now - self.shown_at:.3f}", **form)
         self.tally.seconds.append(self.shown_at - (due or now))
         if self.was_refused:

@@ -41,12 +41,36 @@ def find_program(name: str) -> str | None:
     return shutil.which(name) or (str(installed[-1]) if installed else None)
 
 
-def descendants(pid: int) -> list[int]:
+def children(pid: int) -> list[int]:
     found = []
     for task in Path(f"/proc/{pid}/task").glob("*/children"):
         with suppress(OSError):
             found += [int(child) for child in task.read_text().split()]
-    return found + [grandchild for child in found for grandchild in descendants(child)]
+    return found
+
+
+def descendants(pid: int) -> list[int]:
+    return [each for child in children(pid) for each in [child, *descendants(child)]]
+
+
+def process_fields(pid: int) -> list[str]:
+    """Return the fields of /proc/PID/stat from the process's state on, or none if it is gone."""
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return []
+
+
+def kill_tree(pid: int) -> None:
+    """Send SIGKILL to a process and all that it started, and wait until they are dead."""
+    if pid <= 0:
+        raise ValueError(f"{pid} would name a whole group of processes.")
+    with suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGSTOP)  # It must start no more while they are listed.
+    victims = [*descendants(pid), pid]
+    for victim in victims:
+        with suppress(ProcessLookupError):
+            os.kill(victim, signal.SIGKILL)
+    wait_until(lambda: all(process_fields(victim)[:1] in ([], ["Z"]) for victim in victims), every=0.005)
 
 
 class Server:
@@ -95,19 +119,13 @@ class Server:
 
     def processor_time(self) -> float:
         """Return the seconds that the process and all that it started have used, living or ended."""
-        ticks = 0
-        for pid in [self.process.pid, *descendants(self.process.pid)]:
-            with suppress(OSError):
-                fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-                ticks += sum(map(int, fields[11:15]))
+        family = [self.process.pid, *descendants(self.process.pid)]
+        ticks = sum(int(each) for pid in family for each in process_fields(pid)[11:15])
         return ticks / os.sysconf("SC_CLK_TCK")
 
     def kill(self) -> None:
-        """Send SIGKILL to the process and all that it started."""
         if self.process.poll() is None:
-            for pid in [self.process.pid, *descendants(self.process.pid)]:
-                with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
+            kill_tree(self.process.pid)
         self.process.wait()
 
     def restart(self, pause: float = 0) -> None:
@@ -155,6 +173,9 @@ class PostgreSQL(Server):
         super().__init__([*command, *(f"--{setting}" for setting in settings)], port, **options)
 
     def __exit__(self, *error: object) -> None:
+        # Unlike a kill, this gives back its shared memory.
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait()
         super().__exit__(*error)
         shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -168,11 +189,6 @@ class PostgreSQL(Server):
                 psycopg.connect(self.url).close()
                 return True
         return False
-
-    def kill(self) -> None:
-        """Shut down with no checkpoint, so that the next start goes through crash recovery."""
-        self.process.send_signal(signal.SIGQUIT)
-        self.process.wait()
 
     def new_database(self) -> str:
         self.ensure_running()

@@ -51,11 +51,15 @@ class Site:
     def worker(self, concurrency: int = 1) -> Server:
         return Server([*REGEN, "worker", "--concurrency", concurrency], env=self.env)
 
-    def query(self, sql: str) -> list[tuple[Any, ...]]:
-        url = self.env.get("DATABASE_URL")
+    def connect(self) -> Any:
+        """Return a connection to the site's database, on which each statement commits."""
+        if url := self.env.get("DATABASE_URL"):
+            return psycopg.connect(url, autocommit=True)
         sqlite = Path(self.env["REGEN_HOME"]) / "regen.sqlite3"
-        database: Any = psycopg.connect(url) if url else sqlite3.connect(sqlite, timeout=30)
-        with closing(database):
+        return sqlite3.connect(sqlite, timeout=30, isolation_level=None)
+
+    def query(self, sql: str) -> list[tuple[Any, ...]]:
+        with closing(self.connect()) as database:
             return list(database.execute(sql).fetchall())
 
     def count(self, rows: str) -> int:

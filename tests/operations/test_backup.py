@@ -9,8 +9,8 @@ import pytest
 from django.db.migrations.loader import MigrationLoader
 
 from benchmarks.clients import stored_answers
-from benchmarks.kills import judge_through
 from benchmarks.sites import Site
+from tests.operations.load import judge_through
 
 pytestmark = pytest.mark.slow
 
@@ -56,7 +56,7 @@ def test_a_site_moves_from_sqlite_to_postgresql_and_back_with_equal_exports(back
 def test_a_backup_taken_under_load_is_one_consistent_moment(site, tmp_path):
     entry, backup = site.launch(3000, pairs_per_judge=9000), tmp_path / "live.zip"
     with site.server() as server:
-        tally = asyncio.run(judge_through(server.port, entry, lambda: site.run("backup", backup), rounds=1))
+        tally = asyncio.run(judge_through(server.port, entry, lambda: site.run("backup", backup)))
     assert not tally.failures and backup.stat().st_mode & 0o077 == 0
     (copy := Site(tmp_path / "copy")).run("restore", backup)
     answers = stored_answers(copy)

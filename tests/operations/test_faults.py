@@ -18,11 +18,14 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.utils import ConnectionHandler, OperationalError
 
+from benchmarks.audit import audit, notices_planted_faults
 from benchmarks.clients import Judge, Tally, stored_answers
-from benchmarks.kills import judge_through
+from benchmarks.kills import work_through
 from benchmarks.servers import wait_until
 from benchmarks.sites import Site, made_up_sentences
+from benchmarks.workload import SCREENS
 from evaluation.site import environment
+from tests.operations.load import judge_through
 
 pytestmark = pytest.mark.slow
 
@@ -68,12 +71,14 @@ def test_fifty_judges_at_once_fill_every_quota_exactly(kind, request):
     assert {row["excluded_reason"] for row in rows} <= {"", "surplus"}
 
 
-def test_killing_the_server_loses_no_acknowledged_answer(site):
-    entry = site.launch(500, pairs_per_judge=1500)
-    with site.server() as server:
-        tally = asyncio.run(judge_through(server.port, entry, server.restart, rounds=2))
-    assert tally.failures
-    assert sorted(stored_answers(site)) == sorted(tally.acknowledged)
+def test_mixed_studies_outlast_kills_and_the_audit_would_have_noticed(tmp_path, monkeypatch):
+    for screen in set(SCREENS) - {"ranking", "spans"}:
+        monkeypatch.delitem(SCREENS, screen)
+    site = Site(tmp_path, REGEN_ENTRIES_PER_MINUTE="10000")
+    with site.server("--processes", 2) as web:
+        work, _ = asyncio.run(work_through(site, {"web": web}, ["web"], seed=1, items=3))
+    assert work.tally.failures and not audit(work)
+    assert notices_planted_faults(work)
 
 
 def test_while_postgresql_restarts_judges_see_a_retry_and_lose_nothing(large_site, postgresql):
@@ -86,7 +91,7 @@ def test_while_postgresql_restarts_judges_see_a_retry_and_lose_nothing(large_sit
                 assert httpx.get(f"{server.url}/health", timeout=9, trust_env=False).status_code == 503
             postgresql.start()
 
-        tally = asyncio.run(judge_through(server.port, entry, restart, rounds=1))
+        tally = asyncio.run(judge_through(server.port, entry, restart))
         assert httpx.get(f"{server.url}/health", trust_env=False).json()["database"]
         assert entry.split("/")[2] not in server.log and "Traceback" not in server.log
     pages = [failure for failure in tally.failures if failure]
@@ -117,6 +122,25 @@ def test_only_one_request_waits_for_a_database_that_never_answers(monkeypatch, t
         assert connect(None)
         with ThreadPoolExecutor(3) as threads:
             assert sorted(threads.map(connect, range(3))) == [False, False, True]
+
+
+def test_requests_that_come_together_after_a_restart_all_connect(
+    postgresql, monkeypatch, tmp_path, django_db_blocker
+):
+    def connect(_):
+        together.wait()
+        with connections["default"].temporary_connection():
+            return connections["default"].is_usable()
+
+    together = threading.Barrier(3)
+    monkeypatch.setenv("DATABASE_URL", postgresql.new_database())
+    connections = ConnectionHandler({"default": environment.database(tmp_path)})
+    with django_db_blocker.unblock(), ThreadPoolExecutor(3) as threads:
+        postgresql.kill()
+        with pytest.raises(OperationalError):
+            connections["default"].ensure_connection()
+        postgresql.start()
+        assert list(threads.map(connect, range(3))) == [True] * 3
 
 
 def test_generation_outlasts_a_killed_worker_and_restarts_of_redis_and_postgresql(
