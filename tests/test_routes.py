@@ -73,6 +73,8 @@ ROUTES = {
     "studies/<slug:slug>/judges/": {"GET": READERS},
     "studies/<slug:slug>/judges/<slug:pseudonym>/": {"GET POST": ADMINS},
     "studies/<slug:slug>/invitations/": {"GET POST": ADMINS},
+    "studies/<slug:slug>/prolific/approvals/": {"GET": ADMINS},
+    "studies/<slug:slug>/prolific/bonuses/": {"GET": ADMINS},
     "studies/<slug:slug>/payments/": {"GET POST": ADMINS},
     "studies/<slug:slug>/payments/<int:number>/": {"GET POST": ADMINS},
     "studies/<slug:slug>/participants/<slug:digest>/": {"GET POST": ADMINS},

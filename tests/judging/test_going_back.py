@@ -8,8 +8,12 @@ from evaluation.judging.capacity import panel_links
 from evaluation.judging.launch import set_state
 from evaluation.judging.screening.standing import exclude_judge
 from evaluation.models import Judgement
-from tests.factories import UNSCREENED, Visitor, counted, make_study, reasons, walk_away
+from evaluation.studies.extending import add_system, withdraw_system
+from evaluation.studies.launch import launch_study
+from tests.factories import UNSCREENED, Visitor, counted, make_study, reasons, sentences, walk_away
 from tests.judging.test_forms import LABEL, LIKERT, checked, faulted
+from tests.judging.test_screens import from_files
+from tests.studies.making import uploads
 
 
 def panel(**config):
@@ -49,6 +53,18 @@ def test_an_incomplete_change_leaves_the_answer_standing():
     assert counted(study).get().values["fluency"] == [4]
     ada.submit(fluency="2", faults="Grammar")
     assert counted(study).get().values["fluency"] == [2]
+
+
+def test_a_panellists_progress_and_list_leave_out_a_withdrawn_system():
+    launch_study(study := from_files("a", 3, questions=[LIKERT], panel=["Ada"]))
+    ada, files = Visitor(path=panel_links(study)["Ada"]), {"new": "\n".join(sentences(3))}
+    add_system(study, {"name": "late", "file": "new"}, uploads(files))
+    for _ in range(6):
+        ada.submit(fluency="4")
+    add_system(study, {"name": "later", "file": "new"}, {})
+    assert "Screen 7 of 9" in ada.load().page
+    withdraw_system(study, "late", confirmed=True)
+    assert "Screen 4 of 6" in ada.load().page and "3 of 6 answered" in go(ada, "?answers").page
 
 
 def test_a_panellist_finishes_after_days_away():

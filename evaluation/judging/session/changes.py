@@ -16,7 +16,7 @@ from regen_core.questions import Values
 
 def may_look_back(judge: Judge, rules: Rules) -> bool:
     """Return whether the judge is a panellist in good standing who has answered something."""
-    has_answered = bool(rules.panel and judge.regular_answers + judge.gold_answers)
+    has_answered = bool(rules.panel and screens_answered(judge, rules))
     return has_answered and (not judge.ending or may_return(judge, rules))
 
 
@@ -27,7 +27,16 @@ def may_change(judge: Judge, rules: Rules) -> bool:
 def standing_answers(judge: Judge) -> QuerySet[Judgement]:
     """Return the judge's answers in the order of their screens. Gold is among them, or it would stand out."""
     standing = Judgement.objects.filter(assignment__judge=judge, undone_at=None).select_related("assignment")
-    return standing.exclude(assignment__purpose=Assignment.Purpose.QUIZ).order_by("assignment__number")
+    # A withdrawn system's tasks have no quota.
+    listed = standing.exclude(assignment__purpose=Assignment.Purpose.QUIZ).exclude(assignment__task__quota=0)
+    return listed.order_by("assignment__number")
+
+
+def screens_answered(judge: Judge, rules: Rules) -> int:
+    """Count the judge's progress, with gold. Screens of a withdrawn system count only towards a cap."""
+    if rules.pairs_per_judge == "all" and judge.study.extended:
+        return standing_answers(judge).count()
+    return judge.regular_answers + judge.gold_answers
 
 
 def change_judgement(judge: Judge, rules: Rules, turn: str, values: Values) -> Assignment:

@@ -11,7 +11,7 @@ from evaluation.judging.screening.deck import expected_on_screen
 from evaluation.judging.screening.standing import may_return
 from evaluation.judging.session.answers import can_undo, turn_of
 from evaluation.judging.session.assignment import NoTask
-from evaluation.judging.session.changes import may_look_back
+from evaluation.judging.session.changes import may_look_back, screens_answered
 from evaluation.judging.session.contents import contents_of, prefilled_form
 from evaluation.judging.session.display import direction, is_long, show, with_differences
 from evaluation.judging.session.documents import Context, contexts_of
@@ -212,7 +212,7 @@ def screen_page(
         number, total = assignment.number, rules.quiz
     else:
         # Gold counts towards progress like any task.
-        number = judge.regular_answers + judge.gold_answers + 1
+        number = screens_answered(judge, rules) + 1
         total = max(rules.expected_pairs + rules.gold_planned, number)
     place = {"rules": rules, "quiz": quiz, "number": number, "total": total}
     turn = {"turn": turn_of(assignment), "retry": quiz and assignment.revision > 0}
