@@ -118,7 +118,7 @@ def test_a_second_press_never_answers_the_next_pair(start, how):
 
 @pytest.mark.parametrize("how", ["click", "tap"])
 def test_without_scripts_a_new_page_ignores_presses_for_half_a_second(start, how):
-    """The page's clock is set by hand: Chromium may never acknowledge a tap sent while one page replaces another."""
+    """The clock is set by hand, so that no tap is sent while one page replaces another: that can hang."""
     study = make_study(screening=UNSCREENED, text=lambda at, _: f"Text {at}.")
     page = start(study, java_script_enabled=False, has_touch=how == "tap", **PHONE)
     chromium, press = page.context.new_cdp_session(page), presser(page, how)

@@ -48,7 +48,9 @@ def waiting(study):
     study.refresh_from_db()
     entries, texts = read_ledger(study), {}
     for kind in PaymentBatch.Kind.values:
-        texts[kind] = payments.as_text(payments.payment_for(each, kind) for each in payments.to_list(entries, kind))
+        texts[kind] = payments.as_text(
+            payments.payment_for(each, kind) for each in payments.to_list(entries, kind)
+        )
     return {kind: re.sub("abc0+", "", text).split() for kind, text in texts.items() if text}
 
 
