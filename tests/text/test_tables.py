@@ -15,6 +15,7 @@ from regen_core.errors import InputError
 from regen_core.text.files import Upload
 from regen_core.text.limits import IN_MEMORY
 from regen_core.text.tables import is_table, read_table
+from regen_core.text.tables.xlsx import Workbook
 
 HEADER = ["id", "system_a", "system_b"]
 ROWS = [["007", "NA", 'He said "no"; twice, even.'], ["8", "null", "Two\nlines, café"], ["9", "", "=1+1"]]
@@ -116,6 +117,13 @@ def test_commas_in_the_texts_do_not_outvote_the_separator():
     assert read("a;b\nOne, two, three;x\nFour, five, six;y\n").column("b") == ["x", "y"]
 
 
+@pytest.mark.parametrize("sign", "|;")
+def test_a_single_expected_column_is_not_split_at_a_sign_in_every_text(sign):
+    texts = [f"It rains. {sign} Today it rains.", f"We left. {sign} Then we left."]
+    assert read("\n".join(["Answer", *texts]), expect=["answer"]).column("answer") == texts
+    assert read(f"Answer\nid{sign}answer\n1{sign}x", expect=["id", "answer"]).column("answer") == ["x"]
+
+
 def test_an_unnamed_index_column_and_a_table_without_a_header():
     assert read(",a,b\n0,x,y\n1,z,w\n").header == ["column 1", "a", "b"]
     assert read("x,y\nz,w\n", header=False).column("column 2") == ["y", "w"]
@@ -188,6 +196,36 @@ def test_a_workbooks_cells_read_as_they_are_shown():
     rich = "<is><r><t>東</t></r><r><t>京</t></r><rPh><t>とう</t></rPh></is>"
     cells = f'<row><c t="inlineStr">{rich}</c><c><f>1+1</f><v>2</v></c></row>'
     assert read(with_rows(cells), "t.xlsx", header=False).rows == [(1, ["東京", "2"])]
+
+
+@pytest.mark.parametrize("quote", "\"'", ids=["plain", "through the parser"])
+def test_plain_rows_read_as_any_others_do(quote):
+    def text(place, value):
+        return f'<c r="{place}" t="inlineStr"><is><t xml:space="preserve">{value}</t></is></c>'
+
+    rows = [
+        text("A1", "first"),
+        text("A2", " a &lt; b &amp;amp; caf&#233; ") + '<c r="B2" s="0"/>' + text("D2", "x_x000A_y"),
+        '<c r="A3" t="e"><v>#N/A</v></c><c r="B3" t="b"><v>0</v></c><c r="C3" t="n"><v>2.50</v></c>',
+        text("B4", "東京") + text("A4", "one\rtwo"),
+        text("A5", f'<![CDATA[</row><row r="9">{text("A9", "no")}</row>]]>'),
+        text("A6", "long " * 40_000),
+        text("A7", "last"),
+    ]
+    xml = "".join(f"<row r={quote}{at}{quote}>{cells}</row>" for at, cells in enumerate(rows, 1))
+    hidden = f'<!-- </row><row r="8">{text("A8", "no")}</row> -->'
+    assert list(Workbook(with_rows(xml + hidden), "t.xlsx", IN_MEMORY).rows("Sheet")) == [
+        (1, ["first"]),
+        (2, ["a < b &amp; café", "", "", "x\ny"]),
+        (3, ["#N/A", "false", "2.5"]),
+        (4, ["one\ntwo", "東京"]),
+        (5, [f'</row><row r="9">{text("A9", "no")}</row>']),
+        (6, [("long " * 40_000).strip()]),
+        (7, ["last"]),
+    ]
+    for damage in ("a & b", "&#xD800;", "\x01"):
+        with pytest.raises(InputError, match="damaged"):
+            read(with_rows(xml.replace("last", damage)), "t.xlsx", header=False)
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,13 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 
 from regen_core.errors import InputError
 from regen_core.text.limits import Limits
 from regen_core.text.tables.grid import SAMPLE_ROWS
-from regen_core.text.tables.table import Row
+from regen_core.text.tables.table import Row, fold
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\W*', re.IGNORECASE)
 _QUOTED = r'"(?:[^"]|"")*+'
@@ -20,13 +20,17 @@ _SPREADSHEET_TSV = re.compile(
 _LOOK_AHEAD = 5000
 
 
-def read_delimited(lines: Iterator[str], name: str, *, tabs: bool, limits: Limits) -> Iterator[Row]:
+def read_delimited(
+    lines: Iterator[str], name: str, *, tabs: bool, expect: Collection[str], limits: Limits
+) -> Iterator[Row]:
     """Split lines into cells. `tabs` says that the file's name promises tabs, which settles a tie."""
     if csv.field_size_limit() < limits.line_characters:
         csv.field_size_limit(limits.line_characters)
     sample = list(islice(lines, 5 * SAMPLE_ROWS))
     if sample and (declared := _SEPARATOR_LINE.fullmatch(sample[0])):
         separator, sample[0] = declared[1], ""
+    elif _has_one_column(sample, expect):
+        separator = "\t" if tabs else ","
     else:
         separator = max("\t;,|" if tabs else ",\t;|", key=lambda each: _fit(sample, each))
         if not _fit(sample, separator)[0]:
@@ -34,6 +38,13 @@ def read_delimited(lines: Iterator[str], name: str, *, tabs: bool, limits: Limit
     if separator == "\t":
         return _split_at_tabs(chain(sample, lines), name)
     return _parse(chain(sample, lines), separator, name)
+
+
+def _has_one_column(sample: list[str], expect: Collection[str]) -> bool:
+    """Tell whether the first line is an expected column's name alone, and no title above a wider header."""
+    wanted = set(map(fold, expect))
+    below = (wanted.intersection(map(fold, re.split('[,;|\t"]', line))) for line in sample[1:3])
+    return bool(sample) and fold(sample[0].strip('"')) in wanted and not any(below)
 
 
 def _fit(sample: list[str], separator: str) -> tuple[float, bool, int]:

@@ -74,7 +74,8 @@ def open_table(
     elif suffix in _MARKUP or wmt.START.match(start[:2000].decode("utf-8-sig", "ignore")):
         table = wmt.read_wmt(text.read(), name, limits)
     else:
-        grid = read_delimited(text.lines(), name, tabs=suffix in (".tsv", ".tab", ".txt"), limits=limits)
+        tabs = suffix in (".tsv", ".tab", ".txt")
+        grid = read_delimited(text.lines(), name, tabs=tabs, expect=expect, limits=limits)
         table = tabulate(grid, name, expect=expect, header=header, limits=limits)
     table.encoding, table.rows = text.encoding, chain(table.rows, _note_encoding(table, text))
     return table

@@ -1,7 +1,8 @@
 """The cells of an XLSX file, streamed so that the limits act before memory is spent.
 
 openpyxl builds a whole row before it hands over a cell, and calamine a whole sheet as one rectangle, so
-with either a file of a few kilobytes can ask for gigabytes.
+with either a file of a few kilobytes can ask for gigabytes. calamine also reads a formula's error as an
+empty cell, and 007 as 7.
 """
 
 import datetime
@@ -10,8 +11,10 @@ import posixpath
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
+from xml.etree import ElementTree
 from xml.parsers import expat
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
@@ -23,10 +26,20 @@ from regen_core.text.limits import Limits, describe_size
 from regen_core.text.tables.table import Row
 
 Attributes = dict[str, str]
+#: A cell's column in letters, its style, its type and its value. Any of them may be missing.
+StoredCell = tuple[Any, Any, Any, Any]
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, expat.ExpatError, LookupError, ValueError, OverflowError)
-_UNREADABLE = (OSError, EOFError, RuntimeError)
+_UNREADABLE = (OSError, EOFError, RuntimeError, ElementTree.ParseError)
 _ESCAPE = re.compile(r"_x(000[9AD]|005F)_")
+_ROW_END = b"</row>"
+_PLAIN_ROW = re.compile(r'<row r="(\d+)"(?: [\w:]+="[\w:.]*")*>', re.ASCII)
+_PLAIN_CELL = re.compile(
+    r'<c r="([A-Z]+)\d+"(?: s="(\d+)")?(?: t="(\w+)")?'
+    r'(?:/>|></c>|>(?:<v>|(<is><t)(?: xml:space="preserve")?>)'
+    r"([^<\0-\x08\x0b-\x1f]*)(?(4)</t></is>|</v>)</c>)",
+    re.ASCII,
+)
 _BLOCK = 1 << 16
 _MOST_DEPTH = 100
 _MOST_LISTED = 200_000  # Excel allows 65,490 cell formats.
@@ -44,6 +57,10 @@ class _Part:
         self.parser.EndElementHandler = self._end
         self.parser.StartDoctypeDeclHandler = self._refuse
 
+    def feed(self, block: bytes) -> None:
+        """Parse the next bytes of the file. An empty block ends it."""
+        self.parser.Parse(block, not block)
+
     def open(self, tag: str, attributes: Attributes, parent: str) -> None:
         """Note the start of an element."""
 
@@ -53,9 +70,7 @@ class _Part:
     def take_text(self) -> str:
         text = "".join(self.text)
         self.text.clear()
-        if "_x" in text:
-            text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
-        return text.replace("\r\n", "\n").strip()
+        return text
 
     def _start(self, name: str, attributes: Attributes) -> None:
         tag, parent = name[name.find(":") + 1 :], self._path[-1]
@@ -100,40 +115,87 @@ class _Strings(_Part):
 
     def close(self, tag: str) -> None:
         if tag == "si":
-            self.strings.append(self.take_text())
+            self.strings.append(_clean(self.take_text()))
 
 
 class _Sheet(_Part):
-    def __init__(self, name: str, limits: Limits, show: Callable[[str, Attributes], str]) -> None:
+    """Collects rows. Those in the plain form that spreadsheets write bypass the parser, which is slower."""
+
+    def __init__(self, name: str, limits: Limits, show: Callable[[str, str, str], str]) -> None:
         super().__init__()
         self.rows: list[Row] = []
         self._name, self._limits, self._show = name, limits, show
-        self._line = self._column = self._count = 0
-        self._cells: list[str] = []
+        self._line, self._parsed, self._row_ended = 0, 0, -1
+        self._cells: list[StoredCell] = []
         self._cell: Attributes = {}
+        self._held, self._is_utf8 = b"", True
+        self.parser.XmlDeclHandler = self._declare
+
+    def feed(self, block: bytes) -> None:
+        *rows, self._held = (self._held + block).split(_ROW_END)
+        for row in rows:
+            # Straight after a row's end, the parser is not inside a comment or a text that looks like a row.
+            if not (self._row_ended == self._parsed and self._is_utf8 and self._read_plain(row.decode())):
+                self._parse(row + _ROW_END)
+        if not block or len(self._held) > _BLOCK:
+            self._parse(self._held, last=not block)
+            self._held = b""
 
     def open(self, tag: str, attributes: Attributes, parent: str) -> None:
         if tag == "c":
-            self._cell, place = attributes, attributes.get("r")
-            self._column = column_index_from_string(place.rstrip("0123456789")) if place else self._column + 1
-            self._count += 1
-            if self._count > self._limits.columns:
-                self._limits.check_columns(self._count, self._name, self._line)
+            self._cell = attributes
         elif tag == "row":
-            self._line = int(attributes.get("r", self._line + 1))
-            self._cells, self._column, self._count = [], 0, 0
+            self._line, self._cells = int(attributes.get("r", self._line + 1)), []
 
     def close(self, tag: str) -> None:
-        if tag == "c" and (text := self.take_text()) and (text := self._show(text, self._cell)):
-            cells, column = self._cells, self._column
-            if column == len(cells) + 1:
-                cells.append(text)
-            else:
-                self._limits.check_columns(column, self._name, self._line)
-                cells += [""] * (column - len(cells))
-                cells[column - 1] = text
-        elif tag == "row" and self._cells:
-            self.rows.append((self._line, self._cells))
+        if tag == "c":
+            place, style, kind = self._cell.get("r", ""), self._cell.get("s", ""), self._cell.get("t", "")
+            self._cells.append((place.rstrip("0123456789"), style, kind, self.take_text()))
+            self._limits.check_columns(len(self._cells), self._name, self._line)
+        elif tag == "row":
+            self._row_ended = self.parser.CurrentByteIndex + len(_ROW_END)
+            self._add_row(self._cells)
+
+    def _declare(self, version: str, encoding: str | None, standalone: int) -> None:
+        self._is_utf8 = (encoding or "utf-8").lower() == "utf-8"
+
+    def _parse(self, xml: bytes, *, last: bool = False) -> None:
+        self._parsed += len(xml)
+        self.parser.Parse(xml, last)
+
+    def _read_plain(self, row: str) -> bool:
+        """Add the row and return True, if it holds nothing but plain cells."""
+        start, *parts = _PLAIN_CELL.split(row)
+        if not (opening := _PLAIN_ROW.fullmatch(start)) or any(parts[5::6]):
+            return False
+        values = parts[4::6]
+        if "&" in row:
+            values = [ElementTree.XML(f"<v>{v}</v>").text if v and "&" in v else v for v in values]
+        self._line = int(opening[1])
+        self._limits.check_columns(len(values), self._name, self._line)
+        self._add_row(zip(parts[::6], parts[1::6], parts[2::6], values, strict=True))
+        return True
+
+    def _add_row(self, stored: Iterable[StoredCell]) -> None:
+        cells: list[str] = []
+        column = 0
+        for letters, style, kind, value in stored:
+            column = column_index_from_string(letters) if letters else column + 1
+            if value and (text := _clean(value)) and (text := self._show(text, kind, style)):
+                if column != len(cells) + 1 or column > self._limits.columns:
+                    self._limits.check_columns(column, self._name, self._line)
+                    cells += [""] * (column - len(cells))
+                    cells[column - 1] = text
+                else:
+                    cells.append(text)
+        if cells:
+            self.rows.append((self._line, cells))
+
+
+def _clean(text: str) -> str:
+    if "_x" in text:
+        text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
+    return text.replace("\r\n", "\n").strip()
 
 
 class Workbook:
@@ -169,16 +231,15 @@ class Workbook:
                 yield from sheet.rows
                 sheet.rows.clear()
 
-    def _show(self, value: str, cell: Attributes) -> str:
-        kind = cell.get("t", "n")
+    def _show(self, value: str, kind: str, style: str) -> str:
         if kind == "s":
             return self._strings[int(value)]
         if kind == "b":
             return "true" if value == "1" else "false"
-        if kind != "n":
+        if kind and kind != "n":
             return value
-        number, style = float(value), int(cell.get("s", 0))
-        form, is_date = self._formats[style] if style < len(self._formats) else ("", False)
+        number, index = float(value), int(style or 0)
+        form, is_date = self._formats[index] if index < len(self._formats) else ("", False)
         if is_date and 0 <= number < 2_958_466:  # The year 9999.
             date = from_excel(number, self._epoch, timedelta=is_timedelta_format(form))
             return (
@@ -218,9 +279,9 @@ class Workbook:
     def _feed(self, path: str, part: _Part) -> Iterator[None]:
         with self._archive.open(path) as member:
             while block := member.read(_BLOCK):
-                part.parser.Parse(block)
+                part.feed(block)
                 yield
-        part.parser.Parse(b"", True)
+        part.feed(b"")
         yield
 
     @contextmanager
