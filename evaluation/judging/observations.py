@@ -1,12 +1,14 @@
 """A study's stored answers, and what they say as observations, for results, exports and stopping."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from django.db.models import Max
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from evaluation.models import Assignment, Judgement, Member, Output, Study, System
 from evaluation.models.answers import JudgementQuerySet
@@ -16,6 +18,10 @@ from regen_core.questions.observations import Observation, Preferred, Scored
 from regen_core.questions.orders import arrange
 
 CHUNK = 2000
+ASSIGNED = (
+    *(f"assignment__{name}" for name in ("judge", "item", "gold", "task__lineup", "order", "purpose")),
+    "exclusion",
+)
 
 
 class Answer(NamedTuple):
@@ -46,47 +52,58 @@ class Lineups:
             if status == System.Status.WITHDRAWN:
                 self.withdrawn.add(lineup)
 
-    def reason(self, lineup: int | None, exclusion: str) -> str:
-        """Return why an answer on this lineup does not count."""
-        return "system withdrawn" if lineup in self.withdrawn and exclusion != "undone" else exclusion
+
+class StoredAnswers:
+    """A study's answers as rows of ids, and what those ids stand for."""
+
+    def __init__(self, study: Study, among: JudgementQuerySet | None = None) -> None:
+        # Chosen first, so that no answer refers to a lineup or a judge that is added while this runs.
+        self._stored = Judgement.objects.of(study) if among is None else among
+        self.study, self._lineups, self._gold = study, Lineups(study), study.gold.in_bulk()
+        self._judges = dict(study.judges.values_list("id", "pseudonym"))
+        sample = study.items.filter(sampled=True).values_list("id", "key", "document")
+        self._items = {pk: (key, document) for pk, key, document in sample}
+
+    def rows(self, first: str, *order_by: str) -> Iterator[tuple[Any, ...]]:
+        """Yield the column `first`, the seconds, the values as JSON, and then `ASSIGNED`."""
+        stored = self._stored.with_exclusions().annotate(written=Cast("values", TextField()))
+        return stored.order_by(*order_by).values_list(first, "seconds", "written", *ASSIGNED).iterator(CHUNK)
+
+    def judge(self, judge: int) -> str:
+        return self._judges.get(judge, "")
+
+    def item(self, item: int, gold: int | None) -> tuple[str, str]:
+        """Return the key of the item or gold question, and its document."""
+        key, document = self._items.get(item, ("", ""))
+        return self._gold[gold].key if gold else key, document
+
+    def systems(self, gold: int | None, lineup: int, order: str) -> list[str]:
+        """Return the systems' names in screen order."""
+        return arrange(self._gold[gold].names if gold else self._lineups.names[lineup], order)
+
+    def standing(self, lineup: int, purpose: str, exclusion: str) -> tuple[bool, str]:
+        """Return whether an answer counts, and if not, why."""
+        withdrawn = lineup in self._lineups.withdrawn and exclusion != "undone"
+        counts = purpose == Assignment.Purpose.REGULAR and not exclusion
+        return counts, "system withdrawn" if withdrawn else exclusion
+
+    def __iter__(self) -> Iterator[Answer]:
+        # Each text is fetched once, when its item is first met, and shared by the answers that repeat it.
+        texts: dict[int, dict[str, str]] = defaultdict(dict)
+        for chunk in batched(self.rows("answered_at", "id"), CHUNK):
+            texts |= load_texts(
+                self.study, {item for _, _, _, _, item, *_ in chunk if item and item not in texts}
+            )
+            for at, seconds, values, judge, item, gold, lineup, order, purpose, exclusion in chunk:
+                (key, document), names = self.item(item, gold), self.systems(gold, lineup, order)
+                shown = arrange(self._gold[gold].contents, order) if gold else [texts[item][n] for n in names]
+                standing = purpose, *self.standing(lineup, purpose, exclusion), at, round(seconds, 3)
+                yield Answer(self.judge(judge), key, names, shown, json.loads(values), *standing, document)
 
 
 def iter_answers(study: Study, among: JudgementQuerySet | None = None) -> Iterator[Answer]:
     """Yield the study's answers, counted or not, in the order given. Judges appear under their pseudonyms."""
-    stored = Judgement.objects.of(study) if among is None else among
-    # Later answers are left out: they could belong to lineups that are added while this runs.
-    if (last := stored.aggregate(last=Max("id"))["last"]) is None:
-        return
-    lineups, gold = Lineups(study), study.gold.in_bulk()
-    keys, documents = load_sample(study)
-    # Each text is fetched once, when its item is first met, and shared by the answers that repeat it.
-    texts: dict[int, dict[str, str]] = {}
-    rows = (
-        stored.filter(id__lte=last)
-        .with_exclusions()
-        .order_by("id")
-        .values_list(
-            *("values", "counts", "exclusion", "answered_at", "seconds", "assignment__judge__pseudonym"),
-            *(f"assignment__{name}" for name in ("purpose", "order", "task__lineup", "gold", "item")),
-        )
-    )
-    for chunk in batched(rows.iterator(CHUNK), CHUNK):
-        texts |= load_texts(study, {row[-1] for row in chunk if row[-1] and row[-1] not in texts})
-        for values, counts, reason, at, seconds, judge, purpose, order, lineup, card, item in chunk:
-            if purpose == Assignment.Purpose.REGULAR:
-                key, systems, reason = keys[item], lineups.names[lineup], lineups.reason(lineup, reason)
-                shown = [texts[item][system] for system in systems]
-            else:
-                key, systems, shown = gold[card].key, gold[card].names, gold[card].contents
-            systems, shown = arrange(systems, order), arrange(shown, order)
-            standing = purpose, counts, reason, at, round(seconds, 3)
-            yield Answer(judge, key, systems, shown, values, *standing, documents.get(item, ""))
-
-
-def load_sample(study: Study) -> tuple[dict[int, str], dict[int, str]]:
-    """Return the sampled items' keys, and their documents, by the item's id."""
-    sample = study.items.filter(sampled=True).values_list("id", "key", "document")
-    return {pk: key for pk, key, _ in sample}, {pk: document for pk, _, document in sample}
+    yield from StoredAnswers(study, among)
 
 
 def load_texts(study: Study, items: Iterable[int]) -> dict[int, dict[str, str]]:

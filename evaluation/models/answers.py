@@ -1,7 +1,7 @@
 """The work handed to judges, their answers, and which of those count."""
 
-from django.db import models
-from django.db.models import Case, ExpressionWrapper, F, Q, Value, When
+from django.db import connection, models
+from django.db.models import Case, Count, F, Max, Min, Q, Value, When
 from django.utils import timezone
 
 from evaluation.models.judges import Judge
@@ -75,23 +75,31 @@ REQUIREMENTS = [
     (Q(assignment__seat__isnull=False), Value("surplus")),
 ]
 COUNTED = Q(*(requirement for requirement, _ in REQUIREMENTS))
+#: Reading rows in the order they were stored is about this many times quicker than finding each by an index.
+SCAN_GAIN = 10
 
 
 class JudgementQuerySet(models.QuerySet["Judgement"]):
     def of(self, study: Study) -> "JudgementQuerySet":
-        return self.filter(assignment__judge__study=study)
+        """Return the study's answers to the screens that have been handed out so far."""
+        handed_out = Assignment.objects.filter(judge__study=study)
+        first, last, count = handed_out.aggregate(first=Min("id"), last=Max("id"), count=Count("*")).values()
+        if not count:
+            return self.none()
+        so_far = self.filter(assignment__id__range=(first, last))
+        if connection.vendor != "sqlite" or last - first > SCAN_GAIN * count:
+            return so_far.filter(assignment__judge__study=study)
+        # SQLite would go judge by judge, leaping about the file. The sum hides that index from its planner.
+        return so_far.alias(study=F("assignment__judge__study") + 0).filter(study=study.pk)
 
     def counted(self) -> "JudgementQuerySet":
         """Return the answers that results rest on."""
         return self.filter(COUNTED)
 
     def with_exclusions(self) -> "JudgementQuerySet":
-        """Add whether each answer `counts`, and if not, the `exclusion` that says why."""
+        """Add the `exclusion` that keeps each answer from counting. Gold needs none."""
         reasons = [When(~requirement, then=reason) for requirement, reason in REQUIREMENTS]
-        return self.annotate(
-            counts=ExpressionWrapper(COUNTED, models.BooleanField()),
-            exclusion=Case(*reasons, default=Value(""), output_field=models.TextField()),
-        )
+        return self.annotate(exclusion=Case(*reasons, default=Value(""), output_field=models.TextField()))
 
 
 class Judgement(models.Model):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regen_core.stats.common.columns import REGULAR, Floats, Ints, Mask, Observations, crossed
+from regen_core.stats.common.columns import REGULAR, Floats, Ints, Mask, Observations, crossed, sorted_by
 from regen_core.stats.common.design import Design
 from regen_core.stats.common.figures import Row, figure
 from regen_core.stats.common.standing import answered, has_reason, set_aside
@@ -76,7 +76,7 @@ def _against_others(answers: Judgements) -> tuple[Ints, Ints]:
 def _medians(group: Ints, values: Floats, size: int) -> Floats:
     known = np.isfinite(values)
     group, values = group[known], values[known]
-    ordered = np.append(values[np.lexsort((values, group))], np.nan)
+    ordered = np.append(sorted_by(group, values), np.nan)
     count = np.bincount(group, minlength=size)
     start = np.cumsum(count) - count
     return np.where(count > 0, (ordered[start + (count - 1) // 2] + ordered[start + count // 2]) / 2, np.nan)

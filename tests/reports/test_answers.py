@@ -5,6 +5,7 @@ import pytest
 
 from evaluation.judging.observations import iter_answers
 from evaluation.judging.screening.standing import exclude_judge
+from evaluation.judging.tabulation import tabulate
 from evaluation.models import Judgement
 from evaluation.reports.answers import disclosed_answers
 from evaluation.reports.exports import export_study
@@ -32,6 +33,28 @@ def test_the_table_has_the_public_columns_and_every_answer(study):
     assert {row["kind"] for row in checks} == {"gold", "quiz"}
     assert {row["counted"] for row in checks} == {"false"}
     assert {row["winner"] for row in checks} <= {"original", "tie"}
+
+
+@pytest.mark.parametrize("between", [1, 20])
+def test_studies_that_run_side_by_side_keep_their_own_answers(between):
+    """With many answers between its own, a study's are found by index and not by a scan."""
+    ours, theirs = (make_study(slug=slug, screening=UNSCREENED, count=20) for slug in ("ours", "theirs"))
+    assert not Judgement.objects.of(ours).counted().exists()
+    visitor = Visitor(ours)
+    other = Visitor(theirs)
+    for _ in range(2 * between):
+        other.answer(regular="2")
+    visitor.answer(regular="1")
+    visitor.answer(regular="1")
+    assert [answer.values["choice"] for answer in iter_answers(ours)] == ["1", "1"]
+    assert [answer.values["choice"] for answer in iter_answers(theirs)] == ["2"] * 2 * between
+
+
+def test_times_are_rounded_alike_in_results_and_exports(study):
+    times = [0.0005, 0.0015, 2.6745, 1.0005, 8.3465, 3.14159]
+    for at, judgement in enumerate(Judgement.objects.order_by("id")):
+        Judgement.objects.filter(pk=judgement.pk).update(seconds=times[at % len(times)])
+    assert tabulate(study)[0].seconds.tolist() == [answer.seconds for answer in iter_answers(study)]
 
 
 def test_rows_are_in_screen_order():
@@ -70,5 +93,5 @@ def test_a_study_with_no_answers_exports_its_header():
 
 
 def test_the_number_of_queries_does_not_grow_with_the_answers(study, django_assert_max_num_queries):
-    with django_assert_max_num_queries(6):
+    with django_assert_max_num_queries(7):
         assert len(list(iter_answers(study))) > 24

@@ -40,6 +40,8 @@ class Observations:
 
     def where(self, rows: Mask | Ints) -> Self:
         """Return the chosen rows, under the same codes."""
+        if rows.dtype == bool and len(rows := np.flatnonzero(rows)) == len(self):
+            return self
         columns = {field.name: getattr(self, field.name) for field in fields(self)}
         chosen: dict[str, Any] = {k: v[rows] for k, v in columns.items() if isinstance(v, np.ndarray)}
         return replace(self, **chosen)
@@ -117,18 +119,17 @@ def named_columns(**columns: tuple[Codes, NDArray[np.int32]]) -> dict[str, Any]:
 
 def crossed(left: Ints, right: Ints) -> Ints:
     """Return codes from 0 up for the combinations that occur, in sorted order."""
-    keys = left * (right.max(initial=0) + 1) + right
-    if (span := keys.max(initial=0) + 1) > 8 * len(keys):
-        return np.unique(keys, return_inverse=True)[1]
-    # Marking is several times quicker than sorting, where the marks fit.
-    occurs = np.zeros(span, dtype=bool)
-    occurs[keys] = True
-    return (np.cumsum(occurs) - 1)[keys]
+    return renumber(left * (right.max(initial=0) + 1) + right)
 
 
 def renumber(codes: Ints) -> Ints:
     """Return codes from 0 up, with no gaps, in the same order."""
-    return crossed(np.zeros_like(codes), codes)
+    if (span := codes.max(initial=0) + 1) > 8 * len(codes):
+        return np.unique(codes, return_inverse=True)[1]
+    # Marking is several times quicker than sorting, where the marks fit.
+    occurs = np.zeros(span, dtype=bool)
+    occurs[codes] = True
+    return (np.cumsum(occurs) - 1)[codes]
 
 
 def first_rows(codes: Ints) -> Ints:
@@ -142,6 +143,12 @@ def means_by(codes: Ints, values: Floats, size: int = 0) -> Floats:
     """Return the mean of the values with each code; NaN for a code that has none."""
     with np.errstate(invalid="ignore"):
         return np.bincount(codes, values, size) / np.bincount(codes, minlength=size)
+
+
+def sorted_by(codes: Ints, values: NDArray[Any]) -> NDArray[Any]:
+    """Return the values in order of their codes, and then of size. One key sorts quicker than two."""
+    distinct, rank = np.unique(values, return_inverse=True)
+    return distinct[np.sort(codes * len(distinct) + rank) % len(distinct)]
 
 
 def is_named(codes: Ints, names: tuple[str, ...]) -> Mask:

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from regen_core.stats.common.clustered import ClusteredShare, bound_weights, clustered_share
-from regen_core.stats.common.columns import Floats, Ints, Mask
+from regen_core.stats.common.columns import Floats, Ints, Mask, first_rows, renumber
 from regen_core.stats.common.design import Design, tests_a_pair
 from regen_core.stats.common.figures import Row, figure, interval
 from regen_core.stats.common.verdicts import Claim, PairTests, explain_no_verdict
@@ -31,9 +31,9 @@ class PairCounts:
 
 def count_pairs(table: Judgements, also: Ints | None = None) -> PairCounts:
     """Count every pair that was judged, and those whose codes are in `also`."""
-    pair = table.pair
-    codes = np.unique(pair if also is None else np.concatenate([pair, also]))
-    of_row = np.searchsorted(codes, pair)
+    pairs = table.pair if also is None else np.concatenate([table.pair, also])
+    numbers = renumber(pairs)
+    codes, of_row = pairs[first_rows(numbers)], numbers[: len(table)]
     a_wins, ties, b_wins = (
         np.bincount(of_row * 3 + table.outcome + 1, minlength=3 * len(codes)).reshape(-1, 3).T
     )

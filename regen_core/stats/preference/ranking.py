@@ -7,7 +7,7 @@ after Holm's correction over its comparisons with all the others.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csc_array, csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import ndtri
 
@@ -160,15 +160,17 @@ class StrengthModel:
     def gaps(self) -> Gaps:
         """Give every difference its standard error. The variance is the largest, as in the pairs' test."""
         judge, item = self.table.judge_cluster, self.table.item_cluster
-        df = self._df(item)
-        variances = [self._sandwich(self._meat(item)) * inflation(df)]
+        scores, df = self._scores(), self._df(item)
+
+        def clustered(cluster: Ints) -> Floats:
+            summed = csc_array((np.ones(len(cluster)), cluster, np.arange(len(cluster) + 1))).tocsr() @ scores
+            return self._sandwich((summed.T @ summed).toarray())
+
+        variances = [clustered(item) * inflation(df)]
         if not self.panel:
             judge_df = self._df(judge)
-            by_judge = self._sandwich(self._meat(judge)) * inflation(judge_df)
-            variances += [
-                by_judge,
-                variances[0] + by_judge - self._sandwich(self._meat(crossed(judge, item))),
-            ]
+            by_judge = clustered(judge) * inflation(judge_df)
+            variances += [by_judge, variances[0] + by_judge - clustered(crossed(judge, item))]
             df = np.minimum(df, judge_df)
         error = np.sqrt(np.maximum.reduce([*variances, self._sandwich(self._independent())]))
         return Gaps(self.estimates[None, :] - self.estimates[:, None], error, df)
@@ -186,16 +188,19 @@ class StrengthModel:
         df = Clusters(system, np.tile(cluster, 2), size, np.tile(self.weights, 2)).df()
         return np.minimum.outer(df, df)
 
-    def _meat(self, cluster: Ints) -> Floats:
+    def _scores(self) -> csr_array:
+        """Return a row for each answer: the gradient of its weighted log likelihood."""
         pair, outcome = self.counts.of_row, self.table.outcome
-        chances, ties = self.fit.chances[pair], np.full(len(pair), len(self.table.systems))
-        surplus = (outcome - chances[:, 2] + chances[:, 0]) / 2
-        values = np.concatenate([-surplus, surplus, (outcome == 0) - chances[:, 1]]) * np.tile(
-            self.weights, 3
-        )
-        columns = np.concatenate([self.counts.a[pair], self.counts.b[pair], ties])
-        scores = coo_array((values, (np.tile(cluster, 3), columns))).tocsr()
-        return (scores.T @ scores).toarray()
+        loses, ties, wins = self.fit.chances.T
+        surplus = self.weights * (outcome - wins[pair] + loses[pair]) / 2
+        return self._gradients(surplus, self.weights * ((outcome == 0) - ties[pair]))
+
+    def _gradients(self, surplus: Floats, *others: Floats) -> csr_array:
+        """Give each answer's `surplus` to its system b and take it from a. Further columns hold `others`."""
+        values, size = np.stack([-surplus, surplus, *others], 1), len(self.table.systems)
+        places = np.broadcast_arrays(self.counts.a, self.counts.b, *range(size, size + len(others)))
+        columns = np.stack(places, 1)[self.counts.of_row].ravel()
+        return csr_array((values.ravel(), columns, np.arange(0, values.size + 1, len(places))))
 
     def _sandwich(self, meat: Floats) -> Floats:
         return spreads((self.covariance @ meat @ self.covariance)[:-1, :-1])

@@ -5,8 +5,8 @@ between the two texts. The strengths are then those of texts that are equally lo
 """
 
 import numpy as np
-from scipy.sparse import coo_array, csc_array, csr_array, hstack
-from scipy.special import log_softmax
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import laplacian
 
 from regen_core.stats.common.clustered import Clusters, critical_t, t_test
 from regen_core.stats.common.columns import Floats, Ints
@@ -35,7 +35,7 @@ def control_for_style(table: Judgements, ranking: Row, design: Design, *, panel:
         return None
     table, size = table.with_systems(groups[0]["systems"]), len(groups[0]["systems"])
     try:
-        model = _StyledModel(table, panel, np.stack(list(features.values()), 1))
+        model = _StyledModel(table, panel, np.stack(list(features.values())))
     except _Inseparable:
         return {"effects": [], "systems": []}
     found, estimates, anytime = model.gaps(), model.estimates, bool(design.stopping)
@@ -68,12 +68,9 @@ class _StyledModel(StrengthModel):
 
     def __init__(self, table: Judgements, panel: bool, features: Floats) -> None:
         super().__init__(table, panel)
-        rows, size = np.arange(len(table)), len(table.systems)
-        places = np.tile(rows, 2), np.append(table.first, table.second)
-        sides = coo_array((np.repeat([-1.0, 1.0], len(rows)), places), (len(rows), size))
-        self.halves = hstack([sides, csr_array(features)], format="csr") / 2
-        self.columns = self.halves.T.tocsr()
-        self._solve(np.append(self.fit.strengths, np.zeros(features.shape[1])))
+        # Each gap is turned to run from system a to system b, as the outcomes do.
+        self.features = features * np.where(table.first < table.second, 1, -1)
+        self._solve(np.append(self.fit.strengths, np.zeros(len(features))))
 
     def _solve(self, start: Floats) -> None:
         """Fit by Newton's method, from the plain model's fit."""
@@ -87,7 +84,7 @@ class _StyledModel(StrengthModel):
             if np.linalg.cond(information) > 1e10:
                 break
             sides, ties = self._surprises()
-            step = np.linalg.solve(information, np.append(self.columns @ sides, ties.sum()))
+            step = np.linalg.solve(information, np.append(self._total(sides), ties.sum()))
             if np.abs(step).max() < 1e-5:
                 self.estimates = np.round((point + step)[:-1], 7) + 0.0
                 self.covariance = np.linalg.inv(information) - flat
@@ -99,33 +96,41 @@ class _StyledModel(StrengthModel):
 
     def _move_to(self, point: Floats) -> float:
         """Set each answer's chances, and return the log likelihood."""
-        half = self.halves @ point[:-1]
-        logs = log_softmax(np.stack([-half, np.full(len(half), point[-1]), half]), axis=0)
-        chances = np.exp(logs)
-        self.lean, self.tie = chances[2] - chances[0], chances[1]
-        return float(self.weights @ logs[self.table.choice + 1, np.arange(len(half))])
+        (strengths, effects), log_nu = np.split(point[:-1], [len(self.table.systems)]), point[-1]
+        counts, outcome = self.counts, self.table.outcome
+        half = ((strengths[counts.b] - strengths[counts.a])[counts.of_row] + effects @ self.features) / 2
+        top = np.maximum(np.abs(half), log_nu)
+        loses, ties, wins = np.exp(-half - top), np.exp(log_nu - top), np.exp(half - top)
+        total = loses + ties + wins
+        self.lean, self.tie = (wins - loses) / total, ties / total
+        return float(self.weights @ (np.where(outcome, outcome * half, log_nu) - top - np.log(total)))
 
     def _surprises(self) -> tuple[Floats, Floats]:
         """Return how far each answer's side, and its being a tie, exceed what was expected."""
-        choice = self.table.choice
-        return self.weights * (choice - self.lean), self.weights * ((choice == 0) - self.tie)
+        outcome = self.table.outcome
+        return self.weights * (outcome - self.lean), self.weights * ((outcome == 0) - self.tie)
+
+    def _total(self, values: Floats) -> Floats:
+        """Sum each answer's value times the slope of its half gap, for each strength and effect."""
+        by_pair, size = np.bincount(self.counts.of_row, values), len(self.table.systems)
+        by_system = np.bincount(self.counts.b, by_pair, size) - np.bincount(self.counts.a, by_pair, size)
+        return np.append(by_system, self.features @ values) / 2
 
     def _information(self, weights: Floats) -> Floats:
-        spread = np.repeat(weights * (1 - self.tie - self.lean**2), np.diff(self.halves.indptr))
-        own = self.columns @ csr_array(
-            (self.halves.data * spread, self.halves.indices, self.halves.indptr), self.halves.shape
-        )
-        mixed = self.columns @ (-weights * self.tie * self.lean)
-        return np.block([[own.toarray(), mixed[:, None]], [mixed, weights @ (self.tie * (1 - self.tie))]])
+        spread, size = weights * (1 - self.tie - self.lean**2), len(self.table.systems)
+        between = np.zeros((size, size))
+        between[self.counts.a, self.counts.b] = np.bincount(self.counts.of_row, spread) / 4
+        effects = np.array([self._total(spread * feature / 2) for feature in self.features])
+        own = np.block([[laplacian(between + between.T), effects.T[:size]], [effects]])
+        mixed = self._total(-weights * self.tie * self.lean)
+        return np.block([[own, mixed[:, None]], [mixed, weights @ (self.tie * (1 - self.tie))]])
 
     def _independent(self) -> Floats:
         return self._information(self.weights**2)
 
-    def _meat(self, cluster: Ints) -> Floats:
+    def _scores(self) -> csr_array:
         sides, ties = self._surprises()
-        summed = csc_array((sides, cluster, np.arange(len(cluster) + 1))).tocsr() @ self.halves
-        scores = hstack([summed, csr_array(np.bincount(cluster, ties)[:, None])], format="csr")
-        return (scores.T @ scores).toarray()
+        return self._gradients(sides / 2, *self.features * sides / 2, ties)
 
     def _df(self, cluster: Ints) -> Floats:
         overall = Clusters(np.zeros(len(cluster), np.int64), cluster, 1, self.weights).df()[0]

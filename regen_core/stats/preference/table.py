@@ -5,13 +5,24 @@ import json
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regen_core.errors import InputError
-from regen_core.stats.common.columns import KINDS, Codes, Floats, Ints, Mask, Observations, named_columns
+from regen_core.stats.common.columns import (
+    KINDS,
+    Codes,
+    Floats,
+    Ints,
+    Mask,
+    Observations,
+    named_columns,
+    renumber,
+    sorted_by,
+)
 from regen_core.text.formatting import count_formatting
 from regen_core.text.media import media_kind
 from regen_core.text.scripts import count_words
@@ -106,6 +117,8 @@ class Judgements(Observations):
 
     def with_systems(self, names: Sequence[str]) -> Self:
         """Return the same rows with `systems` in the given order, which must hold every system in use."""
+        if tuple(names) == self.systems:
+            return self
         position = {name: code for code, name in enumerate(names)}
         recode = np.array([position.get(name, -1) for name in self.systems], dtype=np.int64)
         return replace(self, systems=tuple(names), first=recode[self.first], second=recode[self.second])
@@ -119,7 +132,7 @@ class Judgements(Observations):
     def valid(self) -> Mask:
         return self.choice != INVALID
 
-    @property
+    @cached_property
     def pair(self) -> Ints:
         """Number each row's two systems, whatever their screen order: a * systems + b, with a < b."""
         return np.minimum(self.first, self.second) * len(self.systems) + np.maximum(self.first, self.second)
@@ -130,7 +143,7 @@ class Judgements(Observations):
         ends = np.array([sorted((position[a], position[b])) for a, b in pairs], dtype=np.int64).reshape(-1, 2)
         return ends[:, 0] * len(self.systems) + ends[:, 1]
 
-    @property
+    @cached_property
     def outcome(self) -> Ints:
         """Return +1 where b won, -1 where a won and 0 for a tie; a comes first in `systems`."""
         return np.where(self.first < self.second, self.choice, -self.choice)
@@ -138,16 +151,10 @@ class Judgements(Observations):
     def digest(self) -> str:
         """Return the SHA-256 of who chose what. The order of rows and of systems does not change it."""
         table = self.with_systems(self.system_names())
-        judges, judge = np.unique(table.judge, return_inverse=True)
-        items, item = np.unique(table.item, return_inverse=True)
-        names = [
-            [table.judges[code] for code in judges],
-            [table.items[code] for code in items],
-            table.systems,
-        ]
+        names = [sorted(table.used("judge")), sorted(table.used("item")), table.systems]
         answer = (table.first * len(table.systems) + table.second) * 4 + table.choice + 1
-        columns = np.stack([judge * len(items) + item, answer]).astype("<i8")
-        rows = columns[:, np.lexsort(columns)]
+        asked = renumber(table.judge) * len(names[1]) + renumber(table.item)
+        rows = np.stack([sorted_by(answer, asked), np.sort(answer)]).astype("<i8")
         return hashlib.sha256(json.dumps(names).encode() + rows.tobytes()).hexdigest()
 
 
@@ -160,10 +167,10 @@ def measure_text(text: str | None) -> tuple[int, int, int]:
 
 def compare_texts(first: NDArray[Any], second: NDArray[Any]) -> dict[str, Any]:
     """Return the fields of `Judgements` that describe texts, given a row of `measure_text` for each."""
-    total = first + second
-    length, formatting, _ = ((second - first) / np.maximum(total, 1)).T
-    words = np.where(total[:, 0] > 0, total[:, 2] / 2, np.nan)
-    return {"length_gap": length.copy(), "formatting_gap": formatting.copy(), "words": words}
+    size, marks, words = ((first[:, at], second[:, at]) for at in range(3))
+    length, formatting = ((two - one) / np.maximum(one + two, 1) for one, two in (size, marks))
+    mean_words = np.where(np.add(*size) > 0, np.add(*words) / 2, np.nan)
+    return {"length_gap": length, "formatting_gap": formatting, "words": mean_words}
 
 
 def _check(row: Judgement) -> None:
