@@ -19,7 +19,7 @@ from scipy.special import expit
 
 from benchmarks.stopping import Pair, judge_to_the_end, launch, scratch_site
 from regen_core.stats.aims.choosing import Aim, Evidence, choose_pairs
-from regen_core.stats.aims.simulation import Field, evenly_spaced
+from regen_core.stats.aims.simulation import Contest, evenly_spaced
 from regen_core.stats.common.columns import Floats, Mask
 from regen_core.stats.preference.sequential import SequentialTest, session_length, settle
 from regen_core.stats.simulation import Population
@@ -44,8 +44,8 @@ def plain_stopping(evidence: Evidence, room: Mask, *, until_best: bool = False) 
     return np.zeros_like(room) if until_best and has_best else room & ~settled
 
 
-def field(aim: Aim, log_odds: Floats, population: Population, items: int) -> Field:
-    return Field(log_odds, population, items, session_length(len(PAIRS[0]), aim.top))
+def contest(aim: Aim, log_odds: Floats, population: Population, items: int) -> Contest:
+    return Contest(log_odds, population, items, session_length(len(PAIRS[0]), aim.top))
 
 
 def judge_answer(aim: Aim, evidence: Evidence, log_odds: Floats) -> str:
@@ -61,7 +61,7 @@ def measure_cost(options: argparse.Namespace) -> None:
     rules["plain, to a best"] = AIMS["order"], partial(plain_stopping, until_best=True)
     for name, (aim, rule) in rules.items():
         count = options.studies // (1 if name == "best" else 5)
-        studies = [field(aim, log_odds, population, options.sentences).run(rule, rng) for _ in range(count)]
+        studies = [contest(aim, log_odds, population, options.sentences).run(rule, rng) for _ in range(count)]
         median, high = np.percentile([each.answers.sum() for each in studies], [50, 90])
         ends = [judge_answer(aim, each.evidence, log_odds) for each in studies if name in AIMS]
         print(
@@ -81,7 +81,7 @@ def count_errors(options: argparse.Namespace) -> None:
     aim = AIMS["best"]
     for name, log_odds in cases.items():
         run = partial(
-            field(aim, log_odds, population, options.sentences).run, partial(choose_pairs, aim), rng
+            contest(aim, log_odds, population, options.sentences).run, partial(choose_pairs, aim), rng
         )
         studies = [run() for _ in range(options.studies // (1 if log_odds.any() else 5))]
         ends = [judge_answer(aim, each.evidence, log_odds) for each in studies]
@@ -90,7 +90,7 @@ def count_errors(options: argparse.Namespace) -> None:
 
 
 class SharedCrowd:
-    """Answers for one study. An item's effect and a judge's taste belong to a system, as in `Field`."""
+    """Answers for one study. An item's effect and a judge's taste belong to a system, as in `Contest`."""
 
     def __init__(self, population: Population, random: Random) -> None:
         self.population, self.random, self.step = population, random, population.log_odds()

@@ -7,10 +7,10 @@ from regen_core.report.prose.wording import Results, counted, decimal, percent, 
 from regen_core.report.tables.table import ReportTable, figures, tabulate
 from regen_core.report.writers.text import lay_out, wrap
 
-__all__ = ["SETTINGS", "Setting", "describe_plan", "plan_table", "render_plan"]
+__all__ = ["SETTINGS", "PlanArg", "describe_plan", "plan_table", "render_plan"]
 
 
-class Setting(NamedTuple):
+class PlanArg(NamedTuple):
     """A field of `PlanRequest`. The default is repeated here so that `--help` need not load SciPy."""
 
     name: str
@@ -21,41 +21,41 @@ class Setting(NamedTuple):
 
 
 SETTINGS = [
-    Setting("preference", float, 0.6, "The better system's share of the answers other than ties."),
-    Setting(
+    PlanArg("preference", float, 0.6, "The better system's share of the answers other than ties."),
+    PlanArg(
         "difference", float, None, "For ratings, in place of a preference: between two means, in points."
     ),
-    Setting("outputs", int, None, "On a screen: 1 for ratings and 2 for a preference, or 3 to 7 to rank."),
-    Setting("systems", int, 2, "Systems in the study."),
-    Setting("judgements_per_pair", int, 5, "Judgements of each pair on each sentence."),
-    Setting("power", float, 0.8, "The chance of detecting it."),
-    Setting("sentences", int, None, "If their number is fixed, to find its power."),
-    Setting("hourly_pay", float, 12, "In any currency."),
-    Setting(
+    PlanArg("outputs", int, None, "On a screen: 1 for ratings and 2 for a preference, or 3 to 7 to rank."),
+    PlanArg("systems", int, 2, "Systems in the study."),
+    PlanArg("judgements_per_pair", int, 5, "Judgements of each pair on each sentence."),
+    PlanArg("power", float, 0.8, "The chance of detecting it."),
+    PlanArg("sentences", int, None, "If their number is fixed, to find its power."),
+    PlanArg("hourly_pay", float, 12, "In any currency."),
+    PlanArg(
         "aim",
         ("best", "top", "order"),
         None,
         "To choose pairs until this is settled. The preference is then each system's over the next.",
     ),
-    Setting("top", int, None, "For the aim “top”: how many systems."),
-    Setting("system_pairs", int, None, "Pairs of systems compared, if not all."),
-    Setting("alpha", float, 0.05, "The significance level."),
-    Setting("pairs_per_judge", int, 50, "Regular pairs in a judge's session."),
-    Setting("judges", int, None, "A fixed panel that shares the work. Up to 4 plan for their own verdict."),
-    Setting("tie_rate", float, 0.3, "The share of answers that are ties."),
-    Setting("identical_rate", float, 0, "The share of outputs that are identical, and so not shown."),
-    Setting("sentence_spread", float, 1.5, "How much sentences differ, in log odds."),
-    Setting("judge_spread", float, 0.5, "How much judges' tastes differ, in log odds."),
-    Setting("output_spread", float, 0.5, "For ratings: how much a system's quality varies, in points."),
-    Setting("rating_spread", float, 0.7, "For ratings: how much judges of one output disagree, in points."),
-    Setting("taste_spread", float, 0.2, "For ratings: how much judges' likings for a system differ."),
-    Setting("seconds_per_pair", float, 10, "Time to judge one pair."),
-    Setting("reading_seconds", float, 60, "Time to read the instructions."),
-    Setting("quiz_pairs", int, 5, "Quiz pairs for each judge."),
-    Setting("gold_rate", float, 0.2, "Gold pairs for each regular pair."),
-    Setting("exclusion_rate", float, 0.1, "The share of judges who fail screening."),
-    Setting("fee_rate", float, 0.33, "The platform's fee, as a share of pay."),
-    Setting("seed", int, 0, "For the simulation."),
+    PlanArg("top", int, None, "For the aim “top”: how many systems."),
+    PlanArg("system_pairs", int, None, "Pairs of systems compared, if not all."),
+    PlanArg("alpha", float, 0.05, "The significance level."),
+    PlanArg("pairs_per_judge", int, 50, "Regular pairs in a judge's session."),
+    PlanArg("judges", int, None, "A fixed panel that shares the work. Up to 4 plan for their own verdict."),
+    PlanArg("tie_rate", float, 0.3, "The share of answers that are ties."),
+    PlanArg("identical_rate", float, 0, "The share of outputs that are identical, and so not shown."),
+    PlanArg("sentence_spread", float, 1.5, "How much sentences differ, in log odds."),
+    PlanArg("judge_spread", float, 0.5, "How much judges' tastes differ, in log odds."),
+    PlanArg("output_spread", float, 0.5, "For ratings: how much a system's quality varies, in points."),
+    PlanArg("rating_spread", float, 0.7, "For ratings: how much judges of one output disagree, in points."),
+    PlanArg("taste_spread", float, 0.2, "For ratings: how much judges' likings for a system differ."),
+    PlanArg("seconds_per_pair", float, 10, "Time to judge one pair."),
+    PlanArg("reading_seconds", float, 60, "Time to read the instructions."),
+    PlanArg("quiz_pairs", int, 5, "Quiz pairs for each judge."),
+    PlanArg("gold_rate", float, 0.2, "Gold pairs for each regular pair."),
+    PlanArg("exclusion_rate", float, 0.1, "The share of judges who fail screening."),
+    PlanArg("fee_rate", float, 0.33, "The platform's fee, as a share of pay."),
+    PlanArg("seed", int, 0, "For the simulation."),
 ]
 
 

@@ -217,7 +217,7 @@ def test_an_aim_that_cannot_work_is_refused(config, message):
 
 @pytest.mark.slow
 def test_the_planner_allows_for_the_choosing(monkeypatch):
-    monkeypatch.setattr("regen_core.stats.planning.AIM_JUDGES_IN_ALL", 500)
+    monkeypatch.setattr("regen_core.stats.planning.aims.AIM_JUDGES_IN_ALL", 500)
     plan = plan_study(PlanRequest(systems=8, preference=0.7, aim="best"))
     assert plan["power"] >= 0.8 and plan["aim"]["median_judgements"] <= plan["judgements"]
     assert plan["judgements"] < plan_study(PlanRequest(systems=8, preference=0.7))["judgements"] / 4

@@ -17,7 +17,7 @@ from regen_core.stats.common.columns import Floats, Ints, Mask
 from regen_core.stats.preference.sequential import STAKES, log_factors, mix_stakes
 from regen_core.stats.simulation import Population
 
-__all__ = ["Field", "SimulatedStudy", "evenly_spaced"]
+__all__ = ["Contest", "SimulatedStudy", "evenly_spaced"]
 
 #: Gives the pairs to hand out, from the evidence and the pairs that have items left.
 Rule = Callable[[Evidence, Mask], Mask]
@@ -38,7 +38,7 @@ class SimulatedStudy:
 
 
 @dataclass(frozen=True)
-class Field:
+class Contest:
     """The systems, by the log odds of each row beating each column, and how they are judged."""
 
     log_odds: Floats

@@ -17,7 +17,7 @@ import numpy as np
 from regen_core.stats.common.clustered import Clusters, critical_t
 from regen_core.stats.common.columns import Floats, Ints, crossed
 
-__all__ = ["Assisted", "Estimate", "Mean", "assist"]
+__all__ = ["Assisted", "Mean", "MeanEstimate", "assist"]
 
 #: With fewer degrees of freedom than this, a weight cannot be fitted well enough to trust.
 FEWEST_DF = 13.5
@@ -37,7 +37,7 @@ class Mean(NamedTuple):
     all_cluster: Ints
 
 
-class Estimate(NamedTuple):
+class MeanEstimate(NamedTuple):
     value: float
     variance: float
     df: float
@@ -50,10 +50,10 @@ class Estimate(NamedTuple):
 class Assisted:
     """`people` and `assisted` speak for these judges, and the two that end in `_new` for new judges."""
 
-    people: Estimate
-    assisted: Estimate
-    people_new: Estimate
-    assisted_new: Estimate
+    people: MeanEstimate
+    assisted: MeanEstimate
+    people_new: MeanEstimate
+    assisted_new: MeanEstimate
     weight: float
     imbalance: float
     """By how many standard errors the model finds the people's part unlike the whole."""
@@ -114,7 +114,7 @@ class _Sums:
         signed = sign * weights
         return weights, signed * (mean.values - value), signed * (predicted - gap), sign * everywhere
 
-    def estimate(self, weight: float, step: float) -> tuple[Estimate, Estimate]:
+    def estimate(self, weight: float, step: float) -> tuple[MeanEstimate, MeanEstimate]:
         """Return the estimate under this weight, for these judges and for new ones."""
         influence, df = self.own - weight * self.shift, float(self.by_item.df()[0])
         residual = (self.residual - weight * self.predicted) * self.weights.sum()
@@ -126,5 +126,5 @@ class _Sums:
             variance = float(np.maximum(np.sum(influence**2 * self.inflation), least))
             of_judges = np.maximum(self.by_judge.variance(residual) - self.by_both.variance(residual), 0)[0]
         value = float(self.value - weight * self.gap)
-        new = Estimate(value, variance + of_judges, float(np.minimum(df, self.by_judge.df()[0])))
-        return Estimate(value, variance, df), new
+        new = MeanEstimate(value, variance + of_judges, float(np.minimum(df, self.by_judge.df()[0])))
+        return MeanEstimate(value, variance, df), new

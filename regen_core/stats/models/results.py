@@ -11,7 +11,7 @@ from regen_core.stats.common.design import Design
 from regen_core.stats.common.figures import Row, correlation, figure, interval, ratio
 from regen_core.stats.common.verdicts import explain_no_verdict, holm
 from regen_core.stats.models.agreement import correlations, matches, most_different, self_matches
-from regen_core.stats.models.assisted import Estimate, Mean, assist
+from regen_core.stats.models.assisted import Mean, MeanEstimate, assist
 from regen_core.stats.models.votes import Votes, align
 from regen_core.stats.preference.bias import length_bias, side_bias
 from regen_core.stats.preference.table import Judgements
@@ -192,7 +192,7 @@ class _Beside:
             means[subject] = Mean(*answers, predicted[own.unit], predicted[its.unit], its.cluster)
         return means
 
-    def _estimate(self, terms: list[tuple[int, Mean]], name: str, *, panel: bool) -> tuple[Row, Estimate]:
+    def _estimate(self, terms: list[tuple[int, Mean]], name: str, *, panel: bool) -> tuple[Row, MeanEstimate]:
         step = 2.0 if self.choices else float(self.people.value.std())
         found = assist(terms, step=step, alpha=self.design.alpha)
         people, assisted = (found.people, found.assisted) if panel else (found.people_new, found.assisted_new)
@@ -214,14 +214,14 @@ class _Beside:
             "imbalanced": bool(found.people.df >= 30 and abs(found.imbalance) > IMBALANCED),
         }, assisted
 
-    def _margin(self, found: Estimate) -> float:
+    def _margin(self, found: MeanEstimate) -> float:
         return found.margin(self.design.alpha, bool(self.design.stopping))
 
-    def _interval(self, found: Estimate) -> list[float | None] | None:
+    def _interval(self, found: MeanEstimate) -> list[float | None] | None:
         ends = found.value + np.array([-1, 1]) * self._margin(found)
         return interval(*(np.clip(ends, -1, 1) if self.choices else ends))
 
-    def _test(self, found: Estimate) -> Row:
+    def _test(self, found: MeanEstimate) -> Row:
         with np.errstate(divide="ignore", invalid="ignore"):
             t = np.array(found.value) / np.sqrt(found.variance)
         p = t_test(t, np.array(found.df), bool(self.design.stopping))

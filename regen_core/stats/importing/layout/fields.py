@@ -69,7 +69,7 @@ def holds_choices(column: Column, systems: Iterable[str]) -> bool:
 
 def find_fields(frame: Frame, tool: Tool, options: ImportOptions) -> Fields:
     """Return the columns that are mapped or recognised, be they enough or not."""
-    return _Search(frame, tool, options).run()
+    return _FieldSearch(frame, tool, options).run()
 
 
 def system_names(frame: Frame, fields: Fields, options: ImportOptions) -> set[str]:
@@ -77,7 +77,7 @@ def system_names(frame: Frame, fields: Fields, options: ImportOptions) -> set[st
     return {*options.systems, *(cell for name in columns for cell in frame[name].counts)}
 
 
-class _Search:
+class _FieldSearch:
     """Gives each field its columns. No column is recognised for two fields."""
 
     def __init__(self, frame: Frame, tool: Tool, options: ImportOptions) -> None:

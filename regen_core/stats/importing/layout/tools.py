@@ -21,7 +21,7 @@ TRUE, FALSE = "true|1|1.0|yes", "false|0|0.0|no"
 _TUTORIAL = ".*tutorial.*"
 
 
-class Mark(NamedTuple):
+class SetAside(NamedTuple):
     """A value that sets its row aside: as gold, as a quiz, as not counted, or as no judgement at all."""
 
     column: str
@@ -40,7 +40,7 @@ class Tool:
     last_columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Field -> names that are tried after the common ones."""
     answers: Mapping[str, str] = field(default_factory=dict)
-    marks: Sequence[Mark] = ()
+    marks: Sequence[SetAside] = ()
     answer_columns: Callable[[Frame], list[str]] = lambda _: []
     """Lists the columns that the tool keeps for answers, in the file as parsed or as the steps leave it."""
     column_is: str = ""
@@ -161,7 +161,7 @@ def find_headerless(first_row: Sequence[str]) -> Callable[[int], list[str]] | No
 
 
 #: Marks that hold in any file that has their column.
-COMMON_MARKS = [Mark("anony", FALSE, "uncounted", "not blind")]
+COMMON_MARKS = [SetAside("anony", FALSE, "uncounted", "not blind")]
 
 #: In the order in which they are tried.
 TOOLS = {
@@ -175,7 +175,7 @@ TOOLS = {
     "wmt-da": Tool(
         signs=[("WorkerId", "sys_id", "type", "sid", "score")],
         columns={"item": ["sid"], "question": ["Input.src", "Input.trg"]},
-        marks=[Mark("type", "bad_ref|ref", "gold")],
+        marks=[SetAside("type", "bad_ref|ref", "gold")],
         joiner=r"\+",
         fixed=True,
         item_noun="segment",
@@ -185,22 +185,22 @@ TOOLS = {
         steps=[partial(expand_json, name="Answer.taskAnswers", prefix="Answer"), _merge_radio_buttons],
         columns={"judge": ["WorkerId"], "seconds": ["WorkTimeInSeconds"]},
         last_columns={"item": ["HITId"]},
-        marks=[Mark("AssignmentStatus", "rejected", "uncounted", "rejected")],
+        marks=[SetAside("AssignmentStatus", "rejected", "uncounted", "rejected")],
         answer_columns=lambda frame: [name for name in frame.columns if name.lower().startswith("answer.")],
     ),
     "crowdflower": Tool(
         signs=[("_unit_id", "_worker_id")],
         columns={"judge": ["_worker_id"]},
         last_columns={"item": ["_unit_id"]},
-        marks=[Mark("_golden", TRUE, "gold"), Mark("_tainted", TRUE, "uncounted", "tainted")],
+        marks=[SetAside("_golden", TRUE, "gold"), SetAside("_tainted", TRUE, "uncounted", "tainted")],
     ),
     "qualtrics": Tool(
         signs=[("ResponseId", "Finished")],
         steps=[_drop_header_rows],
         last_columns={"judge": ["ResponseId"]},
         marks=[
-            Mark("Finished", FALSE, "uncounted", "unfinished"),
-            Mark("Status", "1|2|8|9|12|17|.*(preview|test|spam)", "uncounted", "preview, test or spam"),
+            SetAside("Finished", FALSE, "uncounted", "unfinished"),
+            SetAside("Status", "1|2|8|9|12|17|.*(preview|test|spam)", "uncounted", "preview, test or spam"),
         ],
         answer_columns=_survey_questions,
         column_is="item",
@@ -213,7 +213,7 @@ TOOLS = {
             "question": ["annotations.result.from_name"],
         },
         last_columns={"item": ["id"]},
-        marks=[Mark("annotations.was_cancelled", TRUE, "dropped", "skipped by the annotator")],
+        marks=[SetAside("annotations.was_cancelled", TRUE, "dropped", "skipped by the annotator")],
         fixed=True,
     ),
     "alpacaeval": Tool(
@@ -250,10 +250,10 @@ TOOLS = {
         steps=[_find_segments, read_appraise_marks],
         columns={"time": ["timeEnd"]},
         marks=[
-            Mark("itemType", "bad|ref|chk", "gold"),
-            Mark("system", _TUTORIAL, "quiz"),
-            Mark("docId", ".*#(dup|incomplete).*", "dropped", "a filler"),
-            Mark("isCompleteDocument", TRUE, "dropped", "a score for a whole document"),
+            SetAside("itemType", "bad|ref|chk", "gold"),
+            SetAside("system", _TUTORIAL, "quiz"),
+            SetAside("docId", ".*#(dup|incomplete).*", "dropped", "a filler"),
+            SetAside("isCompleteDocument", TRUE, "dropped", "a score for a whole document"),
         ],
         joiner=r"\+",
         repeats="last",
