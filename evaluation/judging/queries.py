@@ -22,6 +22,9 @@ SHARING_JUDGE = f"""
     CROSS JOIN set_config('enable_seqscan', 'off', true)
     WHERE token = %s FOR NO KEY UPDATE OF this"""
 
+# A judge's step seldom wants these of the study, and they load if it does.
+UNREAD = ("config", "title", "signature", "busy_until", "busy_by", "created_at")
+
 OPEN = "WHERE judge_id = %s AND state = 'open' ORDER BY number"
 EXPIRED = "WHERE expires_at <= %s AND (SELECT study_id FROM evaluation_judge WHERE id = this.judge_id) = %s"
 ANY_OPEN_OR_EXPIRED = f"""
@@ -34,8 +37,10 @@ NEXT_UNMET = """
 NEXT_ITEM = NEXT_UNMET.format("met.item_id = this.item_id")
 NEXT_TASK = NEXT_UNMET.format("met.task_id = this.id")
 TIMES_MET = """
-    SELECT task.lineup_id, COUNT(*) FROM evaluation_assignment met
-    JOIN evaluation_task task ON task.id = met.task_id WHERE met.judge_id = %s GROUP BY task.lineup_id"""
+    SELECT task.lineup_id, COUNT(*),
+           (SELECT COUNT(*) FROM evaluation_system WHERE study_id = %s AND status = 'compared')
+    FROM evaluation_assignment met JOIN evaluation_task task ON task.id = met.task_id
+    WHERE met.judge_id = %s GROUP BY task.lineup_id"""
 CONTENTS = """
     SELECT (SELECT source FROM evaluation_item WHERE id = task.item_id),
            (SELECT text FROM evaluation_output WHERE system_id = member.system_id AND item_id = task.item_id)
@@ -53,7 +58,7 @@ def lock_judge(token: str, *, sharing: bool) -> Judge:
     if connection.vendor == "postgresql" and not sharing:
         rows.execute(LOCK_OWNER, token)
     for judge in rows.select(Judge, SHARING_JUDGE if sharing else "WHERE token = %s", token):
-        [judge.study] = rows.select(Study, "WHERE id = %s", judge.study_id, defer="config")
+        [judge.study] = rows.select(Study, "WHERE id = %s", judge.study_id, defer=UNREAD)
         return judge
     raise Judge.DoesNotExist
 
@@ -92,9 +97,9 @@ def lineups_ahead(judge: Judge) -> list[int]:
     rules = judge.study.rules
     if rules["questionnaire"]["size"] != 1 or rules.get("panel"):
         return []
-    met = dict(rows.execute(TIMES_MET, judge.pk))
-    share = sum(met.values()) // judge.study.lineups.count()
-    return [lineup for lineup, times in met.items() if times > share]
+    met = rows.execute(TIMES_MET, judge.study_id, judge.pk)
+    total = sum(times for _, times, _ in met)
+    return [lineup for lineup, times, systems in met if times > total // systems]
 
 
 def seats_taken(task: Task) -> set[int]:

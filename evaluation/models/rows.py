@@ -4,39 +4,48 @@ The ORM takes several times longer to compose such queries than they take to run
 """
 
 import json
-from collections.abc import Iterable, Sequence
-from datetime import datetime
-from enum import Enum
-from functools import cache, lru_cache, partial
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime
+from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Model
+from django.db.models import Choices, DateTimeField, JSONField, Model
 from django.db.models.base import ModelState
 
 M = TypeVar("M", bound=Model)
+PLAIN = {int, str, bool, float, type(None)}
+#: What is left to do to a value once the driver, as Django has set it up, has read it.
+CONVERTERS: dict[type, Callable[[Any], Any]] = {JSONField: json.loads}
+SQLITE_CONVERTERS = CONVERTERS | {DateTimeField: lambda time: datetime.combine(time, time.time(), UTC)}
 
 
 class Reader(NamedTuple):
     select: str
     names: list[str]
-    converters: list[tuple[str, partial[Any]]]
+    converters: list[tuple[str, Callable[[Any], Any]]]
 
 
 def execute(sql: str, *values: Any) -> list[tuple[Any, ...]]:
     """Run a statement straight on the driver, except while Django is recording queries."""
     database = connections[DEFAULT_DB_ALIAS]
-    database.ensure_connection()
-    parameters = [value if type(value) is int else stored(value, database.vendor) for value in values]
+    if database.connection is None:
+        database.ensure_connection()
+    parameters = [value if type(value) in PLAIN else stored(value, database.vendor) for value in values]
     with database.wrap_database_errors:
         if database.queries_logged:
             cursor: Any = database.cursor()
         elif database.vendor == "sqlite":
-            return database.connection.execute(sql.replace("%s", "?"), parameters).fetchall()
+            return database.connection.execute(with_question_marks(sql), parameters).fetchall()
         else:
             cursor = cursor_for(database.connection, sql)
         cursor.execute(sql, parameters)
         return [] if sql.startswith("UPDATE") else cursor.fetchall()
+
+
+@lru_cache(maxsize=512)
+def with_question_marks(sql: str) -> str:
+    return sql.replace("%s", "?")
 
 
 @lru_cache(maxsize=512)
@@ -52,33 +61,32 @@ def cursor_for(connection: Any, sql: str) -> Any:
 
 def stored(value: Any, vendor: str) -> Any:
     """Return a value as Django would store it. Times are in UTC, which SQLite leaves unsaid."""
-    if isinstance(value, datetime) and vendor == "sqlite":
-        return str(value.replace(tzinfo=None))
-    if isinstance(value, dict | list):
+    if isinstance(value, datetime):
+        return str(value.replace(tzinfo=None)) if vendor == "sqlite" else value
+    if isinstance(value, (dict, list)):
         return json.dumps(value)
-    return value.value if isinstance(value, Enum) else value
+    return str(value) if isinstance(value, Choices) else value
 
 
-def select(model: type[M], clauses: str, *values: Any, defer: str = "") -> list[M]:
+def select(model: type[M], clauses: str, *values: Any, defer: tuple[str, ...] = ()) -> list[M]:
     """Return the rows that `clauses` select. They follow FROM, and call the model's table `this`."""
     reader = reader_of(model, defer)
     found = []
-    for row in execute(f"{reader.select} {clauses}", *values):
+    for row in execute(reader.select + clauses, *values):
         fields = dict(zip(reader.names, row, strict=True))
         for name, convert in reader.converters:
             if fields[name] is not None:
                 fields[name] = convert(fields[name])
-        # As unpickling does it: the constructor would spend longer than the query.
-        instance = model.__new__(model)
-        instance.__dict__.update(fields, _state=ModelState())
-        found.append(mark_stored(instance))
+        found.append(instance_of(model, fields))
     return found
 
 
-def insert(instance: M) -> M:
-    names = reader_of(type(instance), "id").names
-    [(instance.pk,)] = execute(insert_statement(type(instance)), *values_of(instance, names))
-    return mark_stored(instance)
+def insert(model: type[M], **given: Any) -> M:
+    """Store a row and return it. Relations are given by their ids, as in `judge_id`."""
+    names = tuple(given)
+    fields = given | {name: default() for name, default in defaults_beside(model, names)}
+    [(fields["id"],)] = execute(insert_statement(model, tuple(fields)), *fields.values())
+    return instance_of(model, fields)
 
 
 def insert_many(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -95,14 +103,20 @@ def insert_many(model: type[Model], columns: Sequence[str], rows: Iterable[Seque
 
 
 def update(instance: Model, *columns: str) -> None:
-    execute(update_statement(type(instance), columns), *values_of(instance, columns), instance.pk)
+    fields = instance.__dict__
+    execute(update_statement(type(instance), columns), *map(fields.__getitem__, columns), fields["id"])
 
 
 @cache
-def insert_statement(model: type[Model]) -> str:
-    names = quoted(reader_of(model, "id").names)
-    marks = ", ".join(["%s"] * len(names))
-    return f"INSERT INTO {model._meta.db_table} ({', '.join(names)}) VALUES ({marks}) RETURNING id"
+def defaults_beside(model: type[Model], given: tuple[str, ...]) -> list[tuple[str, Callable[[], Any]]]:
+    others = [field for field in model._meta.concrete_fields if field.attname not in (*given, "id")]
+    return [(field.attname, field.get_default) for field in others]
+
+
+@cache
+def insert_statement(model: type[Model], columns: tuple[str, ...]) -> str:
+    marks = ", ".join(["%s"] * len(columns))
+    return f"INSERT INTO {model._meta.db_table} ({', '.join(quoted(columns))}) VALUES ({marks}) RETURNING id"
 
 
 @cache
@@ -114,23 +128,18 @@ def quoted(columns: Iterable[str]) -> list[str]:
     return [f'"{column}"' for column in columns]
 
 
-def values_of(instance: Model, columns: Iterable[str]) -> Iterable[Any]:
-    return map(instance.__dict__.__getitem__, columns)
-
-
-def mark_stored(instance: M) -> M:
-    instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
+def instance_of(model: type[M], fields: dict[str, Any]) -> M:
+    """Make a stored row's instance as unpickling does. The constructor would spend longer than the query."""
+    instance, state = model.__new__(model), ModelState()
+    state.adding, state.db = False, DEFAULT_DB_ALIAS
+    instance.__dict__.update(fields, _state=state)
     return instance
 
 
 @cache
-def reader_of(model: type[Model], defer: str) -> Reader:
-    database, table = connections[DEFAULT_DB_ALIAS], model._meta.db_table
-    fields = [field for field in model._meta.concrete_fields if field.name != defer]
-    converters = [
-        (column.target.attname, partial(convert, expression=column, connection=database))
-        for column in (field.get_col(table) for field in fields)
-        for convert in (*database.ops.get_db_converters(column), *column.get_db_converters(database))
-    ]
+def reader_of(model: type[Model], defer: tuple[str, ...]) -> Reader:
+    fields = [field for field in model._meta.concrete_fields if field.name not in defer]
+    known = SQLITE_CONVERTERS if connections[DEFAULT_DB_ALIAS].vendor == "sqlite" else CONVERTERS
+    converters = [(field.attname, known[type(field)]) for field in fields if type(field) in known]
     names = [field.attname for field in fields]
-    return Reader(f"SELECT {', '.join(quoted(names))} FROM {table} this", names, converters)
+    return Reader(f"SELECT {', '.join(quoted(names))} FROM {model._meta.db_table} this ", names, converters)

@@ -4,11 +4,16 @@ import logging
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.middleware import AuthenticationMiddleware
+from django.contrib.messages.middleware import MessageMiddleware
+from django.contrib.sessions.middleware import SessionMiddleware
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
 from django.views import defaults
 
 from regen_core.languages import phrase
@@ -37,6 +42,27 @@ class Middleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         return self.get_response(request)
+
+
+class ForAccounts(MiddlewareMixin):
+    """Makes a middleware pass over judges' pages. A judge has no account, and a crowd sends most requests."""
+
+    def __call__(self, request: HttpRequest) -> Any:
+        if request.path.startswith(JUDGES_PATHS):
+            return self.get_response(request)
+        return super().__call__(request)
+
+
+class Sessions(ForAccounts, SessionMiddleware):
+    pass
+
+
+class Authentication(ForAccounts, AuthenticationMiddleware):
+    pass
+
+
+class Messages(ForAccounts, MessageMiddleware):
+    pass
 
 
 class ContentSecurityPolicy(Middleware):

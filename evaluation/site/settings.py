@@ -61,11 +61,11 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "evaluation.site.middleware.ContentSecurityPolicy",
     "evaluation.site.middleware.Outages",
-    "django.contrib.sessions.middleware.SessionMiddleware",
+    "evaluation.site.middleware.Sessions",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
-    "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.messages.middleware.MessageMiddleware",
+    "evaluation.site.middleware.Authentication",
+    "evaluation.site.middleware.Messages",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "evaluation.site.urls"

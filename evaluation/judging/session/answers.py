@@ -72,13 +72,12 @@ def store_judgement(assignment: Assignment, values: Values, seconds: float | Non
     elapsed = max((now - assignment.shown_at).total_seconds(), 0)
     seconds = round(seconds if seconds is not None and 0 <= seconds <= elapsed else elapsed, 3)
     return rows.insert(
-        Judgement(
-            assignment=assignment,
-            revision=assignment.revision,
-            values=values,
-            answered_at=now,
-            seconds=seconds,
-        )
+        Judgement,
+        assignment_id=assignment.pk,
+        revision=assignment.revision,
+        values=values,
+        answered_at=now,
+        seconds=seconds,
     )
 
 

@@ -122,10 +122,9 @@ def hand_out(judge: Judge, rules: Rules) -> Assignment | None:
         return gold
     seat = take_seat(task)
     assert seat is not None
-    assignment = Assignment(purpose=Purpose.REGULAR, task=task, item_id=task.item_id, seat=seat)
-    assignment.order = order_of(task, seat, rules.questionnaire.size)
-    assignment.expires_at = lease_end(rules)
-    return hand_to(judge, assignment)
+    order = order_of(task, seat, rules.questionnaire.size)
+    lease = {"task_id": task.pk, "item_id": task.item_id, "seat": seat, "expires_at": lease_end(rules)}
+    return hand_to(judge, Purpose.REGULAR, order, **lease)
 
 
 def resolve_doubt(judge: Judge, rules: Rules) -> Assignment | None:
@@ -140,14 +139,15 @@ def resolve_doubt(judge: Judge, rules: Rules) -> Assignment | None:
 def hand_out_gold(judge: Judge, purpose: str) -> Assignment | None:
     if dealt := next_gold(judge):
         gold, order = dealt
-        return hand_to(judge, Assignment(purpose=purpose, gold=gold, order=order))
+        return hand_to(judge, purpose, order, gold_id=gold.pk)
     return None
 
 
-def hand_to(judge: Judge, assignment: Assignment) -> Assignment:
+def hand_to(judge: Judge, purpose: str, order: str, **shown: object) -> Assignment:
     judge.handed += 1
-    assignment.judge, assignment.number = judge, judge.handed
-    return rows.insert(assignment)
+    return rows.insert(
+        Assignment, judge_id=judge.pk, number=judge.handed, purpose=purpose, order=order, **shown
+    )
 
 
 def pick_task(judge: Judge, rules: Rules) -> Task | None:

@@ -32,6 +32,7 @@ def fields_of(
 
 def takes_one_press(asked: Questionnaire) -> bool:
     """Say whether all that the screen asks is one choice, so that choosing can also send it."""
-    schemas = list(asked.primary.answer_schema(asked.size).values())
-    is_lone_choice = len(asked.questions) == len(schemas) == 1 and "enum" in schemas[0]
-    return is_lone_choice and not getattr(asked.primary, "is_slider", False)
+    question = asked.primary
+    if len(asked.questions) > 1 or len(question.field_names(asked.size)) > 1:
+        return False
+    return "enum" in question.field_schema(asked.size) and not getattr(question, "is_slider", False)

@@ -214,7 +214,7 @@ def screen_page(
         # Gold counts towards progress like any task.
         number = screens_answered(judge, rules) + 1
         total = max(rules.expected_pairs + rules.gold_planned, number)
-    place = {"rules": rules, "quiz": quiz, "number": number, "total": total}
+    place = {"rules": rules, "quiz": quiz, "number": number, "done": number - 1, "total": total}
     turn = {"turn": turn_of(assignment), "retry": quiz and assignment.revision > 0}
     form = form_context(asked, sent, problems, prefilled) | {"seen_before": sent is not None}
     later = texts_later(assignment, judge.study, asked)

@@ -13,6 +13,7 @@ from jinja2 import Environment, FileSystemLoader
 
 from evaluation.judging.session.markdown import render_markdown
 from evaluation.judging.session.pages import Page
+from evaluation.judging.session.stencils import fill_stencil, has_stencil
 from regen_core.languages import Catalogue
 
 PACKAGE = Path(__file__).parents[2]
@@ -58,15 +59,18 @@ def lang_attribute(catalogue: Catalogue, language: str) -> str:
 
 
 def render_page(page: Page, catalogue: Catalogue, *, simulated: bool = False) -> SafeString:
-    template = JINJA.get_template(f"judge/{page.template}.html")
-    html = template.render(
-        page.context | page.later(),
-        simulated=simulated,
-        refresh=page.refresh,
+    context = page.context | page.later()
+    context.update(catalogue=catalogue, simulated=simulated, refresh=page.refresh)
+    draw = partial(run_template, page.template)
+    return SafeString(fill_stencil(context, draw) if has_stencil(context) else draw(context))
+
+
+def run_template(name: str, context: dict[str, Any]) -> str:
+    catalogue = context["catalogue"]
+    return JINJA.get_template(f"judge/{name}.html").render(
+        context,
         needs=Assets(),
-        catalogue=catalogue,
         _=catalogue.gettext,
         ngettext=catalogue.ngettext,
         lang=partial(lang_attribute, catalogue),
     )
-    return SafeString(html)

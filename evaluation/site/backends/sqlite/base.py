@@ -4,7 +4,7 @@ import fcntl
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +28,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return connection
 
     def _start_transaction_under_autocommit(self) -> None:
-        if self.log.exists() and self.log.stat().st_size > LOG_BYTES:
-            self.checkpoint()
+        with suppress(FileNotFoundError):
+            if self.log.stat().st_size > LOG_BYTES:
+                self.checkpoint()
         # Writers must queue from the start: a deferred transaction fails when it upgrades its lock.
-        self.cursor().execute("BEGIN IMMEDIATE")
+        with self.wrap_database_errors:
+            self.connection.execute("BEGIN IMMEDIATE")
 
     def checkpoint(self) -> None:
         """Copy the log into the database through a second connection, while this one keeps writers out.
