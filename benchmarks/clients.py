@@ -26,6 +26,7 @@ HEAD = (
 LENGTH = re.compile(rb"\ncontent-length: (\d+)", re.IGNORECASE)
 TURN = re.compile(rb'name="turn" value="([\d.]+)"')
 UNDO = re.compile(rb'name="undo" value="(\d+)"')
+TILE = re.compile(rb'<span class="word"[^>]*>([^<]*)<')
 OUTPUT = re.compile(rb'id="sentence-\d"[^>]*>([^<]*)<')
 # judge.js doubles its pause in the same way, from half a second to four.
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 1.0
@@ -154,7 +155,9 @@ class Judge:
 
     @property
     def outputs(self) -> list[str]:
-        return [html.unescape(text.decode()) for text in OUTPUT.findall(self.page)]
+        """Return the texts on the screen, or else its bag of words as one."""
+        texts = OUTPUT.findall(self.page) or [b" ".join(TILE.findall(self.page))]
+        return [html.unescape(text.decode()) for text in texts]
 
     async def answer(self, choice: str) -> None:
         """Press a button of the default question."""

@@ -40,6 +40,7 @@ TARGETS = {
 # Longer than any lease or hold that a dead process leaves.
 PATIENCE_SECONDS = 240
 ITEMS, CHOOSING_SECONDS = 12, 4
+RUNNING_JOBS = "SELECT kind, lease FROM evaluation_job WHERE state = 'running'"
 
 
 class Killer:
@@ -75,18 +76,16 @@ class Killer:
 
     async def wait_for_job(self) -> int:
         """Return the id of one of the worker's processes, at a moment when it is running a job."""
-        # The longest kind of job would get nearly every kill, so it is passed over for a while.
-        usual, until = dict(self.jobs_in_hand.most_common(1)), time.monotonic() + CHOOSING_SECONDS
+        until = time.monotonic() + CHOOSING_SECONDS
         with closing(self.work.site.connect()) as database:
             while True:
                 self.give_work()
                 await asyncio.sleep(self.random.uniform(0.005, 0.08))
                 ours = descendants(worker) if (worker := self.worker()) else []
-                running = database.execute("SELECT kind, lease FROM evaluation_job WHERE state = 'running'")
-                for kind, lease in running.fetchall():
-                    if (pid := int(lease.split()[1])) in ours and (
-                        kind not in usual or time.monotonic() > until
-                    ):
+                for kind, lease in database.execute(RUNNING_JOBS).fetchall():
+                    # The longest kind of job would get nearly every kill, so it is passed over for a while.
+                    is_due = 5 * self.jobs_in_hand[kind] <= self.jobs_in_hand.total()
+                    if (pid := int(lease.split()[1])) in ours and (is_due or time.monotonic() > until):
                         self.jobs_in_hand[kind] += 1
                         return pid
 
@@ -101,9 +100,9 @@ class Killer:
         return 0
 
     def choose_process(self, service: str) -> int:
-        return self.random.choice(
-            sorted(set(children(self.servers[service].process.pid)) - {self.worker()}) or [0]
-        )
+        """Return the id of one of the service's own processes, or 0 if it has yet to start any."""
+        started = [pid for pid in children(self.servers[service].process.pid) if pid != self.worker()]
+        return self.random.choice(started or [0])
 
     async def wait_until(self, condition: Callable[[], int]) -> int:
         while not (result := condition()):
@@ -119,7 +118,7 @@ async def work_through(
     headers = {"Authorization": f"Bearer {make_token(site, web.url)}"}
     client = httpx.AsyncClient(base_url=web.url, headers=headers, trust_env=False, timeout=PATIENCE_SECONDS)
     work, clock = (
-        Workload(site, web.port, Admin(client), Random(seed), items),
+        Workload(site, web.port, Admin(client, Random(seed)), Random(seed), items),
         asyncio.get_running_loop().time,
     )
     async with client, asyncio.timeout(PATIENCE_SECONDS) as deadline, asyncio.TaskGroup() as tasks:

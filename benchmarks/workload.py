@@ -31,10 +31,13 @@ SCREENS: dict[str, tuple[int, int, list[dict[str, Any]]]] = {
     "ranking": (3, 1, [ASKED | {"kind": "ranking"}]),
     "labels": (1, 3, [ASKED | {"kind": "label", "options": ["Odd", "Long", "Très vague"], "several": True}]),
     "spans": (1, 3, [ASKED | {"kind": "spans"}, ASKED | {"kind": "rating", "key": "s", "scale": [0, 100]}]),
+    "word-order": (0, 1, [ASKED | {"kind": "word_order", "capitals": True}]),
 }
 FIRST_QUOTA, QUOTA, UNJUDGED_ITEMS = 3, 6, 60
 JUDGES_A_STUDY, MOST_THINKING, POLL_SECONDS = 3, 1.5, 0.5
 UNDOING, LEAVING = 0.08, 0.01
+#: The share of the admin's requests that ask for a job, however small the work.
+QUEUEING = 0.8
 
 Progress = dict[str, Any]
 
@@ -93,17 +96,33 @@ class Admin:
     """Uses the API as its manual says. `events` counts what went wrong, and what was done about it."""
 
     client: httpx.AsyncClient
+    random: Random
     events: Counter[str] = field(default_factory=Counter)
 
-    async def call(self, method: str, path: str, body: Any = None) -> httpx.Response:
+    async def send(self, method: str, url: str, **options: Any) -> httpx.Response:
         """Send the request until the server answers it."""
         while True:
             with suppress(httpx.TransportError):
-                response = await self.client.request(method, f"/api/studies{path}", json=body)
+                response = await self.client.request(method, url, **options)
                 if response.status_code < 500:
                     return response
                 self.events["server errors"] += response.status_code != 503
             await asyncio.sleep(POLL_SECONDS)
+
+    async def call(self, method: str, path: str, body: Any = None) -> httpx.Response:
+        """Make a request about studies. If it becomes a job, follow that, and ask again if it fails."""
+        while True:
+            headers = {"Prefer": "respond-async"} if self.random.random() < QUEUEING else {}
+            response = await self.send(method, f"/api/studies{path}", json=body, headers=headers)
+            if response.status_code != 202:
+                return response
+            job, url = response.json(), response.headers["location"]
+            while job["state"] in ("waiting", "running"):
+                await asyncio.sleep(POLL_SECONDS)
+                job = (await self.send("GET", url)).raise_for_status().json()
+            if job["state"] == "done":
+                return await self.send("GET", job["file"]) if job["file"] else response
+            self.events[f"asked again to {job['kind']}, after “{job['error']}”"] += 1
 
     async def ask(self, slug: str, is_done: Callable[[Progress], Any], *request: Any) -> None:
         """Make the request until it is accepted, and wait for its effect. No study has no progress."""
