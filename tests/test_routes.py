@@ -14,6 +14,8 @@ from evaluation.judging.pay.ledger import record_arrival
 from evaluation.judging.pay.payments import make_batch
 from evaluation.models import ApiToken
 from evaluation.site.tokens import create_token
+from evaluation.studies.jobs.asking import ask_to_export
+from evaluation.studies.jobs.running import run_next_job
 from evaluation.studies.launch import launch_study
 from evaluation.views.studies.actions import ACTIONS
 from evaluation.views.studies.forms.systems import KINDS
@@ -47,6 +49,9 @@ ROUTES = {
     "results.css": {"GET": ANYONE},
     "plan/": {"GET": ACCOUNTS},
     "try/": {"GET POST": ACCOUNTS},
+    "jobs/<int:number>/": {"GET": OWNER},
+    "jobs/<int:number>/file/": {"GET": OWNER},
+    "jobs/<int:number>/cancel/": {"POST": OWNER},
     "analyse/": {"GET POST": ACCOUNTS},
     "analyse/<slug:token>/": {"GET": OWNER},
     "analyse/<slug:token>/downloads/<slug:format>/": {"GET": OWNER},
@@ -73,8 +78,6 @@ ROUTES = {
     "studies/<slug:slug>/judges/": {"GET": READERS},
     "studies/<slug:slug>/judges/<slug:pseudonym>/": {"GET POST": ADMINS},
     "studies/<slug:slug>/invitations/": {"GET POST": ADMINS},
-    "studies/<slug:slug>/prolific/approvals/": {"GET": ADMINS},
-    "studies/<slug:slug>/prolific/bonuses/": {"GET": ADMINS},
     "studies/<slug:slug>/payments/": {"GET POST": ADMINS},
     "studies/<slug:slug>/payments/<int:number>/": {"GET POST": ADMINS},
     "studies/<slug:slug>/participants/<slug:digest>/": {"GET POST": ADMINS},
@@ -88,6 +91,8 @@ ROUTES = {
     "api/": {"GET": ANYONE},
     "api/docs": {"GET": ANYONE},
     "api/openapi.json": {"GET": ANYONE},
+    "api/jobs/<int:id>": {"GET": OWNER},
+    "api/jobs/<int:id>/file": {"GET": OWNER},
     "api/studies": {"GET": ACCOUNTS, "POST": ADMINS},
     "api/studies/import": {"POST": ADMINS},
     "api/studies/<slug:slug>": {"GET": READERS, "DELETE": ADMINS},
@@ -138,6 +143,8 @@ class Site:
         users["researcher"].shared_studies.add(self.study, self.draft, crowd)
         visitor = Visitor(self.study).work()
         self.judge = visitor.judge
+        self.export = ask_to_export(self.study, "csv", users["researcher"], identities=False, secrets=False)
+        run_next_job()
         self.clients = {"stranger": Client(), "judge": visitor.client}
         visitor.client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {self.judge.token}"
         for name, user in users.items():
@@ -158,7 +165,8 @@ class Site:
             "pseudonym": [self.judge.pseudonym],
             "file": [self.draft.files.get().pk],
             "position": [0],
-            "number": [1],
+            "number": [self.export.pk if route.startswith("jobs") else 1],
+            "id": [self.export.pk],
             "digest": [self.participant.digest],
             "token": [ApiToken.objects.get(name="researcher").pk],
         }

@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
-from evaluation.api import model_judges
+from evaluation.api import jobs, model_judges
 from evaluation.api.studies import router
 from evaluation.api.tokens import TokenAuth
 from regen_core import __version__
@@ -28,6 +28,7 @@ api = NinjaAPI(
 )
 api.add_router("", router)
 api.add_router("", model_judges.router)
+api.add_router("", jobs.router)
 
 
 @api.exception_handler(InputError)

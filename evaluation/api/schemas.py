@@ -1,12 +1,13 @@
 """What the API takes and gives."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from ninja import Field, Schema
 from pydantic import BaseModel, ConfigDict, SkipValidation
 
 from evaluation.config.study import StudyConfig
+from evaluation.generation.status import JobProgress
 from evaluation.judging.status import Status
 from evaluation.studies.checks.concerns import Concern
 
@@ -50,6 +51,18 @@ class Extension(BaseModel):
 
     judgements_per_pair: int | None = Field(None, description="A higher number of judgements for each pair")
     pairs_per_judge: int | Literal["all"] | None = Field(None, description="A higher cap on a judge's pairs")
+
+
+class JobOut(Schema):
+    id: int
+    kind: str
+    state: str = Field(description="waiting, running, done, failed or cancelled")
+    study: str | None = Field(description="Its slug, while it exists")
+    progress: JobProgress | None = Field(description="Until the job ends")
+    error: str | None = Field(description="What went wrong and how to mend it, if the job failed")
+    warnings: list[Concern] | None = Field(description="Of a study that was created or launched")
+    review: dict[str, Any] | None = Field(description="What `review` or `systems` would have answered")
+    file: str | None = Field(description="The path of a finished export")
 
 
 class Problem(Schema):

@@ -2,33 +2,34 @@
 
 import io
 import json
+from functools import partial
 from typing import Any
 
-from django.http import HttpRequest, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from ninja import File, Form, Router, Status, UploadedFile
 
-from evaluation.api.schemas import CheckedStudy, Extension, NewStudy, Problem, StudyOut
+from evaluation.api.jobs import Reply, accepted, answer, is_async
+from evaluation.api.schemas import CheckedStudy, Extension, JobOut, NewStudy, Problem, StudyOut
 from evaluation.config.study import StudyConfig, parse_config
 from evaluation.generation.queue import cancel_generation, retry_generation
 from evaluation.judging.capacity import panel_links
 from evaluation.judging.launch import set_state
 from evaluation.judging.status import study_status
-from evaluation.models import Study
+from evaluation.models import Job, Study
 from evaluation.reports.bundle import export_bundle
 from evaluation.reports.exports import EXPORTS, as_download, export_study
 from evaluation.site.access import visible_studies
 from evaluation.storage.files import Files
 from evaluation.storage.lookup import find_study
-from evaluation.studies.creation import create_study
-from evaluation.studies.deletion import delete_study
-from evaluation.studies.extending import add_judgements, propose_system, raise_judges_cap, withdraw_system
-from evaluation.studies.finishing import finish_operation
+from evaluation.studies.extending import raise_judges_cap
 from evaluation.studies.inputs.loading import require_files
 from evaluation.studies.inputs.uploads import as_upload, open_sent_study
-from evaluation.studies.launch import launch_study
+from evaluation.studies.jobs import asking
+from evaluation.studies.jobs.work import proposal_of, review_of
+from evaluation.studies.launch import require_draft
 from evaluation.studies.overview import Overview, recruiting_link, study_overview
-from evaluation.studies.preview import Proposal, preview_proposal
-from evaluation.studies.review import Review, review_study, study_warnings
+from evaluation.studies.preview import Proposal
+from evaluation.studies.review import Review
 from regen_core.errors import InputError
 from regen_core.text.files import Upload
 
@@ -39,13 +40,17 @@ def _gives(schema: Any, status: int = 200) -> dict[Any, Any]:
     return {status: schema, frozenset({400, 401, 403, 404}): Problem}
 
 
+def _job_gives(schema: Any, status: int = 200) -> dict[Any, Any]:
+    return _gives(schema, status) | {202: JobOut}
+
+
 @router.get("/studies", response=_gives(list[StudyOut]), operation_id="list")
 def list_studies(request: HttpRequest) -> list[StudyOut]:
     return [_describe(request, study) for study in visible_studies(request.user).order_by("pk")]
 
 
-@router.post("/studies", response=_gives(CheckedStudy, 201), operation_id="create")
-def create(request: HttpRequest, new: NewStudy) -> Status[CheckedStudy]:
+@router.post("/studies", response=_job_gives(CheckedStudy, 201), operation_id="create")
+def create(request: HttpRequest, new: NewStudy) -> Reply[Status[CheckedStudy]]:
     """Make a study from a configuration and the text of its files. A refused one stores nothing."""
     config = parse_config(new.config)
     files = {
@@ -55,10 +60,10 @@ def create(request: HttpRequest, new: NewStudy) -> Status[CheckedStudy]:
     return _create(request, config, files, new.launch)
 
 
-@router.post("/studies/import", response=_gives(CheckedStudy, 201), operation_id="import")
+@router.post("/studies/import", response=_job_gives(CheckedStudy, 201), operation_id="import")
 def import_files(
     request: HttpRequest, files: File[list[UploadedFile]], launch: Form[bool] = False, slug: Form[str] = ""
-) -> Status[CheckedStudy]:
+) -> Reply[Status[CheckedStudy]]:
     """Make a study from a study.toml and its files, or from a zip of them. `slug` replaces the file's."""
     with open_sent_study([as_upload(file) for file in files]) as (config, sources):
         named = parse_config({**config.to_dict(), "slug": slug or config.slug})
@@ -70,30 +75,33 @@ def get_study(request: HttpRequest, slug: str) -> StudyOut:
     return _describe(request, _find(request, slug, whole=False))
 
 
-@router.delete("/studies/{slug:slug}", response=_gives(None, 204), operation_id="delete")
-def delete(request: HttpRequest, slug: str, confirm: str = "") -> Status[None]:
+@router.delete("/studies/{slug:slug}", response=_job_gives(None, 204), operation_id="delete")
+def delete(request: HttpRequest, slug: str, confirm: str = "") -> Reply[Status[None]]:
     """Delete a study. One with judgements or unpaid participants goes only if `confirm` is its slug."""
-    delete_study(_find(request, slug, whole=False), confirm)
-    return Status(204, None)
+    job = asking.ask_to_delete(
+        _find(request, slug, whole=False), confirm, request.user, queue=is_async(request)
+    )
+    return answer(request, job, lambda _: Status(204, None))
 
 
-@router.post("/studies/{slug:slug}/review", response=_gives(Review), operation_id="review")
-def review(request: HttpRequest, slug: str) -> Review:
+@router.post("/studies/{slug:slug}/review", response=_job_gives(Review), operation_id="review")
+def review(request: HttpRequest, slug: str) -> Reply[Review]:
     """Give a draft's size, cost, first rows, warnings and refusals."""
-    return review_study(_find(request, slug))
+    require_draft(study := _find(request, slug))
+    return answer(request, asking.ask_to_review(study, request.user, queue=is_async(request)), review_of)
 
 
-@router.post("/studies/{slug:slug}/launch", response=_gives(CheckedStudy), operation_id="launch")
-def launch(request: HttpRequest, slug: str) -> CheckedStudy:
+@router.post("/studies/{slug:slug}/launch", response=_job_gives(CheckedStudy), operation_id="launch")
+def launch(request: HttpRequest, slug: str) -> Reply[CheckedStudy]:
     """Open a draft, or the systems added since launch, to judges. Outputs to generate are made first."""
-    launch_study(study := _find(request, slug), request.user)
-    return _check(request, study)
+    job = asking.ask_to_launch(_find(request, slug), request.user, check=True, queue=is_async(request))
+    return answer(request, job, partial(_checked, request))
 
 
-@router.post("/studies/{slug:slug}/systems", response=_gives(Proposal, 201), operation_id="add_system")
+@router.post("/studies/{slug:slug}/systems", response=_job_gives(Proposal, 201), operation_id="add_system")
 def add_system(
     request: HttpRequest, slug: str, system: Form[str], files: File[list[UploadedFile] | None] = None
-) -> Status[Proposal]:
+) -> Reply[Status[Proposal]]:
     """Check and import a system for a launched study. No judge sees it until `launch`.
 
     `system` is its part of study.toml, as JSON. `files` are those that it names and the study lacks.
@@ -103,35 +111,37 @@ def add_system(
         options = json.loads(system)
     except ValueError:
         raise InputError("system is not JSON.", 'Send {"name": "new", "file": "new.txt"}, say.') from None
-    propose_system(study, options, {each.name: each for each in map(as_upload, files or [])}, request.user)
-    return Status(201, preview_proposal(study))
+    sent = {each.name: each for each in map(as_upload, files or [])}
+    job = asking.ask_to_propose(study, options, sent, request.user, check=True, queue=is_async(request))
+    return answer(request, job, lambda done: Status(201, proposal_of(done)))
 
 
-@router.post("/studies/{slug:slug}/withdraw", response=_gives(StudyOut), operation_id="withdraw")
-def withdraw(request: HttpRequest, slug: str, system: str, confirm: bool = False) -> StudyOut:
+@router.post("/studies/{slug:slug}/withdraw", response=_job_gives(StudyOut), operation_id="withdraw")
+def withdraw(request: HttpRequest, slug: str, system: str, confirm: bool = False) -> Reply[StudyOut]:
     """Take back a system that was added after launch. One that has judgements needs `confirm`."""
-    withdraw_system(study := _find(request, slug), system, request.user, confirmed=confirm)
-    return _describe(request, study)
+    study = _find(request, slug)
+    job = asking.ask_to_withdraw(study, system, request.user, confirmed=confirm, queue=is_async(request))
+    return answer(request, job, partial(_changed, request))
 
 
-@router.post("/studies/{slug:slug}/extend", response=_gives(StudyOut), operation_id="extend")
-def extend(request: HttpRequest, slug: str, more: Extension) -> StudyOut:
+@router.post("/studies/{slug:slug}/extend", response=_job_gives(StudyOut), operation_id="extend")
+def extend(request: HttpRequest, slug: str, more: Extension) -> Reply[StudyOut]:
     """Raise a launched study's judgements for each pair, or its cap on each judge's pairs."""
     study = _find(request, slug)
     if (more.judgements_per_pair is None) == (more.pairs_per_judge is None):
         raise InputError("Give judgements_per_pair or pairs_per_judge.", "Send one in each request.")
     if more.judgements_per_pair is None:
         raise_judges_cap(study, str(more.pairs_per_judge), request.user)
-    else:
-        add_judgements(study, more.judgements_per_pair, request.user)
-    return _describe(request, study)
+        return _describe(request, study)
+    job = asking.ask_for_judgements(study, more.judgements_per_pair, request.user, queue=is_async(request))
+    return answer(request, job, partial(_changed, request))
 
 
-@router.post("/studies/{slug:slug}/finish", response=_gives(None, 204), operation_id="finish")
-def finish(request: HttpRequest, slug: str) -> Status[None]:
+@router.post("/studies/{slug:slug}/finish", response=_job_gives(None, 204), operation_id="finish")
+def finish(request: HttpRequest, slug: str) -> Reply[Status[None]]:
     """Finish an operation that was interrupted, a deletion included."""
-    finish_operation(_find(request, slug, whole=False), request.user)
-    return Status(204, None)
+    job = asking.ask_to_finish(_find(request, slug, whole=False), request.user, queue=is_async(request))
+    return answer(request, job, lambda _: Status(204, None))
 
 
 def _add_action(name: str, description: str, change: Any, *arguments: str) -> None:
@@ -171,8 +181,12 @@ def results(request: HttpRequest, slug: str) -> dict[str, Any]:
 )
 def export(
     request: HttpRequest, slug: str, format: str = "csv", identities: bool = False, secrets: bool = False
-) -> StreamingHttpResponse:
+) -> HttpResponseBase:
     study = _find(request, slug)
+    if is_async(request):
+        return accepted(
+            asking.ask_to_export(study, format, request.user, identities=identities, secrets=secrets)
+        )
     return as_download(
         export_study(study, format, identities=identities, secrets=secrets, actor=request.user)
     )
@@ -188,19 +202,23 @@ def _find(request: HttpRequest, slug: str, *, whole: bool = True) -> Study:
     return find_study(slug, visible_studies(request.user), whole=whole)
 
 
-def _create(request: HttpRequest, config: StudyConfig, files: Files, launch: bool) -> Status[CheckedStudy]:
-    study = create_study(config, files, request.user)
-    try:
-        if launch:
-            launch_study(study, request.user)
-    except InputError:
-        delete_study(study)
-        raise
-    return Status(201, _check(request, study))
+def _create(
+    request: HttpRequest, config: StudyConfig, files: Files, launch: bool
+) -> Reply[Status[CheckedStudy]]:
+    job = asking.ask_to_create(
+        config, files, request.user, launch=launch, check=True, queue=is_async(request)
+    )
+    return answer(request, job, lambda done: Status(201, _checked(request, done)))
 
 
-def _check(request: HttpRequest, study: Study) -> CheckedStudy:
-    return CheckedStudy(**dict(_describe(request, study)), warnings=study_warnings(study))
+def _checked(request: HttpRequest, job: Job) -> CheckedStudy:
+    return CheckedStudy(**dict(_changed(request, job)), warnings=job.outcome["warnings"])
+
+
+def _changed(request: HttpRequest, job: Job) -> StudyOut:
+    if not job.study:
+        raise InputError("The study has been deleted.")
+    return _describe(request, job.study)
 
 
 def _describe(request: HttpRequest, study: Study) -> StudyOut:

@@ -28,7 +28,8 @@ def run_worker(processes: int, parent: int | None = None) -> None:
         log_events()
     connections.close_all()  # A connection must never be shared with a fork.
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=WARNING"]
-    app.worker_main(["--quiet", "worker", f"--concurrency={processes}", *quiet])
+    # The extra process is kept for jobs that a user is waiting for.
+    app.worker_main(["--quiet", "worker", f"--concurrency={processes + 1}", *quiet])
 
 
 def stop_with(parent: int) -> None:

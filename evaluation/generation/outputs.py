@@ -23,7 +23,7 @@ def run_generation(job: Job) -> None:
     """Prepare the system's model, or make the outputs that the job still lacks."""
     assert job.system is not None
     require_current(job.system)
-    size = job.study.files.aggregate(size=Sum("size"))["size"] or 0
+    size = job.system.study.files.aggregate(size=Sum("size"))["size"] or 0
     leases.renew(job, timedelta(seconds=size / LOADING_BYTES_A_SECOND))
     generator = load_generator(job.system)
     if job.kind == Job.Kind.PREPARE:

@@ -1,4 +1,4 @@
-"""How far a study's generation has got."""
+"""How far a study's generation has got, or a single job."""
 
 from collections.abc import Set
 from dataclasses import dataclass
@@ -33,6 +33,26 @@ class GenerationStatus:
     preparing: list[str]
     failures: list[Failure]
     opens_after: bool
+
+
+@dataclass(frozen=True)
+class JobProgress:
+    """`total` is 0 for a step of unknown length."""
+
+    step: str
+    done: int
+    total: int
+    no_worker: bool
+
+
+def job_progress(job: Job) -> JobProgress:
+    running = job.state == Job.State.RUNNING
+    step = job.progress.get("step") or ("Starting" if running else "Waiting for a worker")
+    total = job.progress.get("total", 0)
+    is_tended = running and job.lease_expires_at and job.lease_expires_at > timezone.now()
+    return JobProgress(
+        step, min(job.progress.get("done", 0), total), total, not (is_tended or worker_is_alive())
+    )
 
 
 def generation_status(study: Study) -> GenerationStatus:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from evaluation.config.study import StudyConfig
@@ -19,7 +19,9 @@ from evaluation.judging.tasks.layout import build_tasks
 from evaluation.judging.tasks.seats import retake_seat, surplus
 from evaluation.judging.wording import freeze_wording
 from evaluation.models import Assignment, Gold, Study, Task
+from evaluation.storage import batches
 from evaluation.storage.holds import require_whole
+from evaluation.storage.progress import begin_step
 from regen_core.errors import InputError
 
 CHANGES = {Study.State.RUNNING: "resumed", Study.State.PAUSED: "paused", Study.State.CLOSED: "closed"}
@@ -36,7 +38,9 @@ def open_study(
     study.refresh_from_db()
     if study.launched_at:
         return
+    begin_step("Making the gold questions")
     gold = make_gold(study, config, uploaded_gold, spare)
+    begin_step("Laying out the tasks", study.items.filter(sampled=True).count() * config.screens_per_item)
     build_tasks(study, config)
     if not (tasks := study.tasks.filter(quota__gt=0).count()):
         mend = 'Check that the systems\' files differ, or set identical = "show".'
@@ -57,17 +61,32 @@ def open_study(
 
 
 def open_seats(study: Study, config: StudyConfig) -> None:
-    """Bring every task up to the configuration's quota. Surplus answers take the new seats first."""
-    quota = config.judgements_per_pair
+    """Bring a first batch of tasks up to the configuration's quota. Surplus answers take new seats first."""
+    short, unseated = _short_of_seats(study, config), surplus().filter(judge__study=study)
     with locked_study(study) as current:
-        study.tasks.filter(quota__gt=0, quota__lt=quota).update(quota=quota)
-        for assignment in surplus().filter(judge__study=study):
+        first = Q(pk__in=unseated.values("task")) | Q(pk__in=short.values("pk")[: batches.BATCH])
+        short.filter(first).update(quota=config.judgements_per_pair)
+        for assignment in unseated:
             retake_seat(assignment)
         refit_rules(current, config)
         review_stopping(current)
         current.extended = True
         current.save(update_fields=["extended"])
     study.refresh_from_db()
+
+
+def open_remaining_seats(study: Study, config: StudyConfig) -> None:
+    """Bring up the tasks that `open_seats` has left, a batch at a time. The caller holds the study."""
+    if not (short := _short_of_seats(study, config)).exists():
+        return
+    for batch in batches.in_batches(short, "Adding seats to"):
+        with batches.brief_transaction(study), locked_study(study):
+            Task.objects.filter(pk__in=batch).update(quota=config.judgements_per_pair)
+    open_seats(study, config)
+
+
+def _short_of_seats(study: Study, config: StudyConfig) -> QuerySet[Task]:
+    return study.tasks.filter(quota__gt=0, quota__lt=config.judgements_per_pair)
 
 
 def close_seats(study: Study, config: StudyConfig, tasks: QuerySet[Task]) -> None:

@@ -1,5 +1,8 @@
 """Background work. Its state lives here, because a broker can lose or repeat a message."""
 
+import json
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -42,6 +45,12 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
+    UNFINISHED = (State.WAITING, State.RUNNING)
+    #: These can go on for hours, so they never take up a whole worker.
+    LONG = (Kind.PREPARE, Kind.GENERATE, Kind.JUDGE)
+    #: These change nothing, and only the user who asked may see them.
+    PRIVATE = (Kind.EXPORT, Kind.TRY)
+
     study = models.ForeignKey(Study, models.CASCADE, null=True, blank=True, related_name="jobs")
     system = models.ForeignKey(System, models.CASCADE, null=True, blank=True, related_name="jobs")
     model_judge = models.ForeignKey(ModelJudge, models.CASCADE, null=True, blank=True, related_name="+")
@@ -75,6 +84,19 @@ class Job(models.Model):
                 name="one_unfinished_job_a_key",
             )
         ]
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.state in self.UNFINISHED
+
+    @property
+    def is_resumed(self) -> bool:
+        """Tell whether a job that is waiting, or was loaded as it was claimed, had been begun before."""
+        return bool(self.progress)
+
+    @property
+    def outcome(self) -> dict[str, Any]:
+        return json.loads(self.result or "{}")
 
 
 class WorkerHeartbeat(models.Model):

@@ -10,6 +10,7 @@ from evaluation.models import Assignment, Study
 from evaluation.reports.disclosure import PUBLIC, Disclosure
 from evaluation.reports.remarks import describe_votes, measure_edit
 from evaluation.storage.casing import study_casing, upload_style
+from evaluation.storage.progress import counting
 from regen_core.questions import Question, Questionnaire
 from regen_core.questions.observations import Ordered, Preferred, Scored, Written
 from regen_core.questions.spans import Spans
@@ -36,7 +37,7 @@ COMMENT_COLUMNS = (
 def disclosed_answers(study: Study, disclosure: Disclosure = PUBLIC) -> Iterator[Answer]:
     """Yield every answer, without what the disclosure keeps back."""
     shows_gold = disclosure.shows_gold(study)
-    for answer in iter_answers(study):
+    for answer in counting(iter_answers(study)):
         if answer.excluded_reason:
             answer = answer._replace(excluded_reason=disclosure.reason(answer.excluded_reason))
         if answer.purpose != Assignment.Purpose.REGULAR and not shows_gold:

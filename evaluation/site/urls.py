@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("evaluation.views.accounts")),
     path("", include("evaluation.views.health")),
     path("", include("evaluation.views.crowd")),
+    path("", include("evaluation.views.jobs")),
     path("", include("evaluation.views.model_judges")),
     path("", include("evaluation.views.reports")),
     path("", include("evaluation.views.studies")),

@@ -7,7 +7,7 @@ const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 function follow(region) {
   if (!region?.dataset.every) return;
   setTimeout(async () => {
-    const fresh = document.hidden ? null : await fetchRegion(region.dataset.live);
+    const fresh = document.hidden && !("unseenToo" in region.dataset) ? null : await fetchRegion(region.dataset.live);
     if (fresh && fresh.dataset.phase !== region.dataset.phase) {
       location.replace(document.querySelector("[data-home]").dataset.home);
       return;

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from django.db import connection, transaction
@@ -11,6 +11,7 @@ from django.db.models import Model, QuerySet
 from evaluation.models import Study
 from evaluation.models.rows import insert_many
 from evaluation.storage.holds import renew_hold
+from evaluation.storage.progress import advance, begin_step
 from regen_core.batching import batched
 
 BATCH = 1000
@@ -21,10 +22,11 @@ LONGEST_PAUSE = 0.05
 def brief_transaction(study: Study) -> Iterator[None]:
     """Run one of a long series of transactions, and renew the hold on the study.
 
-    SQLite has one write lock and no queue for it: a waiting judge only polls. So after each transaction
-    the lock is left free for about as long as it was held.
+    SQLite has one write lock. This takes its turn in the judges' queue for it, and since other writers only
+    poll, it then leaves the lock free for about as long as it was held.
     """
-    with transaction.atomic():
+    queues = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with connection.group_commit() if queues else nullcontext(), transaction.atomic():  # type: ignore[attr-defined]
         start = time.thread_time()
         yield
         renew_hold(study)
@@ -47,11 +49,22 @@ def insert_rows(
     for batch in batched(whole_rows, BATCH):
         with brief_transaction(study):
             insert_many(model, names, batch)
+        advance(len(batch))
+
+
+def in_batches(rows: QuerySet[Any], verb: str, size: int | None = None) -> Iterator[Sequence[int]]:
+    """Yield the ids of the rows a batch at a time, as a step of the work: "Deleting" them, say."""
+    if ids := sorted(rows.order_by().values_list("pk", flat=True)):
+        begin_step(f"{verb} {rows.model._meta.verbose_name_plural}", len(ids))
+    for batch in batched(ids, size or BATCH):
+        yield batch
+        advance(len(batch))
 
 
 def delete_rows(study: Study, rows: QuerySet[Any]) -> None:
     """Delete rows that nothing refers to any more. Plain SQL spares Django's search for what does."""
-    while batch := list(rows.order_by().values_list("pk", flat=True)[:BATCH]):
-        places = ", ".join(["%s"] * len(batch))
-        with brief_transaction(study), connection.cursor() as cursor:
-            cursor.execute(f"DELETE FROM {rows.model._meta.db_table} WHERE id IN ({places})", batch)
+    while rows.exists():  # A worker may have stored one more meanwhile.
+        for batch in in_batches(rows, "Deleting"):
+            places = ", ".join(["%s"] * len(batch))
+            with brief_transaction(study), connection.cursor() as cursor:
+                cursor.execute(f"DELETE FROM {rows.model._meta.db_table} WHERE id IN ({places})", batch)

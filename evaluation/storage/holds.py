@@ -2,7 +2,8 @@
 
 An operation that writes many rows cannot be one transaction, or judges would wait for it. So it sets
 `Study.operation` first, writes only what nobody reads yet, takes effect in one last transaction, and clears
-the mark. A mark with no live holder is an interrupted operation, which `finishing` can run again.
+the mark. A mark with neither a live holder nor a job is an interrupted operation, which `finishing` can run
+again.
 """
 
 import os
@@ -13,9 +14,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from evaluation.models import Study
+from evaluation.models import Job, Study
 from evaluation.models.studies import new_token
 from regen_core.errors import InputError
 
@@ -51,7 +53,19 @@ def is_held(study: Study) -> bool:
 
 
 def is_interrupted(study: Study) -> bool:
-    return bool(study.operation) and not is_held(study)
+    return bool(study.operation) and not is_held(study) and not pending_jobs(study).exists()
+
+
+def pending_jobs(study: Study) -> QuerySet[Job]:
+    """Return the unfinished jobs that users have asked to change the study."""
+    asked = Job.objects.filter(study=study, state__in=Job.UNFINISHED).exclude(key="")
+    return asked.exclude(kind__in=Job.PRIVATE).order_by("pk")
+
+
+def holds_of(job: Job) -> QuerySet[Study]:
+    """Return the job's study, if the process that runs the job holds it."""
+    process = job.lease.rpartition(" ")[0]
+    return Study.objects.filter(pk=job.study_id or 0, busy_by__startswith=f"{process} ")
 
 
 def require_whole(study: Study) -> None:

@@ -1,6 +1,6 @@
 """Making a study from a whole configuration."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from typing import Any
@@ -13,19 +13,23 @@ from evaluation.config.study import RESERVED_SLUGS, StudyConfig
 from evaluation.models import Study
 from evaluation.storage.files import Files, free_name, storing_files
 from evaluation.storage.holds import hold_study, is_interrupted, operating
+from evaluation.storage.progress import begin_step
 from evaluation.studies.deletion import delete_study
 from evaluation.studies.importing import prepare_study
 from evaluation.studies.inputs.materials import choose_sample, read_materials
 from regen_core.errors import InputError
 
 
-def create_study(config: StudyConfig, files: Files, actor: Any = None) -> Study:
+def create_study(
+    config: StudyConfig, files: Files, actor: Any = None, *, started: Callable[[Study], None] | None = None
+) -> Study:
     """Make a draft with its files stored, its texts imported and its generation queued; or else nothing.
 
-    `files` gives each file that the configuration names.
+    `files` gives each file that the configuration names. `started` is given the study as soon as it exists.
     """
     config.require_complete()
     _free_up(config.slug)
+    begin_step("Reading the files")
     materials = read_materials(config, files)
     choose_sample(config, materials)
     names: dict[str, str] = {}
@@ -33,6 +37,8 @@ def create_study(config: StudyConfig, files: Files, actor: Any = None) -> Study:
         names[name] = free_name(name, names.values())
     named = config.with_file_names(names.__getitem__)
     with creating(named, actor) as study:
+        if started:
+            started(study)
         with storing_files(study, {new: files[old] for old, new in names.items()}, named.file_kinds()):
             pass
         prepare_study(study, materials)

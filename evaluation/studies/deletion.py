@@ -4,36 +4,48 @@ from django.db import transaction
 
 from evaluation.judging.pay.ledger import unpaid
 from evaluation.judging.tasks.layout import delete_lineups
-from evaluation.models import Job, Judgement, Lineup, ModelAnswer, ModelJudge, Study, System
+from evaluation.models import Assignment, Job, Judgement, Lineup, ModelAnswer, ModelJudge, Study, System
 from evaluation.models.studies import new_token
-from evaluation.storage.batches import brief_transaction, delete_rows
+from evaluation.storage.batches import brief_transaction, delete_rows, in_batches
 from evaluation.storage.files import remove_files, remove_stray_files
 from evaluation.storage.holds import hold_study, mark
+from evaluation.storage.job_files import remove_jobs
 from regen_core.errors import InputError
 
-JUDGES_A_BATCH = 10
+ANSWERS_A_BATCH = 200
 
 
 def delete_study(study: Study, confirmation: str = "") -> None:
     """Delete a study. If that loses any record, `confirmation` must be its slug."""
     with hold_study(study, whole=False):
-        if study.operation != Study.Operation.DELETE:
-            if confirmation.strip() != study.slug and (loss := describe_loss(study)):
-                raise InputError(loss, f"To delete it, confirm with its slug: {study.slug}")
-            _shut(study)
+        begin_deletion(study, confirmation)
+        remove_jobs(Job.objects.filter(study=study, kind__in=Job.PRIVATE))
         for model in study.model_judges.all():
             delete_model_judge(model)
         delete_rows(study, study.jobs.all())
-        while judges := list(study.judges.values_list("pk", flat=True)[:JUDGES_A_BATCH]):
-            with brief_transaction(study):
-                study.judges.filter(pk__in=judges).delete()
+        for rows in (Assignment.objects.filter(judge__study=study), study.judges.all()):
+            # Through Django, which takes along any answer that a judge sends meanwhile.
+            for batch in in_batches(rows, "Deleting", ANSWERS_A_BATCH):
+                with brief_transaction(study):
+                    rows.model.objects.filter(pk__in=batch).delete()
         delete_rows(study, study.tasks.all())
         for system in System.with_withdrawn.filter(study=study):
             delete_system(system)
         delete_rows(study, study.items.all())
         remove_files(study.files.all())
         remove_stray_files(study)
-        Study.objects.filter(pk=study.pk).delete()
+        with transaction.atomic():
+            # Users' jobs outlive the study, to say how they ended.
+            Job.objects.filter(study=study).exclude(key="").exclude(kind__in=Job.PRIVATE).update(study=None)
+            Study.objects.filter(pk=study.pk).delete()
+
+
+def begin_deletion(study: Study, confirmation: str) -> None:
+    """Check the confirmation and shut the study, unless that has been done. The caller holds the study."""
+    if study.operation != Study.Operation.DELETE:
+        if confirmation.strip() != study.slug and (loss := describe_loss(study)):
+            raise InputError(loss, f"To delete it, confirm with its slug: {study.slug}")
+        _shut(study)
 
 
 def describe_loss(study: Study) -> str:

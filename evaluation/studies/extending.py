@@ -8,11 +8,12 @@ from django.db.models import Q, QuerySet
 from evaluation.config.mistakes import ConfigError, suggest
 from evaluation.config.study import StudyConfig, parse_config
 from evaluation.judging.capacity import raise_cap
-from evaluation.judging.launch import close_seats, open_seats
+from evaluation.judging.launch import close_seats, open_remaining_seats, open_seats
 from evaluation.judging.locking import locked_study
 from evaluation.models import Assignment, Job, Judgement, ModelAnswer, Study, System
 from evaluation.storage.files import Files, free_name, open_files, remove_files, storing_files, unused_files
 from evaluation.storage.holds import hold_study, operating
+from evaluation.storage.progress import begin_step
 from evaluation.storage.proposed import with_system, without_system, working_config
 from evaluation.studies.checks.files import check_files
 from evaluation.studies.deletion import delete_system
@@ -27,10 +28,12 @@ def add_judgements(study: Study, per_pair: int, actor: Any = None) -> None:
     with hold_study(study):
         before = parse_config(study.config).judgements_per_pair
         config = with_more_judgements(study, per_pair)
-        with locked_study(study):
-            save_config(study, config)
-            study.log("judgements added", f"From {before} to {per_pair} a pair.", actor)
-            open_seats(study, config)
+        with operating(study, Study.Operation.RAISE):
+            with locked_study(study):
+                save_config(study, config)
+                study.log("judgements added", f"From {before} to {per_pair} a pair.", actor)
+                open_seats(study, config)
+            open_remaining_seats(study, config)
 
 
 def with_more_judgements(study: Study, per_pair: int) -> StudyConfig:
@@ -74,6 +77,7 @@ def propose_system(study: Study, system: dict[str, Any], files: Files, actor: An
         config = with_system(without_system(before, added.name) if replaced else before, options)
         sources = stored | {names[name]: source for name, source in files.items()}
         require_files(added.file_names(), sources)
+        begin_step("Checking the files")
         check = check_files(study, config, sources)
         check.require()
         new = {name: kind for name, kind in added.file_kinds().items() if name not in stored}
@@ -118,11 +122,7 @@ def withdraw_system(study: Study, name: str, actor: Any = None, *, confirmed: bo
         system = _withdrawable(study, name)
         with operating(study, Study.Operation.WITHDRAW):
             with locked_study(study):
-                if (answers := answers_on(system).count()) and not confirmed:
-                    cause = (
-                        f"“{name}” has {answers:,} judgement{'s' * (answers > 1)}, which would stop counting."
-                    )
-                    raise ConfigError.at("confirm", cause, "Confirm that it is to be withdrawn.")
+                answers = require_withdrawable(study, name, confirmed=confirmed)
                 save_config(study, config := without_system(parse_config(study.config), name))
                 _set_aside(system)
                 close_seats(study, config, study.tasks.filter(lineup__members__system=system))
@@ -131,6 +131,14 @@ def withdraw_system(study: Study, name: str, actor: Any = None, *, confirmed: bo
                 )
                 _reconsider_extended(study)
             remove_withdrawn(study)
+
+
+def require_withdrawable(study: Study, name: str, *, confirmed: bool) -> int:
+    """Return how many judgements would stop counting. If any would, that must be confirmed."""
+    if (answers := answers_on(_withdrawable(study, name)).count()) and not confirmed:
+        cause = f"“{name}” has {answers:,} judgement{'s' * (answers > 1)}, which would stop counting."
+        raise ConfigError.at("confirm", cause, "Confirm that it is to be withdrawn.")
+    return answers
 
 
 def remove_withdrawn(study: Study) -> None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from evaluation.config.study import parse_config
+from evaluation.judging.launch import open_remaining_seats
 from evaluation.models import Study
 from evaluation.storage.files import remove_stray_files
 from evaluation.storage.holds import hold_study, is_interrupted, operating
@@ -20,6 +21,7 @@ INTERRUPTED = {
     Operation.LAUNCH: "Launching this study was interrupted.",
     Operation.PROPOSE: "Importing an added system was interrupted. Judges are not affected.",
     Operation.EXTEND: "Sending an added system to judges was interrupted. They get all of its pairs or none.",
+    Operation.RAISE: "Adding judgements was interrupted, so only some pairs may have their new seats.",
     Operation.WITHDRAW: "Withdrawing a system was interrupted. The log says whether it took effect.",
     Operation.DELETE: "Deleting this study was interrupted. Part of it is gone, so it has no results.",
 }
@@ -56,6 +58,8 @@ def _finish(study: Study, operation: str, actor: Any) -> None:
     remove_stray_files(study)
     if operation in (Operation.LAUNCH, Operation.EXTEND) and can_launch(study):
         launch_study(study, actor)
+    elif operation == Operation.RAISE:
+        open_remaining_seats(study, parse_config(study.config))
     elif _has_enough_systems(study):
         prepare_study(study)
 

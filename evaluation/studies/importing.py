@@ -14,6 +14,7 @@ from evaluation.storage.batches import delete_rows, insert_rows
 from evaluation.storage.casing import upload_style
 from evaluation.storage.files import open_files
 from evaluation.storage.holds import operating
+from evaluation.storage.progress import begin_step
 from evaluation.storage.proposed import proposed_systems, working_config
 from evaluation.storage.signatures import CHANGED, generates, is_prepared, sign
 from evaluation.studies.checks.files import read_study
@@ -51,6 +52,7 @@ def _import_changes(study: Study, materials: Materials | None) -> None:
     config = working_config(study)
     config.require_complete()
     if materials is None:
+        begin_step("Reading the files")
         with open_files(study) as files:
             materials = read_study(study, config, files)
     signature, signatures = sign(study, config)
@@ -91,6 +93,7 @@ def _import_sentences(study: Study, materials: Materials, sample: list[int]) -> 
         "sampled": [position in sampled for position in positions],
         **materials.fields,
     }
+    begin_step("Importing the items", len(positions))
     insert_rows(study, Item, list(columns), zip(*columns.values(), strict=True), study_id=study.pk)
 
 
@@ -104,6 +107,7 @@ def _import_system(system: System, config: StudyConfig, materials: Materials, si
         texts = materials.fields["text"] if options.original else materials.outputs[system.name]
         show = upload_style(study)
         rows = ((pk, show(texts[position])) for pk, position in items)
+        begin_step(f"Importing the outputs of “{system.name}”", len(items))
         insert_rows(study, Output, ["item_id", "text"], rows, system_id=system.pk)
         if not (generates(config) or config.questionnaire.display.media):
             _import_segments(system, texts, show)
@@ -115,4 +119,5 @@ def _import_system(system: System, config: StudyConfig, materials: Materials, si
 def _import_segments(system: System, texts: list[str], show: Callable[[str], str]) -> None:
     places = list(system.study.items.filter(document__gt="").values_list("position", flat=True))
     rows = ((position, show(texts[position])) for position in places if texts[position])
+    begin_step(f"Importing the documents of “{system.name}”", len(places))
     insert_rows(system.study, Segment, ["position", "text"], rows, system_id=system.pk)

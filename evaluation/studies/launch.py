@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evaluation.config.study import StudyConfig
+from evaluation.config.study import StudyConfig, parse_config
 from evaluation.generation.queue import queue_opening
 from evaluation.judging.launch import open_seats, open_study
 from evaluation.judging.locking import locked_study
@@ -12,6 +12,7 @@ from evaluation.judging.tasks.layout import build_tasks
 from evaluation.models import Gold, Job, Study, System
 from evaluation.storage.files import open_file, remove_files, unused_files
 from evaluation.storage.holds import hold_study, operating
+from evaluation.storage.progress import begin_step
 from evaluation.storage.proposed import proposed_systems, working_config
 from evaluation.studies.checks.files import check_files
 from evaluation.studies.importing import is_imported, prepare_study
@@ -32,6 +33,7 @@ def launch_study(study: Study, actor: Any = None) -> None:
             check_pay(working_config(study).recruiting)
         with operating(study, _operation(study)):
             prepare_study(study)
+            begin_step("Checking the files")
             check_files(study).require()
             if study.jobs.exclude(system=None).exclude(state=Job.State.DONE).exists():
                 queue_opening(study, str(actor or ""))
@@ -80,6 +82,8 @@ def _operation(study: Study) -> str:
 
 
 def _extend(study: Study, config: StudyConfig, actor: Any) -> None:
+    screens = max(config.screens_per_item - parse_config(study.config).screens_per_item, 1)
+    begin_step("Laying out the tasks", study.items.filter(sampled=True).count() * screens)
     lineups = build_tasks(study, config, active=False)
     with locked_study(study):
         for system in proposed_systems(study):

@@ -9,6 +9,7 @@ from evaluation.judging.rules import Rules
 from evaluation.judging.screening.gold import make_gold
 from evaluation.judging.tasks.layout import count_tasks
 from evaluation.models import Gold, Study
+from evaluation.storage.progress import begin_step
 from evaluation.storage.proposed import working_config
 from evaluation.studies.checks import concerns
 from evaluation.studies.checks.concerns import Concern
@@ -52,12 +53,14 @@ def review_study(study: Study) -> Review:
     """Review a draft, importing it first if it has changed."""
     require_draft(study)
     prepare_study(study)
+    begin_step("Checking the files and the design")
     prefill_outputs(study, working_config(study))
     return _review(study, check_files(study))
 
 
 def study_warnings(study: Study) -> list[Concern]:
     """Return all that an admin should know of an imported draft or a launched study, but its refusals."""
+    begin_step("Checking the files and the design")
     return _review(study, check_files(study)).warnings
 
 

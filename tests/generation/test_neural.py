@@ -5,6 +5,7 @@ import pytest
 from evaluation.config.study import parse_config
 from evaluation.generation.neural import open_neural_model
 from evaluation.models import Output
+from evaluation.studies.jobs.running import run_next_job
 from evaluation.studies.jobs.waiting import wait_for_jobs
 from regen_core.errors import InputError
 from regen_core.lm import load_model, train_model
@@ -83,3 +84,14 @@ def test_the_systems_step_offers_the_operators_models_and_keeps_what_is_typed(tm
     admin.press("Add the system", corpus_upload=attach({"d.txt": CORPUS}), neural="tiny", neural_budget="30")
     system = admin.study.config["systems"][-1]
     assert (system["name"], system["neural"], system["neural_budget"]) == ("3g+tiny", "tiny", 30)
+
+
+@pytest.mark.slow
+def test_a_typed_bag_is_ordered_by_a_neural_system_too(tmp_path):
+    save_tiny_model(tmp_path / "models/tiny")
+    wait_for_jobs(study := make_study("tiny"))
+    admin = Admin().open("/try/").press("Put in order", bag=" ".join(sorted(LINES[0].split())))
+    assert run_next_job(long=False)
+    cards = admin.open(f"/try/?{admin.query}").page.find_class("trial")
+    assert [card.find_class("lead")[0].text for card in cards] == outputs_of(study)["1"]
+    assert ["neural score" in card.text_content() for card in cards] == [False, True]

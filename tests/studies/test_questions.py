@@ -11,6 +11,7 @@ from evaluation.config.summary import describe_design
 from evaluation.judging.progress import study_progress
 from evaluation.models import Study
 from evaluation.studies.examples.making import examples
+from evaluation.studies.jobs.running import run_next_job
 from evaluation.views.studies.forms.questions import KINDS
 from evaluation.views.studies.forms.settings import settings_of
 from tests.studies.admin import Admin, attach
@@ -55,7 +56,8 @@ def in_sight(admin, name):
 
 @pytest.mark.parametrize("name", TEXT_PRESETS)
 def test_each_goal_is_previewed_kept_by_the_editor_and_launched(admin, name):
-    before = admin.start(FILES, goal=name).study.config
+    originals = {"ref.txt": "one a\ntwo a\n"} if name == "word_order" else {}
+    before = admin.start(FILES | originals, goal=name).study.config
     assert asked(admin).questions == PRESETS[name].questions
     assert PRESETS[name].questions[0].text in preview(admin.step("comparison"))
     assert admin.value("preset") == name
@@ -250,6 +252,8 @@ def test_every_kind_can_be_added(admin, kind):
 def test_one_press_makes_an_example_whose_results_are_marked(admin, name):
     for _ in range(2):
         admin.open("/studies/").press(examples()[name]["title"].removeprefix("Example: ").capitalize())
+        run_next_job()
+        admin.open(admin.path)
         assert (admin.status, "Simulated." in admin.text) == (200, True)
     study = Study.objects.get()
     assert study_progress(study).complete

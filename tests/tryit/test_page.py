@@ -1,18 +1,15 @@
 import html
 import os
 import re
-import signal
 import subprocess
 import sys
-import time
-from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.contrib.auth.models import User
 
 from evaluation.generation.trying import trials
-from evaluation.generation.trying.process import DIED, OVERRAN, SolvingProcess
+from evaluation.studies.jobs.running import run_next_job
 from evaluation.studies.jobs.waiting import wait_for_jobs
 from regen_core.lm import load_model, train_model
 from tests.reference import FIXTURES, every_order
@@ -27,16 +24,11 @@ def model(tmp_path_factory):
     return load_model(train_model(FIXTURES / "corpus.txt", 4, tmp_path_factory.mktemp("lm") / "m.arpa").path)
 
 
-@pytest.fixture(scope="module", autouse=True)
-def patient_child():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(trials, "REQUEST_SECONDS", 600)  # On a busy machine it may have to compile the solver.
-        yield
-    trials._process.stop()
-
-
 @pytest.fixture
-def study(model):
+def study(model, settings):
+    """Its files are in a store that has no paths on a disk."""
+    memory = {"BACKEND": "django.core.files.storage.InMemoryStorage"}
+    settings.STORAGES = settings.STORAGES | {"default": memory}
     systems = [
         {"name": "uploaded", "lm": "m.arpa", "long_words": 8, "long_solver": "nearest"},
         {"name": "trained", "corpus": "c.txt", "order": 2, "solver": "nearest"},
@@ -49,6 +41,8 @@ def study(model):
 def post(client, **fields):
     """The response, and the words of each system's card."""
     response = client.post("/try/", {"bag": BAG, "study": "s", **fields})
+    if run_next_job(long=False):
+        response = client.get(response.url)
     cards = re.findall(r'<section class="card trial">(.*?)</section>', response.text, re.DOTALL)
     return response, [" ".join(html.unescape(re.sub("<.*?>", " ", card)).split()) for card in cards]
 
@@ -114,35 +108,25 @@ def test_typed_text_stays_text(admin_client, study):
     assert "“&lt;”" in page
 
 
-def test_a_second_bag_is_turned_away_while_one_is_being_solved(admin_client, study, monkeypatch):
-    monkeypatch.setattr(trials, "WAIT_SECONDS", 0)
-    with trials._turn:
-        response, cards = post(admin_client)
-    assert (response.status_code, cards) == (429, [])
+def test_a_second_press_joins_the_job_and_another_bag_replaces_it(admin_client, study):
+    sent = [admin_client.post("/try/", {"bag": bag, "study": "s"}).url for bag in (BAG, BAG, "cat the")]
+    assert sent[0] == sent[1] != sent[2]
+    assert "replaced by your next bag" in admin_client.get(sent[0]).text
+    waiting = admin_client.get(sent[2]).text
+    assert "No worker is running" in waiting and "cat the</textarea>" in waiting
+    assert [run_next_job(long=False) for _ in range(2)] == [True, False]
 
 
-@pytest.mark.parametrize(("number", "error"), [(signal.SIGSTOP, OVERRAN), (signal.SIGKILL, DIED)])
-def test_a_stuck_or_dead_child_is_cleared_away_and_replaced(model, monkeypatch, number, error):
-    typed = {"bag": "cat the", "phrases": [], "first": "", "last": ""}
-    question = {"path": str(model.path), "typed": typed, "options": {"solver": "nearest"}}
-    process = SolvingProcess()
-    child, folder = process._running(), Path(process._folder)
-    with monkeypatch.context() as patch:
-        patch.setattr(process, "_running", lambda: child)
-        os.kill(child.pid, number)
-        assert process.ask(question, time.monotonic() + 0.5) == {"error": error}
-    assert (child.poll(), folder.exists()) == (-signal.SIGKILL, False)
-    assert process.ask(question, time.monotonic() + 60)["orders"][0]["text"] == "the cat"
-    child, folder = process._running(), Path(process._folder)
-    child.stdin.close()  # As when the web process dies.
-    assert (child.wait(30), folder.exists()) == (0, False)
-    process.stop()
+def test_no_search_is_begun_once_the_time_is_up(admin_client, study, monkeypatch):
+    monkeypatch.setattr(trials, "BAG_SECONDS", -1)
+    assert [trials.OVERRAN in card for card in post(admin_client)[1]] == [True, True]
 
 
 @pytest.mark.slow
 def test_the_web_process_loads_no_solver():
     code = (
         "import django, sys; django.setup(); from evaluation.generation.trying import form;"
+        "import evaluation.site.urls;"
         "form.list_installed_solvers(); print({'kenlm', 'numba', 'elkai', 'torch'} & {*sys.modules})"
     )
     env = os.environ | {"DJANGO_SETTINGS_MODULE": "tests.settings"}
@@ -161,7 +145,10 @@ def test_in_chromium_at_phone_width(browser, live_server, admin_client, study):
     page.get_by_label("Bag of words").fill(BAG)
     page.get_by_text("Constraints and solvers").click()
     page.get_by_label("Orders to list").fill("3")
-    page.get_by_role("button", name="Put in order").click(timeout=600_000)
+    page.get_by_role("button", name="Put in order").click()
+    page.get_by_text("Waiting for a worker").wait_for()
+    assert Axe().run(page).response["violations"] == []
+    assert run_next_job(long=False)
     assert page.locator(".trial .lead").first.inner_text() == "The cat sat on the mat ."
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert Axe().run(page).response["violations"] == []

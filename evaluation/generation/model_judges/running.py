@@ -76,7 +76,7 @@ class _Calls:
         width: int,
     ) -> None:
         self.job, self.judge, self.call, self.width = job, judge, call, width
-        self.settings, self.rules = ModelJudgeConfig(**judge.settings), Rules.of(job.study)
+        self.settings, self.rules = ModelJudgeConfig(**judge.settings), Rules.of(judge.study)
         self.left = self.settings.token_cap - tokens_spent(judge)
         self.pending: dict[Future[ModelAnswer], _Pending] = {}
         self.failure: BaseException | None = None

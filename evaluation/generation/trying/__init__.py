@@ -1,1 +1,1 @@
-"""Ordering one typed bag while its user waits, outside the web process."""
+"""Ordering one typed bag, as a job that its user waits for."""

@@ -9,6 +9,7 @@ from evaluation.generation.trying import trials
 from evaluation.models import Study
 from regen_core.ordering import SOLVERS
 from regen_core.ordering.solvers import list_installed_solvers
+from regen_core.text.tokenise import tokenise
 
 # The bag with which Horvat and Byrne open their paper.
 EXAMPLE = "Iraq list in a third joins the . of Bush's of critics policy senator republican"
@@ -57,9 +58,8 @@ class BagForm(forms.Form):
     def has_options(self) -> bool:
         return any(self.data.get(name) for name in self.fields if name not in ("bag", "study"))
 
-    def run(self) -> list[trials.Trial]:
-        data = self.cleaned_data
-        phrases = list(filter(str.strip, data["phrases"].splitlines()))
-        typed = trials.Typed(bag=data["bag"], phrases=phrases, first=data["first"], last=data["last"])
-        solvers = list(dict.fromkeys(data["solvers"]))
-        return trials.try_bag(data["study"], typed, solvers=solvers, nbest=data["nbest"] or 1)
+    def clean_bag(self) -> str:
+        if (words := len(tokenise(bag := self.cleaned_data["bag"]))) > trials.MAX_WORDS:
+            cause = f"The bag has {words:,} words, and this page takes {trials.MAX_WORDS}."
+            raise forms.ValidationError(f"{cause} For longer ones, use the command regen order.")
+        return bag

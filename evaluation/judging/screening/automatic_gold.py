@@ -265,10 +265,14 @@ def closest(
 ) -> Iterator[Candidate]:
     """Yield the unused candidate nearest to each regular pair, preferring a sentence not yet used."""
     used: Counter[str] = Counter()
-    for target in (regular or [each.profile for each in candidates])[: min(size, len(candidates))]:
-        random.shuffle(candidates)
+    targets = (regular or [each.profile for each in candidates])[: min(size, len(candidates))]
+    random.shuffle(candidates)
+    for target in targets:
+        # A run of the shuffled list from a random place is a random sample, at no cost.
+        start = random.randrange(len(candidates))
+        candidates = candidates[start:] + candidates[:start]
         costs = [
-            math.dist(target, each.profile) + REPEAT_COST * used[each.item.key]
+            math.dist(target, each.profile) + REPEAT_COST * used.get(each.item.key, 0)
             for each in candidates[:MOST_COMPARED]
         ]
         best = candidates.pop(costs.index(min(costs)))

@@ -17,6 +17,7 @@ from evaluation.storage.files import free_name, open_files, remove_files, storin
 from evaluation.storage.holds import hold_study, operating
 from evaluation.storage.proposed import without_system
 from evaluation.storage.signatures import generates
+from evaluation.storage.sizes import is_large
 from evaluation.studies.creation import creating, free_slug, slug_taken
 from evaluation.studies.drafts.asking import set_questions
 from evaluation.studies.importing import prepare_study
@@ -144,8 +145,8 @@ def revising(study: Study, step: str, actor: Any = None) -> Iterator[Revision]:
                 choose_sample(config, materials)
             with operating(study, Study.Operation.IMPORT):
                 _store(study, config, revision, step, actor)
-                # Generation can take hours, so it waits until the set-up is reviewed.
-                if complete and not generates(config):
+                # Generation can take hours, so it waits until the set-up is reviewed. So does a large import.
+                if complete and not generates(config) and not is_large(study):
                     prepare_study(study, materials)
         remove_files(study.files.filter(name__in=revision.dropped - set(config.file_kinds())))
 

@@ -4,6 +4,7 @@ Each is a folder here, with a study.toml that lists its systems from the worst, 
 """
 
 import tomllib
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 from evaluation.config.study import parse_config
 from evaluation.judging.simulation.pilot import simulate_crowd, usual_crowd
 from evaluation.models import Study
+from evaluation.storage.progress import advance, begin_step
 from evaluation.studies.creation import create_study, free_slug
 from evaluation.studies.launch import launch_study
 
@@ -26,15 +28,18 @@ def examples() -> dict[str, dict[str, Any]]:
     return {path.parent.name: tomllib.loads(path.read_text(encoding="utf-8")) for path in paths}
 
 
-def make_example(name: str, actor: Any = None) -> Study:
-    """Return the example's study, making and simulating it unless it is there already."""
+def find_example(name: str) -> Study | None:
+    return Study.objects.filter(slug=examples()[name]["slug"], simulated=True).first()
+
+
+def make_example(name: str, actor: Any, *, started: Callable[[Study], None]) -> None:
+    """Make and simulate the example's study. `started` is given it as soon as it exists."""
     data = examples()[name]
-    if made := Study.objects.filter(slug=data["slug"], simulated=True).first():
-        return made
     config = parse_config(data | {"slug": free_slug(data["slug"])})
-    study = create_study(config, {file: FOLDER / name / file for file in config.file_kinds()}, actor)
+    files = {file: FOLDER / name / file for file in config.file_kinds()}
+    study = create_study(config, files, actor, started=started)
     study.simulated = True
     study.save(update_fields=["simulated"])
     launch_study(study, actor)
-    simulate_crowd(study, {"careful": sum(usual_crowd(study).values())}, preference=PREFERENCE)
-    return study
+    begin_step("Simulating the judges", judges := sum(usual_crowd(study).values()))
+    simulate_crowd(study, {"careful": judges}, preference=PREFERENCE, on_judge=advance)

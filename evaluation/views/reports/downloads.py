@@ -9,9 +9,21 @@ from evaluation.judging.observations import analysed_as
 from evaluation.judging.rules import asked_in
 from evaluation.models import Judgement, Study
 from evaluation.reports.disclosure import gold_is_secret
-from evaluation.reports.exports import EXPORTS, as_download, export_study, lacking_exports, list_plots
+from evaluation.reports.exports import (
+    EXPORTS,
+    WITH_ANSWERS,
+    as_download,
+    export_study,
+    lacking_exports,
+    list_plots,
+)
 from evaluation.site.access import reads_study
+from evaluation.storage.sizes import is_large
+from evaluation.studies.jobs.asking import ask_to_export
 from regen_core.errors import InputError
+
+#: These grow with the study. The others are drawn from its results, and are as quick as that page.
+LISTS_ANSWERS = (*WITH_ANSWERS, "training")
 
 
 @require_safe
@@ -35,6 +47,9 @@ def download(request: HttpRequest, study: Study, format: str) -> HttpResponseBas
         raise Http404
     identities, secrets = (request.GET.get(name) == "true" for name in ("identities", "secrets"))
     try:
+        if format in LISTS_ANSWERS and is_large(study):
+            job = ask_to_export(study, format, request.user, identities=identities, secrets=secrets)
+            return redirect("job", job.pk)
         export = export_study(study, format, identities=identities, secrets=secrets, actor=request.user)
     except InputError as error:
         messages.error(request, str(error))

@@ -14,16 +14,15 @@ from evaluation.judging.launch import set_state
 from evaluation.judging.rules import asked_in
 from evaluation.models import Job, Study
 from evaluation.site.access import admin_only, reads_any_study
-from evaluation.storage.holds import hold_study, require_whole
+from evaluation.storage.holds import require_whole
 from evaluation.storage.proposed import proposed_systems
 from evaluation.studies import changes
-from evaluation.studies.deletion import delete_study
-from evaluation.studies.extending import add_judgements, raise_judges_cap, withdraw_system
-from evaluation.studies.finishing import finish_operation
-from evaluation.studies.importing import prepare_study
-from evaluation.studies.launch import can_launch, launch_study
+from evaluation.studies.extending import raise_judges_cap
+from evaluation.studies.jobs import asking
+from evaluation.studies.launch import can_launch
+from evaluation.views.jobs import follow
 from evaluation.views.studies.dashboard import show_overview
-from evaluation.views.studies.steps import offer_import
+from evaluation.views.studies.steps import import_for_review, offer_import
 from regen_core.errors import InputError
 
 Action = Callable[[HttpRequest, Study], str | None]
@@ -61,24 +60,15 @@ def _steering_generation(steer: Callable[..., None]) -> Action:
     return action
 
 
-def _import(request: HttpRequest, study: Study) -> str:
-    prepare_study(study)
-    return reverse("study-added" if study.launched_at else "study-review", args=[study.slug])
+def _finish(request: HttpRequest, study: Study) -> str:
+    return follow(request, asking.ask_to_finish(study, request.user))
 
 
-def _finish(request: HttpRequest, study: Study) -> str | None:
-    deleting = study.operation == Study.Operation.DELETE
-    finish_operation(study, request.user)
-    messages.success(request, f"“{study.title}” is deleted." if deleting else "It is finished.")
-    return reverse("studies") if deleting else None
-
-
-def _add_judgements(request: HttpRequest, study: Study) -> None:
+def _add_judgements(request: HttpRequest, study: Study) -> str:
     typed = request.POST.get("per_pair", "").strip()
     if not (typed.isdecimal() and len(typed) < 10):
         raise InputError(f"“{typed[:20]}” is not a whole number.", "Give the new number of judgements.")
-    add_judgements(study, int(typed), request.user)
-    messages.success(request, f"Each {words_of(asked_in(study))['screen']} now gets {int(typed)} judgements.")
+    return follow(request, asking.ask_for_judgements(study, int(typed), request.user))
 
 
 def _raise_cap(request: HttpRequest, study: Study) -> None:
@@ -87,24 +77,18 @@ def _raise_cap(request: HttpRequest, study: Study) -> None:
     messages.success(request, f"Each judge may now answer {study.config['pairs_per_judge']} {screens}.")
 
 
-def _send(request: HttpRequest, study: Study) -> None:
+def _send(request: HttpRequest, study: Study) -> str:
     """Send judges the proposed systems, if they are still the ones that the preview showed."""
-    with hold_study(study):
-        if not (proposed := proposed_systems(study)):
-            raise InputError("No added system is waiting to go to judges.")
-        if {str(system.pk) for system in proposed} != set(request.POST.getlist("system")):
-            raise InputError("The added systems were changed in another tab.", "Preview them again.")
-        launch_study(study, request.user)
-    if not can_launch(study):
-        messages.success(
-            request, f"Judges now get the outputs of {', '.join(each.name for each in proposed)}."
-        )
+    if not (proposed := proposed_systems(study)):
+        raise InputError("No added system is waiting to go to judges.")
+    if {str(system.pk) for system in proposed} != set(request.POST.getlist("system")):
+        raise InputError("The added systems were changed in another tab.", "Preview them again.")
+    return follow(request, asking.ask_to_launch(study, request.user))
 
 
-def _withdraw(request: HttpRequest, study: Study) -> None:
-    name = request.POST.get("name", "")
-    withdraw_system(study, name, request.user, confirmed="confirm" in request.POST)
-    messages.success(request, f"“{name}” is withdrawn.")
+def _withdraw(request: HttpRequest, study: Study) -> str:
+    name, confirmed = request.POST.get("name", ""), "confirm" in request.POST
+    return follow(request, asking.ask_to_withdraw(study, name, request.user, confirmed=confirmed))
 
 
 def _sharing(shared: bool) -> Action:
@@ -124,9 +108,7 @@ def _clone(request: HttpRequest, study: Study) -> str:
 
 
 def _delete(request: HttpRequest, study: Study) -> str:
-    delete_study(study, request.POST.get("confirm", ""))
-    messages.success(request, f"“{study.title}” is deleted.")
-    return reverse("studies")
+    return follow(request, asking.ask_to_delete(study, request.POST.get("confirm", ""), request.user))
 
 
 ACTIONS: dict[str, Action] = {
@@ -136,7 +118,7 @@ ACTIONS: dict[str, Action] = {
     "cancel": _steering_generation(cancel_generation),
     "retry": _steering_generation(retry_generation),
     "leave-out": _steering_generation(changes.leave_out_failures),
-    "import": _import,
+    "import": import_for_review,
     "finish": _finish,
     "send": _send,
     "withdraw": _withdraw,

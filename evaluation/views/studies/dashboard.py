@@ -14,10 +14,11 @@ from evaluation.config.study import parse_config
 from evaluation.config.summary import describe_design, words_of
 from evaluation.generation.status import worker_is_alive
 from evaluation.judging.rules import Rules, asked_in
-from evaluation.models import Study
+from evaluation.models import Job, Study
 from evaluation.reports.bundle import describe_withheld, export_bundle, export_toml
 from evaluation.reports.exports import as_download
 from evaluation.site.access import reads_any_study, reads_study
+from evaluation.storage.holds import pending_jobs
 from evaluation.storage.proposed import proposed_systems
 from evaluation.studies.changes import clone_title
 from evaluation.studies.checks.concerns import model_warnings
@@ -35,6 +36,7 @@ from evaluation.studies.overview import (
     site_address,
     study_overview,
 )
+from evaluation.views.jobs import job_context
 from evaluation.views.studies.samples import preview_screen, sample_outputs, sampled_items
 from regen_core.english import name_aim
 
@@ -109,7 +111,18 @@ def live_context(study: Study) -> dict[str, Any]:
 
 
 def _operation_context(study: Study) -> dict[str, Any]:
-    return {"study": study, "interruption": describe_interruption(study), "can_finish": can_finish(study)}
+    context = {"study": study, "interruption": describe_interruption(study), "can_finish": can_finish(study)}
+    opening = study.jobs.filter(kind=Job.Kind.OPEN, state=Job.State.RUNNING)
+    job = pending_jobs(study).first() or opening.first()
+    return context | (job_context(job) if job else {"failed_job": _failed_job(study)})
+
+
+def _failed_job(study: Study) -> Job | None:
+    """Return the last change that was asked of the study, if it failed and nothing has been done since."""
+    job = Job.objects.filter(study=study).exclude(key="").exclude(kind__in=Job.PRIVATE).order_by("pk").last()
+    if job and job.state == Job.State.FAILED and not study.events.filter(at__gt=job.finished_at).exists():
+        return job
+    return None
 
 
 @require_safe

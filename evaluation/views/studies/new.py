@@ -8,12 +8,14 @@ from evaluation.config.presets import DEFAULT, PRESETS, Preset
 from evaluation.config.study import parse_config
 from evaluation.models import Study
 from evaluation.site.access import admin_only
-from evaluation.studies.creation import create_study, free_slug
+from evaluation.studies.creation import free_slug
 from evaluation.studies.drafts.guessing import add_files
 from evaluation.studies.drafts.revising import new_draft
-from evaluation.studies.examples.making import examples, make_example
+from evaluation.studies.examples.making import examples
 from evaluation.studies.inputs.loading import unpack_zips
 from evaluation.studies.inputs.uploads import is_whole_study, open_sent_study
+from evaluation.studies.jobs.asking import ask_for_example, ask_to_create, creation_key, unfinished
+from evaluation.views.jobs import follow
 from evaluation.views.studies.forms.sentences import NewStudyForm
 from evaluation.views.studies.guards import form_page, sent
 from evaluation.views.studies.steps import columns_path
@@ -24,7 +26,7 @@ from regen_core.text.files import Upload
 @form_page
 def new_page(request: HttpRequest) -> HttpResponse:
     if (name := request.POST.get("example", "")) in examples():
-        return redirect("study-results", make_example(name, request.user).slug)
+        return redirect(follow(request, ask_for_example(name, request.user)))
     form = NewStudyForm(*sent(request))
     if form.is_valid():
         with form.refusing(), unpack_zips(form.cleaned_data["uploads"]) as uploads:
@@ -48,10 +50,11 @@ def _start_draft(request: HttpRequest, title: str, preset: Preset, uploads: list
 def _make_again(request: HttpRequest, title: str, uploads: list[Upload]) -> HttpResponse:
     with open_sent_study(uploads) as (config, files):
         slug = config.slug
-        if Study.objects.filter(slug=slug).exists():
+        # A second press finds the study that the first is still making, and is to join that job.
+        if Study.objects.filter(slug=slug).exists() and not unfinished(creation_key(slug)):
             slug = free_slug(slug)
         named = parse_config({**config.to_dict(), "slug": slug, "title": title or config.title})
-        study = create_study(named, files, request.user)
+        job = ask_to_create(named, files, request.user)
     if slug != config.slug:
         messages.info(request, f"There is already a study called {config.slug}, so this one is {slug}.")
-    return redirect("study-review", study.slug)
+    return redirect(follow(request, job))

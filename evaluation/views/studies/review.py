@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -11,8 +10,10 @@ from evaluation.config.study import StudyConfig, parse_config
 from evaluation.config.summary import describe_design
 from evaluation.models import Study
 from evaluation.studies.drafts.revising import revising
-from evaluation.studies.launch import launch_study, uploaded_gold
-from evaluation.studies.review import review_study
+from evaluation.studies.jobs.asking import ask_to_launch, ask_to_review
+from evaluation.studies.jobs.work import review_of
+from evaluation.studies.launch import uploaded_gold
+from evaluation.views.jobs import follow
 from evaluation.views.studies.dashboard import live_context
 from evaluation.views.studies.guards import draft_page
 from evaluation.views.studies.samples import preview_screen, sample_outputs, sampled_items
@@ -34,7 +35,9 @@ def review_page(request: HttpRequest, study: Study) -> HttpResponse:
         except InputError as error:
             context["refusal"] = error
     try:
-        context["review"], gold = review_study(study), uploaded_gold(study, config)
+        if (job := ask_to_review(study, request.user)).is_unfinished:
+            return redirect(follow(request, job))
+        context["review"], gold = review_of(job), uploaded_gold(study, config)
         shown = [(row, config.questionnaire.describe(row.expected)) for row in gold[:GOLD_SHOWN]]
         context |= {"gold": shown, "gold_count": len(gold)}
         context |= live_context(study) | _samples(request, study, config)
@@ -44,10 +47,7 @@ def review_page(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def _launch(request: HttpRequest, study: Study) -> HttpResponse:
-    launch_study(study, request.user)
-    if study.launched_at:
-        messages.success(request, "The study is launched.")
-    return redirect("study", study.slug)
+    return redirect(follow(request, ask_to_launch(study, request.user)))
 
 
 def _confirm_rows(request: HttpRequest, study: Study) -> HttpResponse:

@@ -14,10 +14,13 @@ from evaluation.models import Study
 from evaluation.site.access import View
 from evaluation.storage.files import open_files, unused_files
 from evaluation.storage.signatures import generates
+from evaluation.storage.sizes import is_large
 from evaluation.studies.checks.first_rows import preview_rows
 from evaluation.studies.drafts.revising import Revision, is_complete, lacks_source, revising
 from evaluation.studies.importing import is_imported, prepare_study
 from evaluation.studies.inputs.materials import Materials, read_materials
+from evaluation.studies.jobs.asking import ask_to_review
+from evaluation.views.jobs import follow
 from evaluation.views.studies.forms.comparison import ComparisonForm, choices_for
 from evaluation.views.studies.forms.fields import StepForm
 from evaluation.views.studies.forms.judges import RecruitingForm, ScreeningForm
@@ -80,6 +83,14 @@ def needs_import(view: View) -> View:
     return checked
 
 
+def import_for_review(request: HttpRequest, study: Study) -> str:
+    """Import what has changed, and return the path of its review, or of the job that will lead there."""
+    if is_large(study):
+        return follow(request, ask_to_review(study, request.user))
+    prepare_study(study)
+    return reverse("study-added" if study.launched_at else "study-review", args=[study.slug])
+
+
 def offer_import(request: HttpRequest, study: Study, problem: InputError | None = None) -> HttpResponse:
     config = parse_config(study.config)
     try:
@@ -130,7 +141,7 @@ def _destination(request: HttpRequest, study: Study, old_slug: str) -> str:
     path = new + path.removeprefix(old)
     if path == step_path(study, "review") and is_complete(parse_config(study.config)):
         try:
-            prepare_study(study)
+            return import_for_review(request, study)
         except InputError as error:
             messages.error(request, str(error))
             return new + request.path.removeprefix(old)

@@ -9,7 +9,8 @@ from evaluation.models import Study
 from evaluation.site.access import manages_study
 from evaluation.storage.files import free_name
 from evaluation.studies.drafts.revising import revising
-from evaluation.studies.extending import propose_system
+from evaluation.studies.jobs.asking import ask_to_propose
+from evaluation.views.jobs import follow
 from evaluation.views.studies.forms.merging import read_base
 from evaluation.views.studies.forms.systems import KINDS, SystemForm
 from evaluation.views.studies.guards import draft_page, form_page, sent
@@ -96,5 +97,4 @@ def _propose(request: HttpRequest, study: Study, form: SystemForm) -> HttpRespon
         files[name] = upload
         return name
 
-    propose_system(study, form.build(add_file), files, request.user)
-    return redirect("study-added", study.slug)
+    return redirect(follow(request, ask_to_propose(study, form.build(add_file), files, request.user)))
