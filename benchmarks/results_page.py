@@ -1,9 +1,9 @@
-"""Processor time and memory of the first view of a large study's results and examples.
+"""Processor time and memory of the first view of each tab of a large study.
 
-python -m benchmarks.results_page [--systems 30] [--items 2000] [--answers 50 1000000] [--profile]
+python -m benchmarks.results_page [--question preference rating] [--answers 50 1000000] [--profile]
 
-The study is launched with one pair. Its other pairs and its random answers are written straight into the
-database. Each page is served by a new process that has warmed up as `regen serve` does.
+A study of preferences is launched with one pair, and its other pairs are written straight into the database.
+So are the random answers. Each page is served by a new process that has warmed up as `regen serve` does.
 """
 
 import argparse
@@ -24,27 +24,34 @@ from benchmarks.sites import Site, made_up_sentences
 if TYPE_CHECKING:
     from evaluation.models import Study
 
-JUDGES, QUOTA = 2000, 2
+JUDGES = 2000
+TABS = {"Results": "results/", "Overview": "", "Judges": "judges/", "Examples": "sentences/"}
+#: The seats of a task that make room for a million answers.
+QUOTAS = {"preference": 2, "rating": 17}
+ORDERS = {"preference": "iif(random() & 1, '01', '10')", "rating": "'0'"}
+VALUES = {
+    "preference": "json_object('choice', iif(random() & 1, '1', iif(random() & 3, '2', 'tie')))",
+    "rating": "json_object('quality', json_array(1 + abs(random() %% 5)))",
+}
+RATING = {"key": "quality", "kind": "rating", "text": "How good is it?", "scale": [1, 5]}
 NOW = "'2025-01-01 00:00:00'"
-TASKS = f"""
+TASKS = """
     INSERT INTO evaluation_task
         (study_id, lineup_id, item_id, quota, filled, active, rotation, sweep, shuffle)
-    SELECT item.study_id, lineup.id, item.id, {QUOTA}, 0, 1, 0, (lineup.id + item.id) %% %s AS sweep, item.id
+    SELECT item.study_id, lineup.id, item.id, %s, 0, 1, 0, (lineup.id + item.id) %% %s AS sweep, item.id
     FROM evaluation_lineup lineup, evaluation_item item WHERE sampled ORDER BY sweep, item.id"""
 SEATS = f"""
-    WITH seats(seat) AS (VALUES (0), (1)), chosen AS (
+    WITH RECURSIVE seats(seat) AS (SELECT 0 UNION SELECT seat + 1 FROM seats LIMIT {{quota}}), chosen AS (
         SELECT task.id, item_id, seat, (task.id * 7 + seat) %% {JUDGES} + 1 AS judge
         FROM evaluation_task task, seats WHERE seat >= filled
         ORDER BY seat, task.id LIMIT %s)
     INSERT INTO evaluation_assignment
         (judge_id, number, purpose, task_id, item_id, "order", state, seat, revision, shown_at)
-    SELECT judge, id * 2 + seat, 'regular', id, item_id, iif(random() & 1, '01', '10'),
-        'answered', seat, 0, {NOW}
+    SELECT judge, id * {{quota}} + seat, 'regular', id, item_id, {{order}}, 'answered', seat, 0, {NOW}
     FROM chosen"""
 ANSWERS = f"""
     INSERT INTO evaluation_judgement (assignment_id, revision, "values", answered_at, seconds)
-    SELECT id, 0, json_object('choice', iif(random() & 1, '1', iif(random() & 3, '2', 'tie'))), {NOW},
-        (random() & 8191) / 1000.0
+    SELECT id, 0, {{values}}, {NOW}, (random() & 8191) / 1000.0
     FROM evaluation_assignment WHERE id > (SELECT count(*) FROM evaluation_judgement)"""
 FILL = """
     UPDATE evaluation_task AS task
@@ -60,7 +67,7 @@ def add_pairs(study: "Study") -> None:
         Member.objects.bulk_create(Member(lineup=lineup, position=at, system=pair[at]) for at in (0, 1))
 
 
-def add_answers(total: int) -> None:
+def add_answers(question: str, total: int) -> None:
     from django.db import connection, transaction
 
     from evaluation.models import Judge, Judgement, Study
@@ -69,16 +76,18 @@ def add_answers(total: int) -> None:
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("PRAGMA cache_size = -500000")
         if not study.judges.exists():
-            add_pairs(study)
-            cursor.execute(TASKS, [study.lineups.count()])
+            if question == "preference":
+                add_pairs(study)
+                cursor.execute(TASKS, [QUOTAS[question], study.lineups.count()])
             ready = {"qualified": True, "started_at": study.launched_at}
             Judge.objects.bulk_create(Judge(study=study, pseudonym=f"j{n}", **ready) for n in range(JUDGES))
-        cursor.execute(SEATS, [total - Judgement.objects.count()])
-        cursor.execute(ANSWERS)
+        seats = SEATS.format(quota=QUOTAS[question], order=ORDERS[question])
+        cursor.execute(seats, [total - Judgement.objects.count()])
+        cursor.execute(ANSWERS.format(values=VALUES[question]), [])
         cursor.execute(FILL)
 
 
-def time_page(page: str, profile: bool) -> None:
+def time_page(question: str, tab: str, profile: bool) -> None:
     from django.contrib.auth.models import User
     from django.test import Client
 
@@ -89,22 +98,25 @@ def time_page(page: str, profile: bool) -> None:
     client.force_login(User.objects.get_or_create(username="reader", is_staff=True)[0])
     client.get("/login/")
     warm_up()
-    start, path = time.process_time(), f"/studies/load/{page}/"
+    start, path = time.process_time(), f"/studies/load/{TABS[tab]}"
     response = profiler.runcall(client.get, path) if profile else client.get(path)
     seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     assert response.status_code == 200
-    print(f"| {Judgement.objects.count():,} | `{page}/` | {seconds:.2f} s | {peak:.0f} MB |", flush=True)
+    print(
+        f"| {question} | {Judgement.objects.count():,} | {tab} | {seconds:.2f} s | {peak:.0f} MB |",
+        flush=True,
+    )
     if profile:
         pstats.Stats(profiler).strip_dirs().sort_stats("cumulative").print_stats(80)
 
 
-def main(options: argparse.Namespace, folder: Path) -> None:
+def measure(question: str, options: argparse.Namespace, folder: Path) -> None:
     site, names = Site(folder), [f"s{number}" for number in range(options.systems)]
     site.create(
         {
             "slug": "load",
-            "judgements_per_pair": QUOTA,
-            "pairs": [names[:2]],
+            "judgements_per_pair": QUOTAS[question],
+            **({"questions": [RATING]} if question == "rating" else {"pairs": [names[:2]]}),
             "sentences": {"file": "originals.txt", "sample": options.items},
             "systems": [{"name": name, "file": f"{name}.txt"} for name in names],
             "screening": {"quiz": 0, "gold_rate": 0},
@@ -114,15 +126,15 @@ def main(options: argparse.Namespace, folder: Path) -> None:
             for at, name in enumerate([*names, "originals"])
         },
     )
-    print("| Judgements | Page | Processor time | Peak memory |\n|--:|---|--:|--:|", flush=True)
+    command = [sys.executable, "-m", __spec__.name, "--question", question, *["--profile"] * options.profile]
     for total in options.answers:
-        for step in (str(total), "results", "sentences"):
-            command = [sys.executable, "-m", __spec__.name, "--step", step, *["--profile"] * options.profile]
-            subprocess.run(command, env=site.env, check=True)
+        for step in (str(total), *TABS):
+            subprocess.run([*command, "--step", step], env=site.env, check=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--question", choices=QUOTAS, nargs="+", default=list(QUOTAS))
     parser.add_argument("--systems", type=int, default=30)
     parser.add_argument("--items", type=int, default=2000)
     parser.add_argument("--answers", type=int, nargs="+", default=[50, 1_000_000], help="In rising order")
@@ -134,7 +146,15 @@ if __name__ == "__main__":
 
         os.environ["DJANGO_SETTINGS_MODULE"] = "evaluation.site.settings"
         django.setup()
-        add_answers(int(options.step)) if options.step.isdigit() else time_page(options.step, options.profile)
+        if options.step in TABS:
+            time_page(options.question[0], options.step, options.profile)
+        else:
+            add_answers(options.question[0], int(options.step))
     else:
-        with tempfile.TemporaryDirectory() as scratch:
-            main(options, Path(scratch))
+        print(
+            "| Question | Judgements | Tab | Processor time | Peak memory |\n|---|--:|---|--:|--:|",
+            flush=True,
+        )
+        for question in options.question:
+            with tempfile.TemporaryDirectory() as scratch:
+                measure(question, options, Path(scratch))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Min, Q, Sum
 from django.utils import timezone
 
 from evaluation.judging.status import AimState, aim_state
@@ -77,8 +77,8 @@ def recent_rate(study: Study) -> float:
     """Return counted judgements a minute, over the last few minutes or since the first of them."""
     now = timezone.now()
     recent = Judgement.objects.of(study).counted().filter(answered_at__gte=now - RECENT)
-    first = recent.order_by("answered_at").values_list("answered_at", flat=True).first()
-    return recent.count() / max((now - first).total_seconds() / 60, 1) if first else 0.0
+    first, count = recent.aggregate(first=Min("answered_at"), count=Count("id")).values()
+    return count / max((now - first).total_seconds() / 60, 1) if first else 0.0
 
 
 def study_progress(study: Study) -> Progress:

@@ -20,7 +20,7 @@ from regen_core import stats
 from regen_core.batching import batched
 from regen_core.questions import Questionnaire
 from regen_core.questions.observations import Preferred, Scored
-from regen_core.stats.common.columns import KINDS, Codes, Floats, Ints, named_columns
+from regen_core.stats.common.columns import KINDS, Codes, Floats, Ints, recode
 from regen_core.stats.preference.table import compare_texts, measure_text
 
 
@@ -154,6 +154,5 @@ def _scores(answers: _Answers, asked: Questionnaire) -> stats.ScoreTable:
 
 def _named(field: str, names: Sequence[str], codes: Ints) -> dict[str, Any]:
     """Return a table's fields for a column whose codes index `names`, which may repeat or go unused."""
-    used, distinct, recode = np.flatnonzero(np.bincount(codes)), Codes(), np.zeros(len(names), np.int32)
-    recode[used] = [distinct[names[at]] for at in used.tolist()]
-    return named_columns(**{field: (distinct, recode[codes])})
+    used = tuple(sorted({names[at] for at in np.flatnonzero(np.bincount(codes)).tolist()}))
+    return {f"{field}s": used, field: recode(codes, names, used)}

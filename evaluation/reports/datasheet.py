@@ -37,7 +37,7 @@ from regen_core.report.prose.wording import Results, counted, listed, marks, who
 from regen_core.report.writers.markdown import escape_markdown
 
 #: A question's number and heading, and its answer if the study knows it.
-Field = tuple[str, str, str | None]
+SheetField = tuple[str, str, str | None]
 
 UNKNOWN = "*To be completed by the authors.*"
 # For each preset question: the criterion's name, type of quality, aspect and frame of reference.
@@ -88,7 +88,7 @@ ETHICS = {
 
 def render_datasheet(study: Study, results: Results) -> str:
     config, rules = parse_config(study.config), Rules.of(study)
-    sections: dict[str, list[Field]] = {
+    sections: dict[str, list[SheetField]] = {
         "Paper and resources": _open(PAPER),
         "Systems": _systems(config, rules),
         "Sample and evaluators": _sample(study, config, rules, results),
@@ -111,12 +111,12 @@ def render_datasheet(study: Study, results: Results) -> str:
     return "\n\n".join([*filter(None, blocks), f"Signature: {escape_markdown(results['signature'])}\n"])
 
 
-def _open(headings: dict[str, str], answer: str | None = None) -> list[Field]:
+def _open(headings: dict[str, str], answer: str | None = None) -> list[SheetField]:
     """Return questions that a study's records do not settle one by one."""
     return [(number, heading, answer) for number, heading in headings.items()]
 
 
-def _systems(config: StudyConfig, rules: Rules) -> list[Field]:
+def _systems(config: StudyConfig, rules: Rules) -> list[SheetField]:
     kinds = {system.kind for system in config.systems} - {"original"}
     kinds = {"ordering"} if rules.questionnaire.orders_words else kinds
     source, task = GENERATED.get(kinds.pop() if len(kinds) == 1 else "", (None, None))
@@ -129,7 +129,7 @@ def _systems(config: StudyConfig, rules: Rules) -> list[Field]:
     ]
 
 
-def _sample(study: Study, config: StudyConfig, rules: Rules, results: Results) -> list[Field]:
+def _sample(study: Study, config: StudyConfig, rules: Rules, results: Results) -> list[SheetField]:
     sampled = study.items.filter(sampled=True).count()
     size, analysed = whole(sampled), written_in(rules.questionnaire) != rules.questionnaire.questions
     kept = study.judges.filter(pk__in=Judgement.objects.of(study).counted().values("assignment__judge"))
@@ -169,7 +169,7 @@ def _characteristics(kept: QuerySet[Judge], rules: Rules) -> str:
     return " ".join(parts)
 
 
-def _design(study: Study, rules: Rules) -> list[Field]:
+def _design(study: Study, rules: Rules) -> list[SheetField]:
     pace = (
         "Judges could leave and return. A screen was held for its judge for "
         f"{rules.recruiting.lease_minutes:g} min, after which it could go to another."
@@ -198,7 +198,7 @@ def _design(study: Study, rules: Rules) -> list[Field]:
     ]
 
 
-def _questions(rules: Rules, results: Results, catalogue: Catalogue) -> dict[str, list[Field]]:
+def _questions(rules: Rules, results: Results, catalogue: Catalogue) -> dict[str, list[SheetField]]:
     """Answer the datasheet's fourth part, which is repeated for each criterion."""
     sections, questions = {}, rules.questionnaire.questions
     analysed = {each["key"]: each for each in results["questions"]}
@@ -213,7 +213,7 @@ def _questions(rules: Rules, results: Results, catalogue: Catalogue) -> dict[str
     return sections
 
 
-def _criterion(question: Question, rules: Rules, catalogue: Catalogue) -> list[Field]:
+def _criterion(question: Question, rules: Rules, catalogue: Catalogue) -> list[SheetField]:
     instructions = rules.questionnaire.display.instructions
     preset = question.preset if isinstance(question, Preference) else None
     name, quality, aspect, frame = (
@@ -236,7 +236,7 @@ def _criterion(question: Question, rules: Rules, catalogue: Catalogue) -> list[F
     ]
 
 
-def _responses(question: Question, rules: Rules, catalogue: Catalogue) -> list[Field]:
+def _responses(question: Question, rules: Rules, catalogue: Catalogue) -> list[SheetField]:
     instrument = describe_instrument(question, rules.questionnaire.size, catalogue)
     return [
         ("4.3.3", "Size of the scale", str(instrument.size)),
@@ -248,7 +248,7 @@ def _responses(question: Question, rules: Rules, catalogue: Catalogue) -> list[F
     ]
 
 
-def _analysis(question: Results | None, results: Results) -> list[Field]:
+def _analysis(question: Results | None, results: Results) -> list[SheetField]:
     """Say how a question's answers were analysed. What became of written ones, only the authors know."""
     aggregation = tests = agreement = ""
     if question and question["kind"] == "word_order":

@@ -54,7 +54,7 @@ class Example:
         return Counter(label for labels in self.marks for label in labels).most_common()
 
 
-class Outcome(NamedTuple):
+class Selection(NamedTuple):
     """A list of examples: those for which `holds` is true, highest `clarity` first."""
 
     label: str
@@ -67,37 +67,37 @@ class Outcome(NamedTuple):
 
 
 CHOICES = {
-    "won": Outcome(
+    "won": Selection(
         "Won",
         "More judges chose its text than the other. The clearest wins come first.",
         lambda e: e.wins - e.losses,
         lambda e: e.wins > e.losses,
     ),
-    "lost": Outcome(
+    "lost": Selection(
         "Lost",
         "More judges chose the other text. The clearest losses come first.",
         lambda e: e.losses - e.wins,
         lambda e: e.wins < e.losses,
     ),
-    "split": Outcome(
+    "split": Selection(
         "Split the judges",
         "Each text was chosen by someone, so these are also won, lost or level. Closest first.",
         lambda e: min(e.wins, e.losses),
         lambda e: e.wins > 0 < e.losses,
     ),
-    "level": Outcome(
+    "level": Selection(
         "Level",
         "Both texts had as many votes. Ties come first.",
         lambda e: e.ties,
         lambda e: e.wins == e.losses,
     ),
-    "all": Outcome("All", "From its clearest win to its clearest loss.", lambda e: e.wins - e.losses),
+    "all": Selection("All", "From its clearest win to its clearest loss.", lambda e: e.wins - e.losses),
 }
 EDITS = {
-    "worst": Outcome("Most edited", "By the mean number of characters changed.", lambda e: e.mean),
-    "best": Outcome("Least edited", "By the mean number of characters changed.", lambda e: -e.mean),
+    "worst": Selection("Most edited", "By the mean number of characters changed.", lambda e: e.mean),
+    "best": Selection("Least edited", "By the mean number of characters changed.", lambda e: -e.mean),
 }
-ALL = {"all": Outcome("All", "Those with the most answers come first.", lambda e: len(e.answers))}
+ALL = {"all": Selection("All", "Those with the most answers come first.", lambda e: len(e.answers))}
 
 
 def marked_by(question: Question) -> str:
@@ -106,13 +106,13 @@ def marked_by(question: Question) -> str:
     return kinds.get(analysed_as(question)) or ("edit" if question.per_output else "comment")
 
 
-def list_outcomes(question: Question) -> dict[str, Outcome]:
+def list_outcomes(question: Question) -> dict[str, Selection]:
     """Return the lists that suit the question, the one to open with first."""
     if (mark := marked_by(question)) == "score":
         sign = -1 if is_lower_better(question) else 1
         return {
-            "best": Outcome("Best", "From its best mean score down.", lambda e: sign * e.mean),
-            "worst": Outcome("Worst", "From its worst mean score up.", lambda e: -sign * e.mean),
+            "best": Selection("Best", "From its best mean score down.", lambda e: sign * e.mean),
+            "worst": Selection("Worst", "From its worst mean score up.", lambda e: -sign * e.mean),
             "split": _disputed("The widest spread of scores comes first.", _variance),
         }
     if mark == "labels":
@@ -122,17 +122,17 @@ def list_outcomes(question: Question) -> dict[str, Outcome]:
     return {"lead": CHOICES, "edit": EDITS}.get(mark, ALL)
 
 
-def _labelled(label: str) -> Outcome:
+def _labelled(label: str) -> Selection:
     def share(example: Example) -> float:
         return fmean(label in labels for labels in example.marks)
 
-    return Outcome(
+    return Selection(
         f"“{label}”", "Someone chose this label. The largest share of judges comes first.", share, share
     )
 
 
-def _disputed(order: str, spread: Callable[[Example], float]) -> Outcome:
-    return Outcome("Split the judges", f"Judges differed. {order}", spread, lambda e: len(set(e.marks)) > 1)
+def _disputed(order: str, spread: Callable[[Example], float]) -> Selection:
+    return Selection("Split the judges", f"Judges differed. {order}", spread, lambda e: len(set(e.marks)) > 1)
 
 
 def _variance(example: Example) -> float:

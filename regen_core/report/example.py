@@ -6,9 +6,8 @@ from typing import Any
 from regen_core import __version__
 from regen_core.stats import Design, Judgement, Judgements, analyse
 
-__all__ = ["TITLE", "published_results"]
+__all__ = ["published_results"]
 
-TITLE = "Worked example: Horvat and Byrne (2014)"
 SYSTEMS = ["2g", "3g", "4g"]
 #: System A, system B, and the judgements for A, for neither and for B.
 TABLE_5 = [("2g", "3g", 124, 142, 234), ("2g", "4g", 102, 124, 274), ("3g", "4g", 92, 201, 207)]

@@ -9,7 +9,7 @@ from regen_core.stats.common.standing import answered, has_reason, set_aside
 from regen_core.stats.preference.agreement import tally
 from regen_core.stats.preference.table import FIRST, TIE, Judgements
 
-__all__ = ["answered", "describe_judges", "set_aside"]
+__all__ = ["describe_judges"]
 
 
 def describe_judges(table: Observations, design: Design) -> list[Row]:

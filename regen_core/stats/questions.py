@@ -8,7 +8,16 @@ from typing import Literal
 import numpy as np
 
 from regen_core.errors import InputError
-from regen_core.stats.common.columns import REGULAR, Floats, Ints, Observations, crossed, first_rows, means_by
+from regen_core.stats.common.columns import (
+    REGULAR,
+    Floats,
+    Ints,
+    Observations,
+    crossed,
+    first_rows,
+    means_by,
+    recode,
+)
 from regen_core.stats.common.design import Criterion, Design
 from regen_core.stats.common.figures import Row, correlation, figure
 from regen_core.stats.preference.table import Judgements
@@ -114,8 +123,5 @@ def _profiles(tables: list[AnyTable]) -> list[Floats]:
 
 
 def _shared_codes(tables: Sequence[Observations], field: str) -> Ints:
-    codes: dict[str, int] = {}
-    recodes = [[codes.setdefault(name, len(codes)) for name in getattr(t, f"{field}s")] for t in tables]
-    return np.concatenate(
-        [np.array(r, np.int64)[getattr(t, field)] for r, t in zip(recodes, tables, strict=True)]
-    )
+    names = dict.fromkeys(name for table in tables for name in getattr(table, f"{field}s"))
+    return np.concatenate([recode(getattr(t, field), getattr(t, f"{field}s"), names) for t in tables])

@@ -98,7 +98,7 @@ def is_one_button(buttons: Counter[str], everyone: Counter[str]) -> bool:
 def doubtful_gold(study: Study) -> list[DoubtfulGold]:
     """Return the gold that most judges in good standing missed. Its answer may be wrong, or unclear."""
     graded = Assignment.objects.filter(
-        judge__study=study, judge__qualified=True, judge__excluded_reason="", correct__isnull=False
+        gold__study=study, judge__qualified=True, judge__excluded_reason="", correct__isnull=False
     )
     missed_once = Q(correct=False) | Q(purpose=Assignment.Purpose.QUIZ, revision__gt=0)
     tallies = graded.values_list("gold").annotate(judges=Count("id"), missed=Count("id", filter=missed_once))

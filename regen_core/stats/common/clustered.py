@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
 from scipy.special import stdtr, stdtrit
 
 from regen_core.stats.common.columns import Floats, Ints, Mask, crossed
@@ -22,6 +23,7 @@ __all__ = [
     "clustered_mean",
     "clustered_share",
     "critical_t",
+    "indicators",
     "inflation",
     "spreads",
     "t_test",
@@ -149,6 +151,11 @@ def critical_t(df: Floats, alpha: float, anytime: ArrayLike = False) -> Floats:
     with np.errstate(divide="ignore"):
         at_any_time = np.sqrt(df * (ratio - 1) / np.maximum(1 - ratio / spread, 0))
     return np.where(anytime, at_any_time, stdtrit(df, 1 - alpha / 2))
+
+
+def indicators(codes: Ints, values: Floats | None = None) -> csr_array:
+    """Return a row for each answer, with 1 or its value in the column of its code."""
+    return csr_array((np.ones(len(codes)) if values is None else values, codes, np.arange(len(codes) + 1)))
 
 
 def inflation(df: Floats) -> Floats:

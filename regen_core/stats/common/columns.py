@@ -1,5 +1,6 @@
 """What the tables of observations share: a NumPy column a field, with names held as codes."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
@@ -106,15 +107,19 @@ class Codes(dict[str, int]):
         return tuple(sorted(self))
 
     def in_name_order(self, codes: NDArray[np.int32]) -> Ints:
-        rank = np.empty(len(self), dtype=np.int64)
-        rank[[self[name] for name in self.names()]] = np.arange(len(self))
-        return rank[codes]
+        return recode(codes, list(self), self.names())
 
 
 def named_columns(**columns: tuple[Codes, NDArray[np.int32]]) -> dict[str, Any]:
     """Return the fields of a table for each column, such as `judge`: its codes, and its names in `judges`."""
     names = {f"{field}s": codes.names() for field, (codes, _) in columns.items()}
     return names | {field: codes.in_name_order(column) for field, (codes, column) in columns.items()}
+
+
+def recode(codes: NDArray[np.integer], old: Sequence[str], new: Iterable[str]) -> Ints:
+    """Turn codes that index the `old` names into those that index the `new`; -1 where a name is missing."""
+    position = {name: code for code, name in enumerate(new)}
+    return np.array([position.get(name, -1) for name in old], dtype=np.int64)[codes]
 
 
 def crossed(left: Ints, right: Ints) -> Ints:

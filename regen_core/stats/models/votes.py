@@ -5,7 +5,17 @@ from typing import Self
 
 import numpy as np
 
-from regen_core.stats.common.columns import Floats, Ints, Mask, crossed, first_rows, is_named, means_by
+from regen_core.stats.common.columns import (
+    Floats,
+    Ints,
+    Mask,
+    crossed,
+    first_rows,
+    is_named,
+    means_by,
+    recode,
+    renumber,
+)
 from regen_core.stats.preference.table import Judgements
 from regen_core.stats.questions import AnyTable
 from regen_core.stats.scores.labels import one_row_an_answer
@@ -62,7 +72,7 @@ def align(people: AnyTable, model: AnyTable) -> tuple[Votes, Votes, list[str]]:
     votes = Votes(
         judge=both.rater,
         item=both.item,
-        cluster=crossed(np.zeros_like(subject), both.item_cluster),
+        cluster=renumber(both.item_cluster),
         subject=subject,
         unit=crossed(both.unit, subject),
         value=value,
@@ -74,17 +84,11 @@ def align(people: AnyTable, model: AnyTable) -> tuple[Votes, Votes, list[str]]:
 
 
 def _recode(table: AnyTable, items: list[str], documents: list[str]) -> AnyTable:
-    def codes(names: list[str], old: tuple[str, ...]) -> Ints:
-        position = {name: code for code, name in enumerate(names)}
-        return np.array([position[name] for name in old], dtype=np.int64)
-
-    return replace(
-        table,
-        items=tuple(items),
-        documents=tuple(documents),
-        item=codes(items, table.items)[table.item],
-        document=codes(documents, table.documents)[table.document],
+    item, document = (
+        recode(table.item, table.items, items),
+        recode(table.document, table.documents, documents),
     )
+    return replace(table, items=tuple(items), documents=tuple(documents), item=item, document=document)
 
 
 def _characters(table: AnyTable) -> Floats:

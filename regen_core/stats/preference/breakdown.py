@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regen_core.stats.common.columns import Floats
+from regen_core.stats.common.columns import Floats, recode
 from regen_core.stats.common.design import Design
 from regen_core.stats.common.figures import Row
 from regen_core.stats.preference.pairs import describe_pairs
@@ -35,8 +35,7 @@ def by_tag(table: Judgements, design: Design, panel: bool) -> tuple[list[Row], i
     if design.item_tags:
         of_item = [design.item_tags.get(item, "") for item in table.items]
         names = sorted(set(of_item))
-        codes = {name: code for code, name in enumerate(names)}
-        tag = np.array([codes[name] for name in of_item], dtype=np.int64)[table.item]
+        tag = recode(table.item, of_item, names)
     rows = np.bincount(tag)
     used = [code for code in np.argsort(-rows, kind="stable") if rows[code]]
     if not any(names[code] for code in used):

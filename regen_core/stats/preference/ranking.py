@@ -7,12 +7,20 @@ after Holm's correction over its comparisons with all the others.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array, csc_array, csr_array
+from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import ndtri
 
 from regen_core.english import plural
-from regen_core.stats.common.clustered import Clusters, bound_weights, critical_t, inflation, spreads, t_test
+from regen_core.stats.common.clustered import (
+    Clusters,
+    bound_weights,
+    critical_t,
+    indicators,
+    inflation,
+    spreads,
+    t_test,
+)
 from regen_core.stats.common.columns import Floats, Ints, crossed
 from regen_core.stats.common.design import Design
 from regen_core.stats.common.figures import Row, figure, interval, name_some
@@ -163,7 +171,7 @@ class StrengthModel:
         scores, df = self._scores(), self._df(item)
 
         def clustered(cluster: Ints) -> Floats:
-            summed = csc_array((np.ones(len(cluster)), cluster, np.arange(len(cluster) + 1))).tocsr() @ scores
+            summed = indicators(cluster).T.tocsr() @ scores
             return self._sandwich((summed.T @ summed).toarray())
 
         variances = [clustered(item) * inflation(df)]

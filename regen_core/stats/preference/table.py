@@ -20,6 +20,7 @@ from regen_core.stats.common.columns import (
     Mask,
     Observations,
     named_columns,
+    recode,
     renumber,
     sorted_by,
 )
@@ -119,9 +120,8 @@ class Judgements(Observations):
         """Return the same rows with `systems` in the given order, which must hold every system in use."""
         if tuple(names) == self.systems:
             return self
-        position = {name: code for code, name in enumerate(names)}
-        recode = np.array([position.get(name, -1) for name in self.systems], dtype=np.int64)
-        return replace(self, systems=tuple(names), first=recode[self.first], second=recode[self.second])
+        first, second = (recode(side, self.systems, names) for side in (self.first, self.second))
+        return replace(self, systems=tuple(names), first=first, second=second)
 
     def system_names(self) -> list[str]:
         """List the systems that some row uses, by name."""

@@ -16,7 +16,7 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array, diags_array, hstack
 from scipy.sparse.csgraph import connected_components
 
-from regen_core.stats.common.clustered import Clusters, bound_weights, inflation, spreads
+from regen_core.stats.common.clustered import Clusters, bound_weights, indicators, inflation, spreads
 from regen_core.stats.common.columns import Floats, Ints, Mask, crossed, renumber
 from regen_core.stats.scores.table import ScoreTable
 
@@ -50,7 +50,7 @@ class AdditiveModel:
     def __init__(self, table: ScoreTable) -> None:
         self.system, self.judge, self.item = table.system, renumber(table.judge_cluster), renumber(table.unit)
         self.cluster, self.weights = renumber(table.item_cluster), bound_weights(self.judge)
-        self.of_system, self.of_judge, self.of_item = map(_indicators, (self.system, self.judge, self.item))
+        self.of_system, self.of_judge, self.of_item = map(indicators, (self.system, self.judge, self.item))
         self.item_systems = self._sums(self.item) @ self.of_system
         self.item_judges = self._sums(self.item) @ self.of_judge
         self.judge_systems = self._sums(self.judge) @ self.of_system
@@ -171,11 +171,7 @@ class AdditiveModel:
         return systems - self.system_shares.T @ items + self.lean.T @ (self.judge_shares.T @ items - judges)
 
     def _sums(self, cluster: Ints, values: Floats | float = 1.0) -> csr_array:
-        return csr_array((self.weights * values, (cluster, np.arange(len(cluster)))))
-
-
-def _indicators(codes: Ints) -> csr_array:
-    return csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)))
+        return indicators(cluster, self.weights * values).T.tocsr()
 
 
 def _are_linked(scored: csr_array, enough: int) -> bool:

@@ -10,7 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regen_core.errors import InputError
-from regen_core.stats.common.columns import KINDS, Codes, Floats, Ints, Observations, crossed, named_columns
+from regen_core.stats.common.columns import (
+    KINDS,
+    Codes,
+    Floats,
+    Ints,
+    Observations,
+    crossed,
+    named_columns,
+    recode,
+)
 
 __all__ = ["Score", "ScoreTable"]
 
@@ -104,9 +113,7 @@ class ScoreTable(Observations):
 
     def with_systems(self, names: Sequence[str]) -> Self:
         """Return the same rows with `systems` in the given order, which must hold every system in use."""
-        position = {name: code for code, name in enumerate(names)}
-        recode = np.array([position.get(name, -1) for name in self.systems], dtype=np.int64)
-        return replace(self, systems=tuple(names), system=recode[self.system])
+        return replace(self, systems=tuple(names), system=recode(self.system, self.systems, names))
 
     @property
     def output(self) -> Ints:
