@@ -7,8 +7,8 @@ import click
 
 from evaluation.cli.saving import output_option, save_output
 from evaluation.judging.rules import asked_in
-from evaluation.reports.answers import written_in
 from evaluation.reports.exports import EXPORTS, export_study
+from evaluation.reports.exports.answers import written_in
 from evaluation.site.database import migrate
 from evaluation.storage.lookup import find_study
 from regen_core.errors import InputError

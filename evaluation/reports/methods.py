@@ -206,7 +206,7 @@ def describe_screening(study: Study, rules: Rules) -> str:
     if rules.questionnaire.orders_words and study.gold.filter(automatic=True).exists():
         text += (
             " Automatic gold was a short sentence from outside the sample, and any order was right that kept "
-            "a third of its pairs of neighbouring words, and two at least."
+            "a quarter of its pairs of neighbouring words, and two at least."
         )
     if not judges.exclude(excluded_reason="").exists():
         fates.append("none was excluded")

@@ -14,8 +14,8 @@ from evaluation.config.study import parse_config
 from evaluation.judging import wording
 from evaluation.judging.launch import set_state
 from evaluation.models import FrozenWording, Judgement
-from evaluation.reports.archive import archive_files
 from evaluation.reports.disclosure import PUBLIC
+from evaluation.reports.exports.archive import archive_files
 from evaluation.studies.checks.concerns import check_language
 from regen_core.languages.loading import shipped
 from tests.factories import UNSCREENED, Visitor, make_study, sentences

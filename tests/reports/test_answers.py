@@ -7,8 +7,8 @@ from evaluation.judging.observations import iter_answers
 from evaluation.judging.screening.standing import exclude_judge
 from evaluation.judging.tabulation import tabulate
 from evaluation.models import Judgement
-from evaluation.reports.answers import disclosed_answers
 from evaluation.reports.exports import export_study
+from evaluation.reports.exports.answers import disclosed_answers
 from tests.factories import UNSCREENED, Visitor, counted, make_study
 
 pytestmark = pytest.mark.django_db

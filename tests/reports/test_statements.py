@@ -10,8 +10,8 @@ from evaluation.judging.launch import set_state
 from evaluation.judging.screening.standing import erase_judge, exclude_judge, reinstate_judge
 from evaluation.judging.status import study_status
 from evaluation.models import Judgement
-from evaluation.reports.datasheet import render_datasheet
 from evaluation.reports.exports import export_study
+from evaluation.reports.exports.datasheet import render_datasheet
 from evaluation.reports.methods import describe_methods
 from evaluation.reports.results import study_results
 from evaluation.studies.extending import add_judgements

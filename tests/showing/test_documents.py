@@ -5,8 +5,8 @@ import re
 from itertools import groupby
 
 from evaluation.judging.tabulation import tabulate
-from evaluation.reports.archive import archive_files
 from evaluation.reports.disclosure import PUBLIC
+from evaluation.reports.exports.archive import archive_files
 from evaluation.reports.results import study_results
 from regen_core.report.writers.archive import write_archive
 from regen_core.stats import analyse

@@ -8,9 +8,9 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from evaluation.models import Output
-from evaluation.reports.archive import archive_files
 from evaluation.reports.bundle import study_bundle
 from evaluation.reports.disclosure import PUBLIC
+from evaluation.reports.exports.archive import archive_files
 from evaluation.storage.media import media_path, media_zips, read_file
 from evaluation.studies.creation import create_study
 from evaluation.studies.extending import add_system, withdraw_system

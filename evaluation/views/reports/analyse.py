@@ -15,7 +15,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from evaluation.reports import uploads
-from evaluation.reports.exports import Export, as_download, list_plots
+from evaluation.reports.download import Export
+from evaluation.reports.exports import as_download, list_plots
 from regen_core import report
 from regen_core.errors import InputError
 from regen_core.text.limits import describe_size

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_safe
 
 from evaluation.judging.rules import asked_in
 from evaluation.models import Study
-from evaluation.reports.answers import written_in
+from evaluation.reports.exports.answers import written_in
 from evaluation.site.access import reads_study
 from evaluation.studies.follow_up import find_follow_up
 

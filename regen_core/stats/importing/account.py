@@ -8,7 +8,7 @@ import numpy as np
 
 from regen_core.stats.common.columns import Mask
 from regen_core.stats.common.figures import Row
-from regen_core.stats.importing.frame import Column, Frame
+from regen_core.stats.importing.frame import CodedColumn, Frame
 
 NAMED_ROWS = 1000
 ROWS_SHOWN = 5
@@ -45,7 +45,7 @@ class Account:
         self.filtered[reason] += int(rows.sum())
         return frame.take(~rows)
 
-    def reject(self, frame: Frame, causes: Column) -> None:
+    def reject(self, frame: Frame, causes: CodedColumn) -> None:
         """Count and name the rows that have a cause."""
         rows = np.flatnonzero(causes.test(bool))
         self.invalid += len(rows)

@@ -13,7 +13,7 @@ from regen_core.stats.common.figures import name_some
 from regen_core.stats.importing import answers as codes
 from regen_core.stats.importing.account import Account
 from regen_core.stats.importing.answers import Meaning, is_missing, is_number, plain, read_number
-from regen_core.stats.importing.frame import Column, Frame, combine, group, key_of
+from regen_core.stats.importing.frame import CodedColumn, Frame, combine, group, key_of
 from regen_core.stats.importing.layout.finding import Layout
 from regen_core.stats.importing.layout.marks import join_spans
 from regen_core.stats.importing.options import ImportOptions, NeedsMapping, Offer
@@ -180,7 +180,7 @@ def _decode_scores(rows: Frame, layout: Layout, account: Account) -> Frame:
         raise _ask(rows, unknown, total, "a number, or invalid", _offer_for_scores(unknown, layout))
     invalid = odd & rows["answer"].test(lambda answer: scores.get(answer) is None)
     bad = rows.take(invalid & regular)
-    account.reject(bad, Column.of(_cause(answer, f"a {layout.shape}") for answer in bad["answer"]))
+    account.reject(bad, CodedColumn.of(_cause(answer, f"a {layout.shape}") for answer in bad["answer"]))
     return rows.assign({"answer": rows["answer"].map(lambda cell: str(scores.get(cell, cell)))}).take(
         ~invalid
     )
@@ -213,7 +213,7 @@ def _add_up(rows: Frame) -> Frame:
     outputs = group(*(rows.get(name) for name in ("judge", "item", "document", "question", "system")))
     totals = np.bincount(outputs, rows["answer"].numbers(read_number))
     first = np.sort(np.unique(outputs, return_index=True)[1])
-    sums = {"answer": Column.of(f"{total:.10g}" for total in totals[outputs[first]])}
+    sums = {"answer": CodedColumn.of(f"{total:.10g}" for total in totals[outputs[first]])}
     if "spans" in rows:
         sums["spans"] = join_spans(rows["spans"], outputs).take(outputs[first])
     return rows.take(first).assign(sums)

@@ -20,7 +20,7 @@ _SAMPLE = 5000
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class CodedColumn:
     """`codes` index `values`, which are distinct and may include some that no row uses."""
 
     values: Sequence[str]
@@ -48,11 +48,11 @@ class Column:
         counts = np.bincount(self.codes, minlength=len(self.values)).tolist()
         return {value: count for value, count in zip(self.values, counts, strict=True) if value and count}
 
-    def take(self, rows: Mask | Ints) -> "Column":
-        return self if rows.dtype == bool and rows.all() else Column(self.values, self.codes[rows])
+    def take(self, rows: Mask | Ints) -> "CodedColumn":
+        return self if rows.dtype == bool and rows.all() else CodedColumn(self.values, self.codes[rows])
 
-    def map(self, change: Callable[[str], str]) -> "Column":
-        return Column.of(map(change, self.values)).take(self.codes.astype(np.int64))
+    def map(self, change: Callable[[str], str]) -> "CodedColumn":
+        return CodedColumn.of(map(change, self.values)).take(self.codes.astype(np.int64))
 
     def numbers(self, read: Callable[[str], float | None]) -> Floats:
         """Return the number that `read` finds in each cell, or NaN."""
@@ -65,46 +65,48 @@ class Column:
         """Return the share of the filled cells that pass a test, going by an even sample if many differ."""
         step = len(self.codes) // _SAMPLE + 1 if len(self.values) > _SAMPLE else 1
         counts = (
-            Column.of(map(self.values.__getitem__, self.codes[::step])).counts if step > 1 else self.counts
+            CodedColumn.of(map(self.values.__getitem__, self.codes[::step])).counts
+            if step > 1
+            else self.counts
         )
         return sum(count for value, count in counts.items() if holds(value)) / max(sum(counts.values()), 1)
 
-    def put(self, rows: Mask, value: str) -> "Column":
+    def put(self, rows: Mask, value: str) -> "CodedColumn":
         """Return a copy with `value` in the chosen rows."""
         values = self.values if value in self.values else [*self.values, value]
-        return Column(values, np.where(rows, values.index(value), self.codes).astype(np.int32))
+        return CodedColumn(values, np.where(rows, values.index(value), self.codes).astype(np.int32))
 
 
-def group(*columns: Column) -> Ints:
+def group(*columns: CodedColumn) -> Ints:
     """Number the rows from 0 up, alike where they agree in every column."""
     varied = (each.codes.astype(np.int64) for each in columns if len(each.values) > 1)
     return reduce(crossed, varied, np.zeros(len(columns[0].codes), np.int64))
 
 
-def count_groups(*columns: Column) -> int:
+def count_groups(*columns: CodedColumn) -> int:
     return int(group(*columns).max(initial=-1)) + 1
 
 
-def is_determined(column: Column, *by: Column) -> bool:
+def is_determined(column: CodedColumn, *by: CodedColumn) -> bool:
     """Tell whether rows that agree in the other columns always agree in this one."""
     return count_groups(column, *by) == count_groups(*by)
 
 
-def combine(join: Callable[..., str], *columns: Column) -> Column:
+def combine(join: Callable[..., str], *columns: CodedColumn) -> CodedColumn:
     """Return the column that `join` makes of each row's cells."""
     _, first, groups = np.unique(group(*columns), return_index=True, return_inverse=True)
     cells = ([each.values[code] for code in each.codes[first].tolist()] for each in columns)
-    return Column.of(map(join, *cells)).take(groups)
+    return CodedColumn.of(map(join, *cells)).take(groups)
 
 
-def stack(columns: Sequence[Column]) -> Column:
+def stack(columns: Sequence[CodedColumn]) -> CodedColumn:
     """Return the columns one below the other."""
     values = Codes()
     parts = [np.array([values[value] for value in each.values], np.int32)[each.codes] for each in columns]
-    return Column(list(values), np.concatenate(parts))
+    return CodedColumn(list(values), np.concatenate(parts))
 
 
-def are_equal(one: Column, two: Column) -> Mask:
+def are_equal(one: CodedColumn, two: CodedColumn) -> Mask:
     codes = stack([one, two]).codes
     return np.equal(codes[: len(one.codes)], codes[len(one.codes) :])
 
@@ -119,7 +121,7 @@ class Frame:
     """Named columns, and for each row the record and the line of the file that it came from."""
 
     name: str
-    columns: dict[str, Column]
+    columns: dict[str, CodedColumn]
     lines: Ints
     records: Ints
     header_line: int | None = None
@@ -134,7 +136,7 @@ class Frame:
     def __contains__(self, name: str) -> bool:
         return self.find(name) is not None
 
-    def __getitem__(self, name: str) -> Column:
+    def __getitem__(self, name: str) -> CodedColumn:
         return self.columns[self.require(name)]
 
     @cached_property
@@ -151,15 +153,15 @@ class Frame:
         table = Table(name=self.name, header=header, header_line=self.header_line, rows=[])
         return self.find(name) or header[table.require(name)]
 
-    def get(self, name: str) -> Column:
+    def get(self, name: str) -> CodedColumn:
         """Return a column, or an empty one if there is none."""
-        return self[name] if name in self else Column.constant("", len(self))
+        return self[name] if name in self else CodedColumn.constant("", len(self))
 
     def take(self, rows: Mask | Ints) -> Self:
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         return replace(self, columns=columns, lines=self.lines[rows], records=self.records[rows])
 
-    def assign(self, columns: dict[str, Column]) -> Self:
+    def assign(self, columns: dict[str, CodedColumn]) -> Self:
         return replace(self, columns=self.columns | columns)
 
     def drop(self, names: Iterable[str]) -> Self:

@@ -13,7 +13,7 @@ import numpy as np
 from regen_core.batching import batched
 from regen_core.errors import InputError
 from regen_core.stats.common.columns import Codes
-from regen_core.stats.importing.frame import Column, Frame
+from regen_core.stats.importing.frame import CodedColumn, Frame
 from regen_core.stats.importing.layout.tools import TOOLS, find_headerless
 from regen_core.stats.importing.options import ImportOptions
 from regen_core.text.files import Source, Upload, iter_bytes, join_blocks, name_of
@@ -55,7 +55,7 @@ def _collect(table: TableStream) -> Frame:
         lines.extend([line for line, _ in batch])
         for (values, codes), cells in zip(parts, zip(*[row for _, row in batch], strict=True), strict=True):
             codes.extend(map(values.__getitem__, cells))
-    columns = [Column(list(values), np.asarray(codes)) for values, codes in parts]
+    columns = [CodedColumn(list(values), np.asarray(codes)) for values, codes in parts]
     return Frame(
         name=table.name,
         columns=dict(zip(_distinct(table.header), columns, strict=True)),
@@ -119,5 +119,5 @@ def save_frame(frame: Frame, file: IO[bytes]) -> None:
 def restore_frame(file: IO[bytes]) -> Frame:
     facts, values = json.loads(np.load(file).tobytes())
     lines = np.load(file)
-    columns = {name: Column(each, np.load(file)) for name, each in values.items()}
+    columns = {name: CodedColumn(each, np.load(file)) for name, each in values.items()}
     return Frame(**facts, columns=columns, lines=lines, records=np.arange(len(lines)))

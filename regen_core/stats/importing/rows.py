@@ -13,7 +13,7 @@ from regen_core.stats.common.columns import KINDS, Mask
 from regen_core.stats.common.figures import name_some
 from regen_core.stats.importing.account import Account
 from regen_core.stats.importing.answers import read_truth
-from regen_core.stats.importing.frame import Column, Frame, are_equal, combine, group
+from regen_core.stats.importing.frame import CodedColumn, Frame, are_equal, combine, group
 from regen_core.stats.importing.layout.fields import holds_prose
 from regen_core.stats.importing.layout.finding import Layout
 from regen_core.stats.importing.layout.marks import SPANS
@@ -47,7 +47,7 @@ def name_fields(layout: Layout, account: Account) -> Frame:
     frame, fields = layout.frame, layout.fields
     columns = {field: _join([frame[name] for name in names]) for field, names in fields.items()}
     for side, name in enumerate(layout.options.systems, 1):
-        columns[f"system_{side}"] = Column.constant(name, len(frame))
+        columns[f"system_{side}"] = CodedColumn.constant(name, len(frame))
     columns["answer"] = columns.pop(layout.shape)
     if SPANS in frame.columns:
         columns["spans"] = frame.columns[SPANS]
@@ -56,16 +56,16 @@ def name_fields(layout: Layout, account: Account) -> Frame:
         columns["item"] = columns["item"].map(lambda cell: cell or "(empty)")
     columns.pop("system" if layout.shape in ("choice", "rank_1") else "system_1", None)
     if "question" not in columns and layout.shape == "score" and not fields["score"][0].startswith("("):
-        columns["question"] = Column.constant(fields["score"][0].rpartition(".")[2], len(frame))
+        columns["question"] = CodedColumn.constant(fields["score"][0].rpartition(".")[2], len(frame))
     if fields.get("item", [""])[0] in TASK_COLUMNS and fields.get("system_1", [""])[0] in frame.gathered:
         columns.setdefault("turn", frame.get(POSITION))
     if layout.shape == "rank" and frame.gathered and "screen" not in columns:
-        columns["screen"] = Column.of(map(str, frame.records.tolist()))
+        columns["screen"] = CodedColumn.of(map(str, frame.records.tolist()))
     rows = _set_standing(replace(frame, columns=columns), layout)
     return _nest_turns(_merge_spellings(rows, layout.options, account))
 
 
-def _join(columns: Sequence[Column]) -> Column:
+def _join(columns: Sequence[CodedColumn]) -> CodedColumn:
     if len(columns) == 1:
         return columns[0]
     return combine(lambda *cells: " / ".join(filter(None, cells)), *columns)
@@ -170,7 +170,7 @@ def drop_invalid(rows: Frame, account: Account) -> Frame:
     """Leave out the rows that are no judgements, and those that lack a name or have an unreadable mark."""
     for reason in rows["dropped"].counts:
         rows = account.leave_out(rows, rows["dropped"].test(reason.__eq__), reason)
-    regular, none = is_regular(rows), Column.constant("", len(rows))
+    regular, none = is_regular(rows), CodedColumn.constant("", len(rows))
     causes = [
         rows["kind"].map(
             lambda cell: f"The kind “{cell[:80]}” is not regular, gold or quiz." * (cell not in KINDS)

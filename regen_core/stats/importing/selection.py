@@ -10,13 +10,13 @@ from regen_core.stats.common.columns import Ints, Mask
 from regen_core.stats.common.figures import name_some
 from regen_core.stats.importing.account import Account
 from regen_core.stats.importing.answers import read_number
-from regen_core.stats.importing.frame import Column, Frame, combine, count_groups, group
+from regen_core.stats.importing.frame import CodedColumn, Frame, combine, count_groups, group
 from regen_core.stats.importing.layout.finding import Layout
 from regen_core.stats.importing.options import ImportOptions
 from regen_core.stats.importing.rows import is_counted, spelling_of, system_fields
 
 
-def judged_thing(rows: Frame) -> list[Column]:
+def judged_thing(rows: Frame) -> list[CodedColumn]:
     """Return the columns that are equal where rows answer one question about one output or pair."""
     systems = [rows[name] for name in system_fields(rows)]
     if len(systems) == 2:
@@ -24,7 +24,7 @@ def judged_thing(rows: Frame) -> list[Column]:
     return [*(rows.get(name) for name in ("item", "document", "question")), *systems]
 
 
-def count_repeats(rows: Frame, *also: Column) -> int:
+def count_repeats(rows: Frame, *also: CodedColumn) -> int:
     return len(rows) - count_groups(rows["judge"], *judged_thing(rows), *also)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from regen_core.stats.common.columns import KINDS, REGULAR, Ints
 from regen_core.stats.importing.account import ROWS_SHOWN, Account
 from regen_core.stats.importing.answers import plain, read_number
-from regen_core.stats.importing.frame import Column, Frame, are_equal, stack
+from regen_core.stats.importing.frame import CodedColumn, Frame, are_equal, stack
 from regen_core.stats.importing.layout.reshaping import explode
 from regen_core.stats.importing.rows import is_regular, system_fields
 from regen_core.stats.preference.table import CHOICES, INVALID, Judgements, compare_texts, measure_text
@@ -99,7 +99,7 @@ def _shared(rows: Frame) -> dict[str, Any]:
     return fields
 
 
-def _sorted(column: Column) -> tuple[tuple[str, ...], Ints]:
+def _sorted(column: CodedColumn) -> tuple[tuple[str, ...], Ints]:
     """Return the values in use, sorted, and each row's place among them."""
     used = sorted(np.flatnonzero(np.bincount(column.codes)).tolist(), key=column.values.__getitem__)
     place = np.zeros(len(column.values), dtype=np.int64)

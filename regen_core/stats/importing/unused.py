@@ -5,7 +5,7 @@ import re
 from regen_core.stats.common.figures import name_some
 from regen_core.stats.importing.account import Account
 from regen_core.stats.importing.answers import is_number, read_number, read_truth, usual_meaning
-from regen_core.stats.importing.frame import Column, Frame, are_equal, combine, is_determined, key_of
+from regen_core.stats.importing.frame import CodedColumn, Frame, are_equal, combine, is_determined, key_of
 from regen_core.stats.importing.layout.fields import MOSTLY, holds_choices, holds_scores, system_names
 from regen_core.stats.importing.layout.finding import Layout
 from regen_core.stats.importing.layout.names import is_criterion, is_named_as, keys_of
@@ -79,7 +79,7 @@ def _offer_all(layout: Layout, names: list[str]) -> list[Offer]:
     ]
 
 
-def _ask_about_checks(rows: Frame, unused: dict[str, Column]) -> None:
+def _ask_about_checks(rows: Frame, unused: dict[str, CodedColumn]) -> None:
     """Ask about a column that seems to mark some rows as attention checks or practice."""
     for name, column in unused.items():
         key = keys_of(name)[-1]
@@ -106,7 +106,7 @@ def _ask_about_checks(rows: Frame, unused: dict[str, Column]) -> None:
             raise NeedsMapping(cause, "Say which:", rows.name, rows.first_line(marked), offers)
 
 
-def _ask_about_answers(layout: Layout, rows: Frame, unused: dict[str, Column], account: Account) -> None:
+def _ask_about_answers(layout: Layout, rows: Frame, unused: dict[str, CodedColumn], account: Account) -> None:
     """Ask about columns that hold the same sort of values as the answers. If the user chose, only say so."""
     others = [name for name, column in unused.items() if _is_like_answers(name, column, layout, rows)]
     if not others:
@@ -127,7 +127,7 @@ def _ask_about_answers(layout: Layout, rows: Frame, unused: dict[str, Column], a
     raise NeedsMapping(cause, _WHICH, rows.name, rows.header_line, [_ignore(others), *offers])
 
 
-def _is_like_answers(name: str, column: Column, layout: Layout, rows: Frame) -> bool:
+def _is_like_answers(name: str, column: CodedColumn, layout: Layout, rows: Frame) -> bool:
     if is_criterion(_stem(name)) and (holds_scores(column) or holds_choices(column, ())):
         return True
     if len(column.counts) < 2 or len(column.counts) > 1000 or _BOOKKEEPING.search(keys_of(name)[0]):
@@ -149,7 +149,7 @@ def _is_like_answers(name: str, column: Column, layout: Layout, rows: Frame) -> 
     return alike >= MOSTLY and not repeats and not describes
 
 
-def _restates(column: Column, rows: Frame) -> bool:
+def _restates(column: CodedColumn, rows: Frame) -> bool:
     """Tell whether a column only repeats a side's system, or the answer by its winner's name or its code."""
 
     def outcome(cell: str, one: str, two: str) -> str:
@@ -164,7 +164,7 @@ def _restates(column: Column, rows: Frame) -> bool:
     return recoded or any(are_equal(said, each).all() for each in (answers, *pair))
 
 
-def _ask_about_repeats(rows: Frame, unused: dict[str, Column], layout: Layout) -> None:
+def _ask_about_repeats(rows: Frame, unused: dict[str, CodedColumn], layout: Layout) -> None:
     """Ask about a column that tells apart a judge's answers to what seems to be the same thing."""
     counted = is_counted(rows)
     some = rows.take(counted)

@@ -6,7 +6,14 @@ from typing import Literal
 
 from regen_core.stats.common.columns import KINDS
 from regen_core.stats.importing.answers import is_missing, read_truth, usual_meaning, usual_score
-from regen_core.stats.importing.frame import Column, Frame, are_equal, count_groups, is_determined, key_of
+from regen_core.stats.importing.frame import (
+    CodedColumn,
+    Frame,
+    are_equal,
+    count_groups,
+    is_determined,
+    key_of,
+)
 from regen_core.stats.importing.layout.names import (
     LANGUAGES,
     LAST_ITEMS,
@@ -48,15 +55,15 @@ def has_pair(fields: Fields, options: ImportOptions) -> bool:
     return bool(options.systems) or fields.keys() >= {"system_1", "system_2"}
 
 
-def holds_prose(column: Column) -> bool:
+def holds_prose(column: CodedColumn) -> bool:
     return column.share(lambda cell: " " in cell) > MOSTLY
 
 
-def holds_scores(column: Column) -> bool:
+def holds_scores(column: CodedColumn) -> bool:
     return column.share(lambda cell: usual_score(cell) is not None or is_missing(cell)) >= MOSTLY
 
 
-def holds_choices(column: Column, systems: Iterable[str]) -> bool:
+def holds_choices(column: CodedColumn, systems: Iterable[str]) -> bool:
     names = set(map(str.casefold, systems))
     return (
         len(column.counts) <= len(names) + 30

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from regen_core.errors import InputError
 from regen_core.stats.common.figures import name_some
 from regen_core.stats.importing.account import Account
-from regen_core.stats.importing.frame import Column, Frame
+from regen_core.stats.importing.frame import CodedColumn, Frame
 from regen_core.stats.importing.layout.fields import ANSWERS, Fields, Shape, find_fields, shape_of
 from regen_core.stats.importing.layout.numbered import gather_numbered, gather_wide, pair_off
 from regen_core.stats.importing.layout.offers import ask_for_columns
@@ -42,7 +42,7 @@ def find_layout(
     finder = _Finder(tool, options, account)
     wide = [name for name in tool.answer_columns(frame) if tool.column_is]
     if ROW_NUMBER in options.columns.values():
-        frame = frame.assign({ROW_NUMBER: Column.of(str(record + 1) for record in frame.records)})
+        frame = frame.assign({ROW_NUMBER: CodedColumn.of(str(record + 1) for record in frame.records)})
     for step in tool.steps:
         frame = step(frame)
     if not frame.gathered:

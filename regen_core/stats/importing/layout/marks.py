@@ -4,7 +4,7 @@ import json
 import re
 
 from regen_core.stats.common.columns import Ints
-from regen_core.stats.importing.frame import Column, Frame, combine
+from regen_core.stats.importing.frame import CodedColumn, Frame, combine
 from regen_core.text.spans import Span, write_spans
 
 SPANS = "(spans)"
@@ -49,9 +49,9 @@ def _appraise_span(error: dict[str, str]) -> Span:
     return Span(start, None if end is None else end + 1, error["severity"].lower(), category)
 
 
-def join_spans(spans: Column, groups: Ints) -> Column:
+def join_spans(spans: CodedColumn, groups: Ints) -> CodedColumn:
     """Return one list of errors for each group of rows, by the group's number."""
     joined: list[list[str]] = [[] for _ in range(groups.max(initial=-1) + 1)]
     for at, written in zip(groups.tolist(), spans, strict=True):
         joined[at].append(written[1:-1])
-    return Column.of(f"[{', '.join(sorted(filter(None, each)))}]" for each in joined)
+    return CodedColumn.of(f"[{', '.join(sorted(filter(None, each)))}]" for each in joined)

@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from regen_core.stats.importing.answers import is_missing, plain, usual_meaning
-from regen_core.stats.importing.frame import Column, Frame, combine
+from regen_core.stats.importing.frame import CodedColumn, Frame, combine
 from regen_core.stats.importing.layout.fields import (
     ANSWERS,
     Fields,
@@ -205,7 +205,7 @@ def _pair_off_choices(frame: Frame, fields: Fields, numbered: dict[str, Family])
     return long.drop([_PLACES, *names[1:]]).assign({names[0]: winners}).take(winners.test(bool))
 
 
-def _find_picks(frame: Frame, name: str, family: Family) -> Column:
+def _find_picks(frame: Frame, name: str, family: Family) -> CodedColumn:
     """Return the number of the system that each row picks, "tie", or "?" if that cannot be told."""
 
     def pick(answer: str, *systems: str) -> str:

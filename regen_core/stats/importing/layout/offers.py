@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from regen_core.stats.common.figures import name_some
 from regen_core.stats.importing.answers import usual_meaning
-from regen_core.stats.importing.frame import Column, Frame
+from regen_core.stats.importing.frame import CodedColumn, Frame
 from regen_core.stats.importing.layout.fields import (
     ANSWERS,
     Fields,
@@ -58,7 +58,7 @@ def _offer_wide(field: str, names: list[str]) -> Offer:
     )
 
 
-def _offer_systems(free: dict[str, Column], numbers: list[str]) -> Iterator[Offer]:
+def _offer_systems(free: dict[str, CodedColumn], numbers: list[str]) -> Iterator[Offer]:
     if free.keys() >= {"winner", "loser"}:
         ranks = ImportOptions(wide=["rank=winner,loser"], answers={"winner": "1", "loser": "2"})
         yield Offer("Each row is a win of winner over loser", ranks)

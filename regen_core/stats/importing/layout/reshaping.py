@@ -13,7 +13,7 @@ import numpy as np
 from regen_core.errors import InputError
 from regen_core.stats.common.figures import name_some
 from regen_core.stats.importing.answers import read_truth
-from regen_core.stats.importing.frame import Column, Frame, combine, count_groups, group, stack
+from regen_core.stats.importing.frame import CodedColumn, Frame, combine, count_groups, group, stack
 from regen_core.stats.importing.options import WIDE_FIELDS
 
 #: Holds the cells of wide columns whose names have nothing in common.
@@ -125,7 +125,7 @@ def gather(frame: Frame, blocks: Sequence[Block]) -> Frame:
         parts = [
             frame.columns[block.cells[name]].take(rows)
             if name in block.cells
-            else Column.constant(block.labels.get(name, ""), len(rows))
+            else CodedColumn.constant(block.labels.get(name, ""), len(rows))
             for block, rows in zip(blocks, filled, strict=True)
         ]
         made[name] = stack(parts).take(order)
@@ -144,11 +144,11 @@ def explode(frame: Frame, name: str, split: Callable[[str], Sequence[str]]) -> F
     sizes = np.array([len(each) for each in parts], dtype=np.int64)
     rows = np.repeat(np.arange(len(frame)), sizes[column.codes])
     place = np.arange(len(rows)) - np.searchsorted(rows, rows)
-    cells = Column.of(part for each in parts for part in each)
+    cells = CodedColumn.of(part for each in parts for part in each)
     return frame.take(rows).assign({name: cells.take((np.cumsum(sizes) - sizes)[column.codes[rows]] + place)})
 
 
-def split_pair(column: Column) -> tuple[Column, Column] | None:
+def split_pair(column: CodedColumn) -> tuple[CodedColumn, CodedColumn] | None:
     """Split cells such as `a vs b` or `a,b` in two, at the first separator that suits them all."""
     for separator in _SEPARATORS:
         parts = {cell: re.split(separator, cell) for cell in column.counts}
@@ -167,7 +167,7 @@ def explode_ranking(frame: Frame, name: str) -> Frame:
         places = enumerate(re.split(r"[>,;]", cell), 1)
         return [f"{rank}={system.strip(' []')}" for rank, place in places for system in place.split("=")]
 
-    long = explode(frame.assign({"screen": Column.of(map(str, range(len(frame))))}), name, split)
+    long = explode(frame.assign({"screen": CodedColumn.of(map(str, range(len(frame))))}), name, split)
     rank = long[name].map(lambda cell: cell.partition("=")[0])
     system = long[name].map(lambda cell: cell.partition("=")[2].strip("'\""))
     return long.drop([name]).assign({"system": system, "rank": rank})
@@ -185,7 +185,9 @@ def expand_json(frame: Frame, name: str, prefix: str) -> Frame:
             line = frame.first_line(column.test(cell.__eq__))
             raise InputError(f"{name} is not valid JSON.", "Export it again.", frame.name, line) from None
     keys = dict.fromkeys(key for each in objects.values() for key in each)
-    cells = {key: Column.of(objects.get(cell, {}).get(key, "") for cell in column.values) for key in keys}
+    cells = {
+        key: CodedColumn.of(objects.get(cell, {}).get(key, "") for cell in column.values) for key in keys
+    }
     rows = column.codes.astype(np.int64)
     return frame.drop([frame.require(name)]).assign({key: each.take(rows) for key, each in cells.items()})
 
@@ -231,7 +233,7 @@ def join_key(frame: Frame, key: Frame) -> Frame:
         raise InputError(cause, "Keep one row for each.", key.name, line)
     row = np.full(len(both), len(key))
     row[own] = np.arange(len(key))
-    blank, added = Column.constant("", 1), key.drop(shared).columns
+    blank, added = CodedColumn.constant("", 1), key.drop(shared).columns
     joined = frame.assign({name: stack([each, blank]).take(row[wanted]) for name, each in added.items()})
     if missing := int(np.sum(row[wanted] == len(key))):
         line = frame.first_line(row[wanted] == len(key))

@@ -11,7 +11,7 @@ import numpy as np
 
 from regen_core.stats.common.columns import crossed
 from regen_core.stats.importing.answers import read_number, read_truth, usual_meaning
-from regen_core.stats.importing.frame import Column, Frame, combine, group, is_determined
+from regen_core.stats.importing.frame import CodedColumn, Frame, combine, group, is_determined
 from regen_core.stats.importing.layout.marks import read_appraise_marks, read_mqm_marks
 from regen_core.stats.importing.layout.reshaping import expand_json, find_blocks, gather, merge_flags
 from regen_core.text.spans import WEIGHTS, name_error
@@ -144,7 +144,7 @@ def _find_segments(frame: Frame) -> Frame:
     order = crossed(showing, np.unique(ids, return_inverse=True)[1])
     first = np.full(len(frame), len(frame))
     np.minimum.at(first, showing, order)
-    return frame.assign({"item": Column.of(map(str, (order - first[showing] + 1).tolist()))})
+    return frame.assign({"item": CodedColumn.of(map(str, (order - first[showing] + 1).tolist()))})
 
 
 def _name_appraise_columns(width: int) -> list[str]:

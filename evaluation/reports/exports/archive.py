@@ -13,10 +13,10 @@ from evaluation.judging.observations import CHUNK, Answer
 from evaluation.judging.rules import asked_in
 from evaluation.judging.wording import frozen_wording
 from evaluation.models import Output, Study, System
-from evaluation.reports.answers import comment_table, disclosed_answers, judgement_table, written_in
 from evaluation.reports.bundle import read_stored, study_toml, withheld_file
-from evaluation.reports.datasheet import render_datasheet
 from evaluation.reports.disclosure import Disclosure
+from evaluation.reports.exports.answers import comment_table, disclosed_answers, judgement_table, written_in
+from evaluation.reports.exports.datasheet import render_datasheet
 from evaluation.reports.methods import describe_methods
 from evaluation.reports.model_judges import export_model_answers, model_rows
 from evaluation.reports.results import study_design

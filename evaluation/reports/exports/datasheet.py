@@ -12,7 +12,7 @@ from evaluation.judging.observations import analysed_as
 from evaluation.judging.rules import Rules
 from evaluation.judging.wording import catalogue_of
 from evaluation.models import Judge, Judgement, Study
-from evaluation.reports.answers import written_in
+from evaluation.reports.exports.answers import written_in
 from evaluation.reports.instruments import NO_SCALE, RELATIVE, describe_instrument, describe_task
 from evaluation.reports.methods import (
     describe_recruiting,

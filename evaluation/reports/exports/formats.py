@@ -8,7 +8,9 @@ from django.utils.http import content_disposition_header
 
 from evaluation.judging.rules import asked_in
 from evaluation.models import Study
-from evaluation.reports.answers import (
+from evaluation.reports.disclosure import Disclosure
+from evaluation.reports.download import Export
+from evaluation.reports.exports.answers import (
     comment_table,
     disclosed_answers,
     judgement_table,
@@ -18,9 +20,7 @@ from evaluation.reports.answers import (
     span_table,
     written_in,
 )
-from evaluation.reports.disclosure import Disclosure
-from evaluation.reports.download import Export
-from evaluation.reports.training import comparing_question, write_training
+from evaluation.reports.exports.training import comparing_question, write_training
 from regen_core.errors import InputError
 from regen_core.report import FORMATS, Format, render
 from regen_core.report.writers.rows import write_csv, write_jsonl
@@ -105,7 +105,7 @@ def as_download(export: Export) -> StreamingHttpResponse:
 
 def _answers(study: Study, format: str, disclosure: Disclosure) -> Iterator[bytes]:
     if format == "archive":
-        from evaluation.reports.archive import archive_files
+        from evaluation.reports.exports.archive import archive_files
         from regen_core.report.writers.archive import write_archive
 
         return write_archive(archive_files(study, disclosure))
@@ -131,7 +131,7 @@ def _summary(study: Study, format: str) -> Iterator[bytes]:
 
 
 def _report(study: Study, format: str) -> bytes:
-    from evaluation.reports.datasheet import render_datasheet
+    from evaluation.reports.exports.datasheet import render_datasheet
     from evaluation.reports.methods import describe_methods
     from evaluation.reports.results import study_results
 

@@ -19,8 +19,8 @@ from regen_core.report.writers.rows import COLUMNS, Cell
 from regen_core.text.spans import Span
 from regen_core.text.tiles import is_same_order
 
-Row = dict[str, Any]
-Table = tuple[list[str], Iterator[Sequence[Cell]]]
+Cells = dict[str, Any]
+ExportTable = tuple[list[str], Iterator[Sequence[Cell]]]
 
 #: The item of a gold or quiz answer whose question is secret.
 WITHHELD = "withheld"
@@ -45,7 +45,7 @@ def disclosed_answers(study: Study, disclosure: Disclosure = PUBLIC) -> Iterator
         yield answer
 
 
-def judgement_table(study: Study, answers: Iterable[Answer], *, identities: bool = False) -> Table:
+def judgement_table(study: Study, answers: Iterable[Answer], *, identities: bool = False) -> ExportTable:
     """Return every choice and score in one table, so that `regen analyse` corrects for all of their tests."""
     asked = asked_in(study)
     if asked.orders_words:
@@ -56,18 +56,18 @@ def judgement_table(study: Study, answers: Iterable[Answer], *, identities: bool
     return _table(study, _columns(asked, questions), _votes(asked, answers, Preferred | Scored), identities)
 
 
-def score_table(study: Study, answers: Iterable[Answer], *, identities: bool = False) -> Table:
+def score_table(study: Study, answers: Iterable[Answer], *, identities: bool = False) -> ExportTable:
     """Return a row for each rating, rank and label."""
     asked = asked_in(study)
     return _table(study, _columns(asked, scored_in(asked)), _votes(asked, answers, Scored), identities)
 
 
-def comment_table(study: Study, answers: Iterable[Answer], *, identities: bool = False) -> Table:
+def comment_table(study: Study, answers: Iterable[Answer], *, identities: bool = False) -> ExportTable:
     """Return a row for each comment and post-edit, with the other answers on its screen."""
     return _table(study, COMMENT_COLUMNS, _comments(asked_in(study), answers), identities)
 
 
-def span_table(study: Study, answers: Iterable[Answer], *, identities: bool = False) -> Table:
+def span_table(study: Study, answers: Iterable[Answer], *, identities: bool = False) -> ExportTable:
     """Return a row for each marked error, and one with no severity for each output that had none."""
     return _table(study, SPAN_COLUMNS, _spans(asked_in(study), answers), identities)
 
@@ -108,7 +108,7 @@ def _scale(criterion: dict[str, Any]) -> str | None:
     return json.dumps(points, ensure_ascii=False) if points else None
 
 
-def _screens(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[tuple[Answer, Row, list[Any]]]:
+def _screens(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[tuple[Answer, Cells, list[Any]]]:
     """Yield each answer, the cells that its rows share, and its observations with their questions' keys."""
     for screen, answer in enumerate(answers, 1):
         standing = answer.purpose, answer.counted, answer.excluded_reason
@@ -129,7 +129,7 @@ def _screens(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[tuple[
         yield answer, shared | {"screen": screen}, found
 
 
-def _votes(asked: Questionnaire, answers: Iterable[Answer], wanted: Any) -> Iterator[Row]:
+def _votes(asked: Questionnaire, answers: Iterable[Answer], wanted: Any) -> Iterator[Cells]:
     about = {
         each["key"]: {"question": each["key"], "question_kind": each["kind"], "scale": _scale(each)}
         for question in asked.questions
@@ -146,7 +146,7 @@ def _votes(asked: Questionnaire, answers: Iterable[Answer], wanted: Any) -> Iter
                 yield shared | about[key] | row
 
 
-def _vote(answer: Answer, seen: Preferred | Scored) -> tuple[Row, dict[int | None, str]]:
+def _vote(answer: Answer, seen: Preferred | Scored) -> tuple[Cells, dict[int | None, str]]:
     """Return an observation's own cells, and for each place in it, how that place's columns end."""
     if isinstance(seen, Scored):
         row = {"system": answer.systems[seen.place], "score": seen.score, "text": answer.texts[seen.place]}
@@ -163,7 +163,7 @@ def _vote(answer: Answer, seen: Preferred | Scored) -> tuple[Row, dict[int | Non
     }, {seen.first: "_1", seen.second: "_2"}
 
 
-def _spans(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[Row]:
+def _spans(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[Cells]:
     for answer, shared, found in _screens(asked, answers):
         for key, seen in found:
             if isinstance(seen, Scored) and seen.spans is not None:
@@ -171,7 +171,7 @@ def _spans(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[Row]:
                 yield from [row | span._asdict() | {"penalty": span.weight} for span in seen.spans] or [row]
 
 
-def _orders(study: Study, asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[Row]:
+def _orders(study: Study, asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[Cells]:
     originals = dict(study.items.filter(sampled=True).values_list("key", "text"))
     casing, show = study_casing(study), upload_style(study)
     for answer, row, found in _screens(asked, answers):
@@ -187,7 +187,7 @@ def _orders(study: Study, asked: Questionnaire, answers: Iterable[Answer]) -> It
         yield row
 
 
-def _comments(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[Row]:
+def _comments(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[Cells]:
     for answer, shared, found in _screens(asked, answers):
         for key, seen in found:
             if isinstance(seen, Written):
@@ -200,7 +200,7 @@ def _comments(asked: Questionnaire, answers: Iterable[Answer]) -> Iterator[Row]:
                 yield shared | row | {"answers": "; ".join(f"{name}: {vote}" for name, vote in votes)}
 
 
-def _table(study: Study, columns: Sequence[str], rows: Iterable[Row], identities: bool) -> Table:
+def _table(study: Study, columns: Sequence[str], rows: Iterable[Cells], identities: bool) -> ExportTable:
     """Return the header and rows of an export. Extra columns keep a study's warnings with its data."""
     warnings = {
         "simulated": study.simulated,
