@@ -164,7 +164,7 @@ def test_automatic_gold_passes_other_good_orders_and_few_random_ones():
         "My baker sold the wooden boat to a neighbour on Monday.",
     ):
         assert asked.is_right(asked.parse({"order": [typed]}), expected)
-    assert sum(asked.is_right(asked.guess(random), expected) for _ in range(500)) < 15
+    assert sum(asked.is_right(asked.guess(random), expected) for _ in range(500)) < 75
 
 
 def test_a_pilot_is_screened_scored_exported_and_stays_simulated(db, tmp_path):

@@ -17,7 +17,7 @@ from regen_core.text.scripts import count_words
 REASON = phrase("Other orders can be right too, but yours separates too many words that belong together.")
 FEWEST_WORDS, EASY_WORDS, MOST_WORDS = 6, 12, 20
 # A random order keeps one pair on average, or more if many of the words are the same.
-PAIRS_SHARE, LEAST_PAIRS, LEAST_DISTINCT = 1 / 3, 2, 0.8
+PAIRS_SHARE, LEAST_PAIRS, LEAST_DISTINCT = 1 / 4, 2, 0.8
 
 
 def bag_gold(study: Study, config: StudyConfig, size: int, spare: SpareOutputs) -> list[Gold]:
