@@ -106,6 +106,7 @@ ROUTES = {
     "api/studies/<slug:slug>/systems": {"POST": ADMINS},
     "api/studies/<slug:slug>/withdraw": {"POST": ADMINS},
     "api/studies/<slug:slug>/extend": {"POST": ADMINS},
+    "api/studies/<slug:slug>/compare": {"POST": ADMINS},
     "api/studies/<slug:slug>/finish": {"POST": ADMINS},
     "api/studies/<slug:slug>/progress": {"GET": READERS},
     "api/studies/<slug:slug>/results": {"GET": READERS},

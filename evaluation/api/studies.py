@@ -22,6 +22,7 @@ from evaluation.site.access import visible_studies
 from evaluation.storage.files import Files
 from evaluation.storage.lookup import find_study
 from evaluation.studies.extending import raise_judges_cap
+from evaluation.studies.follow_up import compare_people
 from evaluation.studies.inputs.loading import require_files
 from evaluation.studies.inputs.uploads import as_upload, open_sent_study
 from evaluation.studies.jobs import asking
@@ -142,6 +143,15 @@ def finish(request: HttpRequest, slug: str) -> Reply[Status[None]]:
     """Finish an operation that was interrupted, a deletion included."""
     job = asking.ask_to_finish(_find(request, slug, whole=False), request.user, queue=is_async(request))
     return answer(request, job, lambda _: Status(204, None))
+
+
+@router.post(
+    "/studies/{slug:slug}/compare", response=_gives(StudyOut) | {201: StudyOut}, operation_id="compare"
+)
+def compare(request: HttpRequest, slug: str, new_slug: str = "") -> Status[StudyOut]:
+    """Draft a blind study with people's word orders as a system. Only a `new_slug` makes a second."""
+    blind, is_new = compare_people(_find(request, slug), request.user, slug=new_slug)
+    return Status(201 if is_new else 200, _describe(request, blind))
 
 
 def _add_action(name: str, description: str, change: Any, *arguments: str) -> None:

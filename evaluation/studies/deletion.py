@@ -4,6 +4,7 @@ from django.db import transaction
 
 from evaluation.judging.pay.ledger import unpaid
 from evaluation.judging.tasks.layout import delete_lineups
+from evaluation.judging.writers import require_unneeded
 from evaluation.models import Assignment, Job, Judgement, Lineup, ModelAnswer, ModelJudge, Study, System
 from evaluation.models.studies import new_token
 from evaluation.storage.batches import brief_transaction, delete_rows, in_batches
@@ -43,6 +44,7 @@ def delete_study(study: Study, confirmation: str = "") -> None:
 def begin_deletion(study: Study, confirmation: str) -> None:
     """Check the confirmation and shut the study, unless that has been done. The caller holds the study."""
     if study.operation != Study.Operation.DELETE:
+        require_unneeded(study)
         if confirmation.strip() != study.slug and (loss := describe_loss(study)):
             raise InputError(loss, f"To delete it, confirm with its slug: {study.slug}")
         _shut(study)

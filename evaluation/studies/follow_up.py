@@ -38,11 +38,15 @@ def compare_people(study: Study, actor: Any = None, *, slug: str = "") -> tuple[
         names, rows = _tabulate(study, before)
         text = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
         config = _configure(before, slug or free_slug(f"{study.slug[:54]}-blind"), names, rows)
-        made = create_study(config, {FILE: Upload(FILE, io.BytesIO(text.encode()))}, actor)
-        made.simulated = study.simulated
-        made.save(update_fields=["simulated"])
+        files = {FILE: Upload(FILE, io.BytesIO(text.encode()))}
+        made = create_study(config, files, actor, started=_mark_simulated if study.simulated else None)
         study.log("sentences compared", f"{len(rows):,} of them, in {made.slug}.", actor)
     return made, True
+
+
+def _mark_simulated(study: Study) -> None:
+    study.simulated = True
+    study.save(update_fields=["simulated"])
 
 
 def _tabulate(study: Study, config: StudyConfig) -> tuple[list[str], list[dict[str, str]]]:

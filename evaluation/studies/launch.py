@@ -9,6 +9,7 @@ from evaluation.judging.locking import locked_study
 from evaluation.judging.pay.prolific import check_pay
 from evaluation.judging.screening.gold import read_gold
 from evaluation.judging.tasks.layout import build_tasks
+from evaluation.judging.writers import check_exclusions
 from evaluation.models import Gold, Job, Study, System
 from evaluation.storage.files import open_file, remove_files, unused_files
 from evaluation.storage.holds import hold_study, operating
@@ -31,6 +32,7 @@ def launch_study(study: Study, actor: Any = None) -> None:
             require_draft(study)
         if not (study.launched_at or study.simulated):
             check_pay(working_config(study).recruiting)
+            check_exclusions(working_config(study))
         with operating(study, _operation(study)):
             prepare_study(study)
             begin_step("Checking the files")

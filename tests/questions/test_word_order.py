@@ -17,6 +17,7 @@ from evaluation.judging.simulation.pilot import simulate_crowd
 from evaluation.models import Judgement, Study
 from evaluation.reports.exports import EXPORTS, export_study, lacking_exports
 from evaluation.reports.results import study_results
+from evaluation.studies.extending import propose_system
 from evaluation.studies.follow_up import compare_people
 from evaluation.studies.launch import launch_study
 from evaluation.studies.model_judges import add_model_judge
@@ -135,7 +136,7 @@ def test_a_page_gives_no_order_away_and_keeps_what_was_typed(db):
 
 
 def test_uploaded_gold_accepts_each_listed_order_and_no_other(db):
-    gold = {"gold.csv": "answer,reason\n" + "Today it rains. | It rains today.,\n" * 2}
+    gold = {"gold.csv": "answer\n" + "Today it rains. | It rains today.\n" * 2}
     study = launched(
         files=gold, screening={"gold_file": "gold.csv", "quiz": 2, "quiz_pass": 1, "gold_rate": 0}
     )
@@ -145,6 +146,7 @@ def test_uploaded_gold_accepts_each_listed_order_and_no_other(db):
         and "today it rains. | it rains today." in judge.submit(order=". it rains today").page
     )
     assert Visitor(study).submit(order="It rains today.").submit(order="today it rains .").judge.qualified
+    assert b"rains" not in b"".join(export_study(study, "csv").chunks)
     with pytest.raises(InputError, match=r"(?s)line 2.*Extra: “pours”"):
         launched(
             slug="t",
@@ -168,7 +170,7 @@ def test_automatic_gold_passes_other_good_orders_and_few_random_ones():
 
 
 def test_a_pilot_is_screened_scored_exported_and_stays_simulated(db, tmp_path):
-    screening = {"quiz": 3, "gold_rate": 0.2}
+    screening = {"quiz": 4, "quiz_pass": 4}
     study = launched(sample=8, simulated=True, screening=screening, questions=[ORDER, WHY], pairs_per_judge=5)
     assert not set(study.gold.values_list("key")) & set(study.items.filter(sampled=True).values_list("key"))
     simulate_crowd(study, {"perfect": 9, "same-button": 2})
@@ -197,3 +199,13 @@ def test_a_pilot_is_screened_scored_exported_and_stays_simulated(db, tmp_path):
         assert b"delta method" in b" ".join(files[format].split()) and b"imulated" in files[format]
     blind, _ = compare_people(study)
     assert blind.simulated and parse_config(blind.config).names == ["swap", "simulated people"]
+
+
+def test_a_system_added_after_launch_is_scored_on_the_bags_already_ordered(db):
+    study = launched()
+    rebuild(Visitor(study))
+    propose_system(study, {"name": "same", "original": True}, {})
+    launch_study(study)
+    found = study_results(study)["word_order"]
+    assert [(each["name"], each["exact"]) for each in found["systems"]] == [("swap", 0), ("same", 1)]
+    assert study.tasks.count() == found["judgements"] == 4

@@ -5,41 +5,55 @@ and careless ones hardly ever do, so an answer needs only some of the original's
 """
 
 import math
+import unicodedata
+from itertools import islice
+from random import Random
 
 from evaluation.config.study import StudyConfig
 from evaluation.judging.screening.automatic_gold import SENTENCES, SpareOutputs, gold_random, originals
-from evaluation.models import Gold, Study
+from evaluation.models import Gold, Item, Study
 from evaluation.storage.casing import bag_maker
 from regen_core.languages import phrase
 from regen_core.questions.word_order import proper_words
 from regen_core.text.scripts import count_words
 
 REASON = phrase("Other orders can be right too, but yours separates too many words that belong together.")
-FEWEST_WORDS, EASY_WORDS, MOST_WORDS = 6, 12, 20
+FEWEST_WORDS, EASY_WORDS, MOST_WORDS, PLAIN_MARKS = 6, 12, 20, 2
 # A random order keeps one pair on average, or more if many of the words are the same.
 PAIRS_SHARE, LEAST_PAIRS, LEAST_DISTINCT = 1 / 4, 2, 0.8
 
 
 def bag_gold(study: Study, config: StudyConfig, size: int, spare: SpareOutputs) -> list[Gold]:
     """Return up to `size` questions. None is in the sample, since the quiz shows its answers."""
-    random, make_bag = gold_random(study, config), bag_maker(study)
+    make_bag, key = bag_maker(study), config.questionnaire.primary.key
+    bags = ((item, make_bag(item)) for item in _easiest_first(study, gold_random(study, config)))
+    gold = (
+        Gold(
+            key=item.key,
+            source=item.source,
+            contents=[" ".join(bag)],
+            expected={key: {"orders": [bag], "pairs": pairs}},
+            reason=REASON,
+        )
+        for item, bag in bags
+        if (pairs := pairs_needed(bag))
+    )
+    return list(islice(gold, size))
+
+
+def _easiest_first(study: Study, random: Random) -> list[Item]:
+    """Return the sentences outside the sample: short and plain ones first, and those as long as its own."""
     sample = set(study.items.filter(sampled=True).values_list("text", flat=True))
     lengths = set(map(count_words, sample))
     usual = range(min(lengths, default=0), max(lengths, default=0) + 1)
-    items = {
-        item.text: item for item in originals(study, False, SENTENCES, random) if item.text not in sample
-    }
-    gold = []
-    for text in sorted(
-        items, key=lambda text: (count_words(text) > EASY_WORDS, count_words(text) not in usual)
-    ):
-        if len(gold) < size and count_words(text) <= MOST_WORDS:
-            item = items[text]
-            if pairs := pairs_needed(bag := make_bag(item)):
-                expected = {config.questionnaire.primary.key: {"orders": [bag], "pairs": pairs}}
-                shown = {"source": item.source, "contents": [" ".join(bag)]}
-                gold.append(Gold(key=item.key, expected=expected, reason=REASON, **shown))
-    return gold
+    items = {item.text: item for item in originals(study, False, SENTENCES, random)}
+
+    def difficulty(text: str) -> tuple[bool, ...]:
+        # Names, quotations and clauses set off by commas make a puzzle of a sentence.
+        marks = sum(each.isupper() or unicodedata.category(each)[0] == "P" for each in text[1:-1])
+        return count_words(text) > EASY_WORDS, marks > PLAIN_MARKS, count_words(text) not in usual
+
+    return [items[text] for text in sorted(items, key=difficulty) if text not in sample]
 
 
 def pairs_needed(bag: list[str]) -> int:

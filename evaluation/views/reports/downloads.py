@@ -29,12 +29,15 @@ LISTS_ANSWERS = (*WITH_ANSWERS, "training")
 @require_safe
 @reads_study
 def downloads_page(request: HttpRequest, study: Study) -> HttpResponse:
+    questions = asked_in(study).questions
     context = {
         "study": study,
         "tab": "downloads",
         "judged": Judgement.objects.of(study).counted().exists(),
         "lacking": lacking_exports(study),
-        "plots": list_plots([*filter(None, map(analysed_as, asked_in(study).questions))]),
+        "plots": list_plots(
+            [kind for each in questions if (kind := analysed_as(each) or each.kind) != "text"]
+        ),
         "gold_withheld": study.gold.exists() and gold_is_secret(study),
     }
     return render(request, "reports/downloads.html", context)

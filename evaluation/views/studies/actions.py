@@ -18,6 +18,7 @@ from evaluation.storage.holds import require_whole
 from evaluation.storage.proposed import proposed_systems
 from evaluation.studies import changes
 from evaluation.studies.extending import raise_judges_cap
+from evaluation.studies.follow_up import compare_people
 from evaluation.studies.jobs import asking
 from evaluation.studies.launch import can_launch
 from evaluation.views.jobs import follow
@@ -107,6 +108,13 @@ def _clone(request: HttpRequest, study: Study) -> str:
     return reverse("study", args=[clone.slug])
 
 
+def _compare(request: HttpRequest, study: Study) -> str:
+    blind, is_new = compare_people(study, request.user)
+    said = "is a new draft of" if is_new else "was made earlier from"
+    messages.success(request, f"This {said} the sentences of {study.slug}, whose writers cannot judge it.")
+    return reverse("study" if blind.launched_at else "study-review", args=[blind.slug])
+
+
 def _delete(request: HttpRequest, study: Study) -> str:
     return follow(request, asking.ask_to_delete(study, request.POST.get("confirm", ""), request.user))
 
@@ -127,6 +135,7 @@ ACTIONS: dict[str, Action] = {
     "share": _sharing(True),
     "unshare": _sharing(False),
     "clone": _clone,
+    "compare": _compare,
     "delete": _delete,
 }
 # Their refusals are shown beside the field.
