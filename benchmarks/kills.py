@@ -25,18 +25,8 @@ from benchmarks.sites import Site
 from benchmarks.workload import SCREENS, Admin, Workload, make_token
 
 #: What is killed on each database: a whole service, or one of its processes, as a lack of memory would.
-TARGETS = {
-    "sqlite": ["web", "worker", "web process", "worker process"],
-    "postgresql": [
-        "web",
-        "worker",
-        "web process",
-        "worker process",
-        "Redis",
-        "PostgreSQL",
-        "PostgreSQL process",
-    ],
-}
+REGEN = ["web", "web process", "worker", "worker process"]
+TARGETS = {"sqlite": REGEN, "postgresql": [*REGEN, "PostgreSQL", "PostgreSQL process", "Redis"]}
 # Longer than any lease or hold that a dead process leaves.
 PATIENCE_SECONDS = 240
 ITEMS, CHOOSING_SECONDS = 12, 4
@@ -117,10 +107,7 @@ async def work_through(
     web = servers["web"]
     headers = {"Authorization": f"Bearer {make_token(site, web.url)}"}
     client = httpx.AsyncClient(base_url=web.url, headers=headers, trust_env=False, timeout=PATIENCE_SECONDS)
-    work, clock = (
-        Workload(site, web.port, Admin(client, Random(seed)), Random(seed), items),
-        asyncio.get_running_loop().time,
-    )
+    work = Workload(site, web.port, Admin(client, Random(seed)), Random(seed), items)
     async with client, asyncio.timeout(PATIENCE_SECONDS) as deadline, asyncio.TaskGroup() as tasks:
         killer = Killer(work, servers, tasks)
         for screen in SCREENS:
@@ -128,7 +115,7 @@ async def work_through(
         await killer.wait_until(lambda: len(work.asked) == len(SCREENS))
         for number, target in enumerate(targets, 1):
             await killer.strike(target)
-            deadline.reschedule(clock() + PATIENCE_SECONDS)
+            deadline.reschedule(asyncio.get_running_loop().time() + PATIENCE_SECONDS)
             click.echo(f"{time.strftime('%X')} Kill {number} of {len(targets)}: {target}", err=True)
         work.wind_up()
     return work, killer.jobs_in_hand
@@ -159,6 +146,8 @@ def run_on(database: str, targets: list[str], seed: int) -> bool:
         except Exception:
             for name, server in servers.items():
                 click.echo(f"The end of the log of {name}:\n{server.log[-5000:]}", err=True)
+            unfinished = "SELECT study_id, kind, state, error FROM evaluation_job WHERE state != 'done'"
+            click.echo(f"Unfinished jobs: {site.query(unfinished)}", err=True)
             raise
         click.echo(f"On {database}, {len(targets)} kills: {listed(Counter(targets))}")
         click.echo(f"  Jobs in a killed worker's hands: {listed(jobs)}")
