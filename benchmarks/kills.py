@@ -43,7 +43,7 @@ class Killer:
 
     async def strike(self, target: str) -> None:
         service, _, only_one = target.partition(" ")
-        enough = len(self.work.tally.acknowledged) + self.random.randint(5, 25)
+        enough = len(self.work.tally.acknowledged) + self.random.randint(3, 15)
         await self.wait_until(lambda: len(self.work.tally.acknowledged) >= enough)
         if service == "worker":
             victim = await self.wait_for_job()

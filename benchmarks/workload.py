@@ -34,7 +34,7 @@ SCREENS: dict[str, tuple[int, int, list[dict[str, Any]]]] = {
     "word-order": (0, 1, [ASKED | {"kind": "word_order", "capitals": True}]),
 }
 FIRST_QUOTA, QUOTA, UNJUDGED_ITEMS = 3, 6, 60
-JUDGES_A_STUDY, MOST_THINKING, POLL_SECONDS = 3, 1.5, 0.5
+JUDGES_A_STUDY, MOST_THINKING, POLL_SECONDS = 3, 4.0, 0.5
 UNDOING, LEAVING = 0.08, 0.01
 #: The share of the admin's requests that ask for a job, however small the work.
 QUEUEING = 0.8
@@ -175,7 +175,9 @@ class Workload:
     async def run_studies(self, screen: str) -> None:
         """Run one study after another, each to its end, until `wind_up` is called."""
         for number in count(1):
-            await self.run_study(Plan(f"{screen}-{number}", screen, self.items, judged=True))
+            # Sizes differ, so that studies do not all end at once and leave the site idle.
+            items = self.random.randint(self.items, 2 * self.items)
+            await self.run_study(Plan(f"{screen}-{number}", screen, items, judged=True))
             if self.is_ending:
                 return
 
