@@ -1,6 +1,6 @@
-"""One lock for each study. Whatever frees a seat or changes a judge's standing holds it alone.
+"""One lock for each study. Whatever frees a seat, excludes a judge or settles a pair holds it alone.
 
-On PostgreSQL, ordinary answers share it: each locks only its judge and the task that it takes.
+On PostgreSQL, entries, answers and most endings share it: each locks only its judge and the task it takes.
 Otherwise a crowd would queue behind each answer's round trips and its wait for the disk.
 On SQLite every transaction has the whole database to itself.
 """
@@ -42,6 +42,14 @@ def locked_study(study: Study) -> Iterator[Study]:
     with group_commit(), transaction.atomic():
         queries.lock_study(study)
         yield Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+
+
+@contextmanager
+def shared_study(study: Study) -> Iterator[None]:
+    """Keep out whatever needs the study alone, but not its judges' own steps."""
+    with group_commit(), transaction.atomic():
+        queries.lock_study(study, sharing=True)
+        yield
 
 
 @contextmanager

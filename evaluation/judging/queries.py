@@ -12,19 +12,25 @@ from evaluation.models import Assignment, Judge, Study, Task, rows
 # PostgreSQL's advisory locks queue fairly, so sharers cannot starve a writer as they can on a row.
 STUDY_LOCKS = 0x7265_6765
 LOCK_STUDY = f"SELECT pg_advisory_xact_lock({STUDY_LOCKS}, %s::int)"
+SHARE_STUDY = f"SELECT pg_advisory_xact_lock_shared({STUDY_LOCKS}, %s::int)"
 LOCK_OWNER = (
     f"SELECT pg_advisory_xact_lock({STUDY_LOCKS}, study_id::int) FROM evaluation_judge WHERE token = %s"
 )
-# The judge's row is read afresh once it is locked. Scans are ruled out because a statement that was prepared
-# while a table was tiny would go on scanning it as a crowd fills it.
-SHARING_JUDGE = f"""
-    CROSS JOIN pg_advisory_xact_lock_shared({STUDY_LOCKS}, this.study_id::int)
-    CROSS JOIN set_config('enable_seqscan', 'off', true)
+# Each statement keeps one plan, since planning takes longer than running. Scans are ruled out because a plan
+# that was made while a table was tiny would go on scanning it as a crowd fills it.
+SHARE_OWNER = f"""
+    SELECT set_config('plan_cache_mode', 'force_generic_plan', true),
+           set_config('enable_seqscan', 'off', true)
+    FROM evaluation_judge this CROSS JOIN pg_advisory_xact_lock_shared({STUDY_LOCKS}, this.study_id::int)
     WHERE token = %s FOR NO KEY UPDATE OF this"""
-
+JUDGE_AND_STUDY = """
+    SELECT {}, {} FROM evaluation_judge judge JOIN evaluation_study study ON study.id = judge.study_id
+    WHERE judge.token = %s"""
 # A judge's step seldom wants these of the study, and they load if it does.
 UNREAD = ("config", "title", "signature", "busy_until", "busy_by", "created_at")
 
+# A form can name a number that is too large for the column.
+NUMBERED = "WHERE judge_id = %s AND number = CAST(%s AS bigint)"
 OPEN = "WHERE judge_id = %s AND state = 'open' ORDER BY number"
 EXPIRED = "WHERE expires_at <= %s AND (SELECT study_id FROM evaluation_judge WHERE id = this.judge_id) = %s"
 ANY_OPEN_OR_EXPIRED = f"""
@@ -48,23 +54,26 @@ CONTENTS = """
     WHERE task.id = %s ORDER BY member.position"""
 
 
-def lock_study(study: Study) -> None:
+def lock_study(study: Study, *, sharing: bool = False) -> None:
     if connection.vendor == "postgresql":
-        rows.execute(LOCK_STUDY, study.pk)
+        rows.write(SHARE_STUDY if sharing else LOCK_STUDY, study.pk)
 
 
 def lock_judge(token: str, *, sharing: bool) -> Judge:
     """Lock the judge's study, alone or shared, and return the judge, or raise `Judge.DoesNotExist`."""
-    if connection.vendor == "postgresql" and not sharing:
-        rows.execute(LOCK_OWNER, token)
-    for judge in rows.select(Judge, SHARING_JUDGE if sharing else "WHERE token = %s", token):
-        [judge.study] = rows.select(Study, "WHERE id = %s", judge.study_id, defer=UNREAD)
+    if connection.vendor == "postgresql":
+        rows.write(SHARE_OWNER if sharing else LOCK_OWNER, token)
+    # In a statement of its own, so that it sees all that was committed during the wait for the lock.
+    judges, studies = rows.reader_of(Judge, "judge"), rows.reader_of(Study, "study", UNREAD)
+    for row in rows.read(JUDGE_AND_STUDY.format(judges.columns, studies.columns), token):
+        judge: Judge = judges.load(row[: len(judges.names)])
+        judge.study = studies.load(row[len(judges.names) :])
         return judge
     raise Judge.DoesNotExist
 
 
 def numbered_assignment(judge: Judge, number: int) -> Assignment | None:
-    return next(iter(rows.select(Assignment, "WHERE judge_id = %s AND number = %s", judge.pk, number)), None)
+    return next(iter(rows.select(Assignment, NUMBERED, judge.pk, number)), None)
 
 
 def open_assignments(judge: Judge) -> list[Assignment]:
@@ -77,7 +86,7 @@ def expired_leases(study: Study) -> list[Assignment]:
 
 def has_open_or_expired(judge: Judge) -> bool:
     """Say whether the judge has an open assignment, or anyone in the study an expired lease."""
-    return bool(rows.execute(ANY_OPEN_OR_EXPIRED, judge.pk, timezone.now(), judge.study_id)[0][0])
+    return bool(rows.read(ANY_OPEN_OR_EXPIRED, judge.pk, timezone.now(), judge.study_id)[0][0])
 
 
 def least_judged_task(judge: Judge, *, new_item: bool, skip_locked: bool = False) -> Task | None:
@@ -97,26 +106,24 @@ def lineups_ahead(judge: Judge) -> list[int]:
     rules = judge.study.rules
     if rules["questionnaire"]["size"] != 1 or rules.get("panel"):
         return []
-    met = rows.execute(TIMES_MET, judge.study_id, judge.pk)
+    met = rows.read(TIMES_MET, judge.study_id, judge.pk)
     total = sum(times for _, times, _ in met)
     return [lineup for lineup, times, systems in met if times > total // systems]
 
 
 def seats_taken(task: Task) -> set[int]:
     return {
-        seat for (seat,) in rows.execute("SELECT seat FROM evaluation_assignment WHERE task_id = %s", task.pk)
+        seat for (seat,) in rows.read("SELECT seat FROM evaluation_assignment WHERE task_id = %s", task.pk)
     }
 
 
 def fill_seat(task: Task, shuffle: int) -> None:
-    rows.execute(
-        "UPDATE evaluation_task SET filled = filled + 1, shuffle = %s WHERE id = %s", shuffle, task.pk
-    )
+    rows.write("UPDATE evaluation_task SET filled = filled + 1, shuffle = %s WHERE id = %s", shuffle, task.pk)
 
 
 def contents_of(assignment: Assignment) -> tuple[list[str], str]:
     """Return a regular assignment's outputs, in the order of its lineup, and its source."""
-    found = rows.execute(CONTENTS, assignment.task_id)
+    found = rows.read(CONTENTS, assignment.task_id)
     return [text for _, text in found], found[0][0]
 
 

@@ -5,9 +5,10 @@ The ORM takes several times longer to compose such queries than they take to run
 
 import json
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache, lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Choices, DateTimeField, JSONField, Model
@@ -20,43 +21,52 @@ CONVERTERS: dict[type, Callable[[Any], Any]] = {JSONField: json.loads}
 SQLITE_CONVERTERS = CONVERTERS | {DateTimeField: lambda time: datetime.combine(time, time.time(), UTC)}
 
 
-class Reader(NamedTuple):
-    select: str
+@dataclass(frozen=True)
+class Reader(Generic[M]):
+    """What to select for a model, and how to make an instance from it."""
+
+    model: type[M]
+    table: str
+    columns: str
     names: list[str]
     converters: list[tuple[str, Callable[[Any], Any]]]
 
+    def load(self, row: Sequence[Any]) -> M:
+        fields = dict(zip(self.names, row, strict=True))
+        for name, convert in self.converters:
+            if fields[name] is not None:
+                fields[name] = convert(fields[name])
+        return instance_of(self.model, fields)
 
-def execute(sql: str, *values: Any) -> list[tuple[Any, ...]]:
+
+def read(sql: str, *values: Any) -> list[tuple[Any, ...]]:
+    return execute(sql, values, is_read=True)
+
+
+def write(sql: str, *values: Any) -> None:
+    """Run a statement whose result is not wanted. PostgreSQL gets it along with the next, or the commit."""
+    execute(sql, values, is_read=False)
+
+
+def execute(sql: str, values: Sequence[Any], *, is_read: bool) -> Any:
     """Run a statement straight on the driver, except while Django is recording queries."""
-    database = connections[DEFAULT_DB_ALIAS]
+    database: Any = connections[DEFAULT_DB_ALIAS]
     if database.connection is None:
         database.ensure_connection()
     parameters = [value if type(value) in PLAIN else stored(value, database.vendor) for value in values]
     with database.wrap_database_errors:
         if database.queries_logged:
-            cursor: Any = database.cursor()
-        elif database.vendor == "sqlite":
+            cursor = database.cursor()
+            cursor.execute(sql, parameters)
+            return is_read and cursor.fetchall()
+        if database.vendor == "sqlite":
             return database.connection.execute(with_question_marks(sql), parameters).fetchall()
-        else:
-            cursor = cursor_for(database.connection, sql)
-        cursor.execute(sql, parameters)
-        return [] if sql.startswith("UPDATE") else cursor.fetchall()
+        return (database.pipeline.read if is_read else database.pipeline.write)(sql, parameters)
 
 
 @lru_cache(maxsize=512)
 def with_question_marks(sql: str) -> str:
     return sql.replace("%s", "?")
-
-
-@lru_cache(maxsize=512)
-def cursor_for(connection: Any, sql: str) -> Any:
-    """Return a cursor for this one statement, which keeps its plan and its adapters.
-
-    Django's cursors have PostgreSQL plan each statement afresh, which is slower than running it.
-    """
-    import psycopg
-
-    return psycopg.Cursor(connection)
 
 
 def stored(value: Any, vendor: str) -> Any:
@@ -68,25 +78,24 @@ def stored(value: Any, vendor: str) -> Any:
     return str(value) if isinstance(value, Choices) else value
 
 
-def select(model: type[M], clauses: str, *values: Any, defer: tuple[str, ...] = ()) -> list[M]:
+def select(model: type[M], clauses: str, *values: Any) -> list[M]:
     """Return the rows that `clauses` select. They follow FROM, and call the model's table `this`."""
-    reader = reader_of(model, defer)
-    found = []
-    for row in execute(reader.select + clauses, *values):
-        fields = dict(zip(reader.names, row, strict=True))
-        for name, convert in reader.converters:
-            if fields[name] is not None:
-                fields[name] = convert(fields[name])
-        found.append(instance_of(model, fields))
-    return found
+    reader = reader_of(model, "this")
+    sql = f"SELECT {reader.columns} FROM {reader.table} this {clauses}"
+    return [reader.load(row) for row in read(sql, *values)]
 
 
 def insert(model: type[M], **given: Any) -> M:
     """Store a row and return it. Relations are given by their ids, as in `judge_id`."""
-    names = tuple(given)
-    fields = given | {name: default() for name, default in defaults_beside(model, names)}
-    [(fields["id"],)] = execute(insert_statement(model, tuple(fields)), *fields.values())
+    fields = with_defaults(model, given)
+    [(fields["id"],)] = read(f"{insert_statement(model, tuple(fields))} RETURNING id", *fields.values())
     return instance_of(model, fields)
+
+
+def append(model: type[Model], **given: Any) -> None:
+    """Store a row as `insert` does, without waiting for its id."""
+    fields = with_defaults(model, given)
+    write(insert_statement(model, tuple(fields)), *fields.values())
 
 
 def insert_many(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -104,7 +113,11 @@ def insert_many(model: type[Model], columns: Sequence[str], rows: Iterable[Seque
 
 def update(instance: Model, *columns: str) -> None:
     fields = instance.__dict__
-    execute(update_statement(type(instance), columns), *map(fields.__getitem__, columns), fields["id"])
+    write(update_statement(type(instance), columns), *map(fields.__getitem__, columns), fields["id"])
+
+
+def with_defaults(model: type[Model], given: dict[str, Any]) -> dict[str, Any]:
+    return given | {name: default() for name, default in defaults_beside(model, tuple(given))}
 
 
 @cache
@@ -116,7 +129,7 @@ def defaults_beside(model: type[Model], given: tuple[str, ...]) -> list[tuple[st
 @cache
 def insert_statement(model: type[Model], columns: tuple[str, ...]) -> str:
     marks = ", ".join(["%s"] * len(columns))
-    return f"INSERT INTO {model._meta.db_table} ({', '.join(quoted(columns))}) VALUES ({marks}) RETURNING id"
+    return f"INSERT INTO {model._meta.db_table} ({', '.join(quoted(columns))}) VALUES ({marks})"
 
 
 @cache
@@ -137,9 +150,10 @@ def instance_of(model: type[M], fields: dict[str, Any]) -> M:
 
 
 @cache
-def reader_of(model: type[Model], defer: tuple[str, ...]) -> Reader:
+def reader_of(model: type[Model], alias: str, defer: tuple[str, ...] = ()) -> Reader[Any]:
     fields = [field for field in model._meta.concrete_fields if field.name not in defer]
     known = SQLITE_CONVERTERS if connections[DEFAULT_DB_ALIAS].vendor == "sqlite" else CONVERTERS
     converters = [(field.attname, known[type(field)]) for field in fields if type(field) in known]
     names = [field.attname for field in fields]
-    return Reader(f"SELECT {', '.join(quoted(names))} FROM {model._meta.db_table} this ", names, converters)
+    columns = ", ".join(f"{alias}.{name}" for name in quoted(names))
+    return Reader(model, model._meta.db_table, columns, names, converters)

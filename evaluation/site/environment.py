@@ -23,7 +23,6 @@ POSTGRESQL = {
     "tcp_user_timeout": 10_000,
     "keepalives_idle": 5,
     "keepalives_interval": 2,
-    "prepare_threshold": 2,
 }
 
 

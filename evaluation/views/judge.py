@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import re_path
 from django.views.decorators.csrf import csrf_exempt
 
-from evaluation.judging.locking import as_judge
+from evaluation.judging.locking import as_judge, group_commit
 from evaluation.judging.pay import ledger
 from evaluation.judging.pay.prolific import ID_FORMAT, read_entry
 from evaluation.judging.rules import Rules
@@ -202,7 +202,8 @@ def start(
 
 def is_flood(request: HttpRequest) -> bool:
     """Count a request that would store a newcomer, and return whether its address has sent too many."""
-    hits = throttle.hit(f"entry:{request.method}:{throttle.client_address(request)}", 60)
+    with group_commit():
+        hits = throttle.hit(f"entry:{request.method}:{throttle.client_address(request)}", 60)
     return hits > settings.REGEN_ENTRIES_PER_MINUTE
 
 

@@ -167,7 +167,10 @@ def test_an_answer_and_the_next_pair_cost_one_round_trip_and_a_fixed_number_of_q
         response = visitor.client.post(visitor.path, fields, headers={"X-Regen-In-Place": "1"})
     assert response.status_code == 200 and b'name="turn" value="3.0"' in response.content
     statements = [query for query in queries if "SAVEPOINT" not in str(query["sql"])]
-    assert len(statements) == 11 and len(response.content) < 20_000
+    assert (
+        len(statements) == (11 if connection.vendor == "postgresql" else 10)
+        and len(response.content) < 20_000
+    )
 
 
 def test_markup_in_wording_outputs_and_sources_stays_text():

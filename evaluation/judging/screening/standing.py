@@ -33,7 +33,8 @@ def qualify(judge: Judge) -> None:
 
 def end_visit(judge: Judge, ending: Ending) -> None:
     """Free every seat that will not become a counted answer. A judge's first ending stands."""
-    require_whole_study()
+    if ending != Ending.COMPLETE:  # That one needs it only if it frees a seat, or may settle a pair.
+        require_whole_study()
     if not judge.ending:
         judge.ending, judge.ended_at = ending, judge.ended_at or timezone.now()
         logger.info("%s: %s ended (%s) after %s pairs", judge.study, judge, ending, judge.regular_answers)
@@ -67,6 +68,7 @@ def reopen_visit(judge: Judge, rules: Rules) -> None:
 
 def review_stopping(study: Study) -> None:
     if study.rules["stopping"]["enabled"]:
+        require_whole_study()
         settle_lineups(study)
 
 

@@ -1,11 +1,10 @@
 """Taking and undoing answers. Callers hold the study's lock, through `locked_judge`."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
 from evaluation.judging import queries
-from evaluation.judging.locking import require_whole_study
 from evaluation.judging.rules import Rules
 from evaluation.judging.screening.deck import expected_on_screen
 from evaluation.judging.screening.grading import grade_quiz, screen_judge, tally_gold
@@ -25,19 +24,20 @@ def turn_of(assignment: Assignment) -> str:
 
 def record_judgement(
     judge: Judge, rules: Rules, turn: str, values: Values, seconds: float | None = None
-) -> Judgement:
-    """Store the answer and return it, or return its stored twin. `seconds` is the browser's own timing.
+) -> None:
+    """Store the answer, unless its twin is stored already. `seconds` is the browser's own timing.
 
     Raises `NotRecorded` for an answer that comes after its turn and is no repeat.
     """
     assignment, revision = find_turn(judge, turn)
     if revision != assignment.revision or assignment.state == State.ANSWERED:
-        return repeated_judgement(assignment, revision, values)
+        require_repeat(assignment, revision, values)
+        return
     # A judge who has completed the study has an open task only by undoing their last answer.
     if judge.ending and not (has_completed(judge) and assignment.state == State.OPEN):
         raise NotRecorded(Notice.ENDED)
-    judgement = store_judgement(assignment, values, seconds)
-    judge.last_seen_at = judgement.answered_at
+    judge.last_seen_at = timezone.now()
+    store_judgement(assignment, values, judge.last_seen_at, seconds)
     if assignment.gold_id:
         asked = rules.questionnaire
         assignment.correct = asked.is_right(values, expected_on_screen(assignment, judge.study, asked))
@@ -45,7 +45,6 @@ def record_judgement(
         reopen(assignment, rules)
     else:
         count_answer(judge, rules, assignment)
-    return judgement
 
 
 def find_turn(judge: Judge, turn: str) -> tuple[Assignment, int]:
@@ -57,21 +56,19 @@ def find_turn(judge: Judge, turn: str) -> tuple[Assignment, int]:
     raise NotRecorded(Notice.STALE)
 
 
-def repeated_judgement(assignment: Assignment, revision: int, values: Values) -> Judgement:
-    """Return the stored answer that a double click or a retry has sent again."""
+def require_repeat(assignment: Assignment, revision: int, values: Values) -> None:
+    """Raise `NotRecorded`, unless a double click or a retry has sent the stored answer again."""
     stored = assignment.judgements.filter(revision=revision, undone_at=None).first()
     if stored is None:
         raise NotRecorded(Notice.STALE)
     if stored.values != values:
         raise NotRecorded(Notice.ANSWERED)
-    return stored
 
 
-def store_judgement(assignment: Assignment, values: Values, seconds: float | None) -> Judgement:
-    now = timezone.now()
+def store_judgement(assignment: Assignment, values: Values, now: datetime, seconds: float | None) -> None:
     elapsed = max((now - assignment.shown_at).total_seconds(), 0)
     seconds = round(seconds if seconds is not None and 0 <= seconds <= elapsed else elapsed, 3)
-    return rows.insert(
+    rows.append(
         Judgement,
         assignment_id=assignment.pk,
         revision=assignment.revision,
@@ -101,7 +98,6 @@ def count_answer(judge: Judge, rules: Rules, assignment: Assignment) -> None:
         # Until the judge qualifies their answers only lease their seats, which lapse if they walk away.
         judge.assignments.filter(seat__isnull=False).update(expires_at=lease_end(rules))
     if has_completed(judge):
-        require_whole_study()
         review_stopping(judge.study)
 
 

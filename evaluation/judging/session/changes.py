@@ -8,7 +8,7 @@ from evaluation.judging.rules import Rules
 from evaluation.judging.screening.deck import expected_on_screen
 from evaluation.judging.screening.grading import tally_gold
 from evaluation.judging.screening.standing import may_return, review_stopping
-from evaluation.judging.session.answers import find_turn, repeated_judgement
+from evaluation.judging.session.answers import find_turn, require_repeat
 from evaluation.judging.session.notices import Notice, NotRecorded
 from evaluation.models import Assignment, Judge, Judgement, Study
 from regen_core.questions import Values
@@ -47,7 +47,7 @@ def change_judgement(judge: Judge, rules: Rules, turn: str, values: Values) -> A
     if not (earlier := standing_answers(judge).filter(assignment=assignment).first()):
         raise NotRecorded(Notice.STALE)
     if revision != assignment.revision:
-        repeated_judgement(assignment, assignment.revision, values)
+        require_repeat(assignment, assignment.revision, values)
     elif values != earlier.values:
         require_whole_study()
         judge.last_seen_at = earlier.undone_at = timezone.now()

@@ -4,10 +4,11 @@ import logging
 import secrets
 from collections.abc import Iterable, Mapping
 
+from django.db import IntegrityError
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from evaluation.judging.locking import locked_study
+from evaluation.judging.locking import locked_study, shared_study
 from evaluation.judging.rules import Rules
 from evaluation.judging.screening.standing import end_visit
 from evaluation.judging.writers import writers
@@ -34,21 +35,22 @@ def new_judge(study: Study, **fields: object) -> Judge:
 
 def admit_judge(study: Study, visit: str = "", prolific: Mapping[str, str] | None = None) -> Judge:
     """Return the judge for this visit or participant, new or not. Start pressed twice names one visit."""
-    with locked_study(study):
-        if prolific:
-            judge = new_judge(study, external_id=prolific["PROLIFIC_PID"], entry=dict(prolific))
-            known = study.judges.filter(external_id=judge.external_id)
-        else:
-            name = f"{study.token}:{visit or secrets.token_hex()}"
-            judge = new_judge(
-                study, token=salted_hmac("regen.visit", name, algorithm="sha256").hexdigest()[:32]
-            )
-            known = study.judges.filter(token=judge.token)
-        if existing := known.first():
-            return existing
-        advance(judge, Rules.of(study))
-        judge.save()
-        return judge
+    if prolific:
+        judge = new_judge(study, external_id=prolific["PROLIFIC_PID"], entry=dict(prolific))
+        known = study.judges.filter(external_id=judge.external_id)
+    else:
+        name = f"{study.token}:{visit or secrets.token_hex()}"
+        judge = new_judge(study, token=salted_hmac("regen.visit", name, algorithm="sha256").hexdigest()[:32])
+        known = study.judges.filter(token=judge.token)
+    try:
+        with shared_study(study):
+            if existing := known.first():
+                return existing
+            advance(judge, Rules.of(study))
+            judge.save()
+            return judge
+    except IntegrityError:  # The other press was being stored at the same moment.
+        return known.get()
 
 
 def invite_judges(study: Study, labels: Iterable[str], actor: object = None) -> list[Judge]:

@@ -11,6 +11,8 @@ from typing import Any
 import psycopg
 from django.db.backends.postgresql import base
 
+from evaluation.site.backends.postgresql.pipeline import Pipeline
+
 # A server that is restarting refuses at once, and then every thread may as well try for itself.
 SLOW_SECONDS = 1
 
@@ -36,7 +38,25 @@ class DatabaseWrapper(base.DatabaseWrapper):
             if is_retry:
                 _retrying.release()
         _unreachable.clear()
+        self.pipeline = Pipeline(connection)
         return connection
+
+    def create_cursor(self, name: str | None = None) -> Any:
+        if self.pipeline.waiting:
+            self.pipeline.flush()
+        return super().create_cursor(name)
+
+    def _commit(self) -> None:
+        if self.connection is not None and self.pipeline.waiting:
+            with self.wrap_database_errors:
+                self.pipeline.read("COMMIT")
+        else:
+            super()._commit()  # type: ignore[misc]
+
+    def _rollback(self) -> None:
+        if self.connection is not None:
+            self.pipeline.waiting.clear()
+        super()._rollback()  # type: ignore[misc]
 
     def close_if_unusable_or_obsolete(self) -> None:
         """Also drop a connection that the server has ended, with no round trip: an idle one is silent."""
