@@ -18,6 +18,7 @@ from regen_core.questions.observations import Observation, Preferred, Scored
 from regen_core.questions.orders import arrange
 
 CHUNK = 2000
+#: Who was shown what, and why the answer may not count.
 ASSIGNED = (
     *(f"assignment__{name}" for name in ("judge", "item", "gold", "task__lineup", "order", "purpose")),
     "exclusion",
@@ -65,7 +66,7 @@ class StoredAnswers:
         self._items = {pk: (key, document) for pk, key, document in sample}
 
     def rows(self, first: str, *order_by: str) -> Iterator[tuple[Any, ...]]:
-        """Yield the column `first`, the seconds, the values as JSON, and then `ASSIGNED`."""
+        """Yield for each answer the column `first`, its seconds, its values as JSON, and `ASSIGNED`."""
         stored = self._stored.with_exclusions().annotate(written=Cast("values", TextField()))
         return stored.order_by(*order_by).values_list(first, "seconds", "written", *ASSIGNED).iterator(CHUNK)
 
@@ -74,8 +75,7 @@ class StoredAnswers:
 
     def item(self, item: int, gold: int | None) -> tuple[str, str]:
         """Return the key of the item or gold question, and its document."""
-        key, document = self._items.get(item, ("", ""))
-        return self._gold[gold].key if gold else key, document
+        return (self._gold[gold].key, self._items.get(item, ("", ""))[1]) if gold else self._items[item]
 
     def systems(self, gold: int | None, lineup: int, order: str) -> list[str]:
         """Return the systems' names in screen order."""
@@ -91,9 +91,8 @@ class StoredAnswers:
         # Each text is fetched once, when its item is first met, and shared by the answers that repeat it.
         texts: dict[int, dict[str, str]] = defaultdict(dict)
         for chunk in batched(self.rows("answered_at", "id"), CHUNK):
-            texts |= load_texts(
-                self.study, {item for _, _, _, _, item, *_ in chunk if item and item not in texts}
-            )
+            met = {item for _, _, _, _, item, *_ in chunk if item and item not in texts}
+            texts |= load_texts(self.study, met)
             for at, seconds, values, judge, item, gold, lineup, order, purpose, exclusion in chunk:
                 (key, document), names = self.item(item, gold), self.systems(gold, lineup, order)
                 shown = arrange(self._gold[gold].contents, order) if gold else [texts[item][n] for n in names]
