@@ -190,6 +190,8 @@ def describe_recruiting(study: Study, rules: Rules) -> str:
     modes = [rules.recruiting.mode] * (invited < started.count()) + ["invitation"] * (invited > 0)
     text = f"Judges took part {listed([RECRUITING[mode] for mode in dict.fromkeys(modes)], last='or')}, "
     text += f"on {first}." if first == last else f"from {first} to {last}."
+    if rules.recruiting.exclude_writers_of:
+        text += " Those known to have ordered words in the earlier study were kept out."
     if rules.screening.consent:
         text += " They had to give their consent first."
     for question in rules.screening.intake:

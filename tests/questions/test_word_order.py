@@ -209,3 +209,13 @@ def test_a_system_added_after_launch_is_scored_on_the_bags_already_ordered(db):
     found = study_results(study)["word_order"]
     assert [(each["name"], each["exact"]) for each in found["systems"]] == [("swap", 0), ("same", 1)]
     assert study.tasks.count() == found["judgements"] == 4
+
+
+def test_a_source_and_documents_go_with_bags_and_gold_without_any_system(db):
+    rows = "".join(f"{text},hint {at},d{at // 3}\n" for at, text in enumerate(sentences(20)))
+    table = {"file": "t.csv", "column": "text", "source_column": "hint", "sample": 2}
+    files, display = {"t.csv": f"text,hint,doc_id\n{rows}"}, {"show_source": True}
+    study = launched(files=files, sentences=table, systems=[], display=display, screening={"quiz": 1})
+    judge = Visitor(study)
+    assert judge.has("source") and judge.assignment.gold
+    assert rebuild(judge).judge.ending == "complete"

@@ -95,4 +95,4 @@ def _borrow(study_token: str, gold_id: int) -> tuple[Item, list[int]]:
     random, sampled = Random(gold_id), items.filter(sampled=True)
     systems = System.objects.filter(study=gold.study_id, status=System.Status.COMPARED)
     item = own.first() or sampled[random.randrange(sampled.count())]
-    return item, random.sample(list(systems.values_list("pk", flat=True)), len(gold.contents))
+    return item, random.sample(list(systems.values_list("pk", flat=True)), len(gold.names))

@@ -29,6 +29,8 @@ from regen_core.text.tables import is_table
 
 # Horvat and Byrne's size. A whole test set, judged five times over, would be an expensive default.
 USUAL_SAMPLE = 100
+#: The most words that people are given to order, unless the study says otherwise.
+USUAL_BAG = 20
 
 
 @dataclass
@@ -121,7 +123,8 @@ def is_called(name: str, upload: Upload) -> bool:
 @contextmanager
 def new_draft(title: str, preset: Preset, actor: Any = None) -> Iterator[tuple[Study, Revision]]:
     """Revise a new study, which exists only if that first revision is accepted."""
-    first = {"slug": free_slug(title), "title": title, "sentences": {"sample": USUAL_SAMPLE}}
+    lengths = {"max_words": USUAL_BAG} if preset.questions[0].kind == "word_order" else {}
+    first = {"slug": free_slug(title), "title": title, "sentences": {"sample": USUAL_SAMPLE} | lengths}
     set_questions(first, preset.questions, preset.display)
     with creating(parse_config(first), actor) as study, revising(study, "Files", actor) as revision:
         yield study, revision

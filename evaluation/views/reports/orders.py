@@ -1,7 +1,7 @@
 """The examples of a study of word order: each bag, with what people and the systems made of it."""
 
 from collections import Counter, defaultdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
@@ -15,6 +15,9 @@ from evaluation.reports.examples import fold_for_search
 from evaluation.reports.remarks import written_about
 from regen_core.english import plural
 from regen_core.text.tiles import is_same_order
+
+if TYPE_CHECKING:
+    from regen_core.stats.common.design import OrderedBag
 
 PAGE_SIZE, MOST_ORDERS = 20, 20
 #: Each list's label and meaning.
@@ -69,17 +72,15 @@ def orders_page(request: HttpRequest, study: Study) -> HttpResponse:
     return render(request, "reports/examples.html", context)
 
 
-def _card(bag: Any, language: str) -> dict[str, Any]:
+def _card(bag: "OrderedBag", language: str) -> dict[str, Any]:
     original, orders = show_written(bag.original, language), Counter(bag.people.values()).most_common()
-    named = [(f"{count} judge{'s' * (count > 1)}", True, text) for text, count in orders[:MOST_ORDERS]]
-    named += [(name, False, text) for name, text in bag.outputs.items()]
+    named = [(f"{count} judge{'s' * (count > 1)}", text) for text, count in orders[:MOST_ORDERS]]
     rows = [
         (
             name,
-            is_people,
             is_same_order(text, bag.original),
             with_differences([original, show_written(text, language)])[1],
         )
-        for name, is_people, text in named
+        for name, text in [*named, *bag.outputs.items()]
     ]
     return {"item": bag.item, "original": original, "rows": rows, "more": len(orders[MOST_ORDERS:])}

@@ -112,6 +112,10 @@ def _compare(request: HttpRequest, study: Study) -> str:
     blind, is_new = compare_people(study, request.user)
     said = "is a new draft of" if is_new else "was made earlier from"
     messages.success(request, f"This {said} the sentences of {study.slug}, whose writers cannot judge it.")
+    if blind.simulated:
+        messages.info(
+            request, f"It is simulated too, so it takes no people. Run `regen simulate {blind.slug}`."
+        )
     return reverse("study" if blind.launched_at else "study-review", args=[blind.slug])
 
 
