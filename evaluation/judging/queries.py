@@ -4,6 +4,8 @@ The ORM takes several times longer to compose these queries than they take to ru
 the partial indexes, so that the planner can use those.
 """
 
+from datetime import UTC, datetime
+
 from django.db import connection
 from django.utils import timezone
 
@@ -35,10 +37,11 @@ OPEN = "WHERE judge_id = %s AND state = 'open' ORDER BY number"
 EXPIRED = "WHERE expires_at <= %s AND (SELECT study_id FROM evaluation_judge WHERE id = this.judge_id) = %s"
 ANY_OPEN_OR_EXPIRED = f"""
     SELECT EXISTS (SELECT 1 FROM evaluation_assignment {OPEN})
-        OR EXISTS (SELECT 1 FROM evaluation_assignment this {EXPIRED})"""
+        OR EXISTS (SELECT 1 FROM evaluation_assignment this {EXPIRED} AND expires_at >= %s)"""
+# The offset makes PostgreSQL look up each task that it tries, and not read all that the judge has ever met.
 NEXT_UNMET = """
     WHERE study_id = %s AND active AND filled < quota
-    AND NOT EXISTS (SELECT 1 FROM evaluation_assignment met WHERE met.judge_id = %s AND {})
+    AND NOT EXISTS (SELECT 1 FROM evaluation_assignment met WHERE met.judge_id = %s AND {} LIMIT 1 OFFSET 0)
     ORDER BY filled, sweep, shuffle, id LIMIT 1"""
 NEXT_ITEM = NEXT_UNMET.format("met.item_id = this.item_id")
 NEXT_TASK = NEXT_UNMET.format("met.task_id = this.id")
@@ -85,8 +88,13 @@ def expired_leases(study: Study) -> list[Assignment]:
 
 
 def has_open_or_expired(judge: Judge) -> bool:
-    """Say whether the judge has an open assignment, or anyone in the study an expired lease."""
-    return bool(rows.read(ANY_OPEN_OR_EXPIRED, judge.pk, timezone.now(), judge.study_id)[0][0])
+    """Say whether the judge has an open assignment, or anyone in the study an expired lease.
+
+    Those that expired before the judge's start were ended as their first task was found. Looking no further
+    back passes over the leases that lie in studies which nobody visits any more.
+    """
+    since = (judge.handed and judge.started_at) or datetime.min.replace(tzinfo=UTC)
+    return bool(rows.read(ANY_OPEN_OR_EXPIRED, judge.pk, timezone.now(), judge.study_id, since)[0][0])
 
 
 def least_judged_task(judge: Judge, *, new_item: bool, skip_locked: bool = False) -> Task | None:
