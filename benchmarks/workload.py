@@ -16,6 +16,7 @@ from benchmarks.clients import Judge, Tally, questionnaire_at
 from benchmarks.sites import Site, made_up_sentences
 from regen_core.questions import Questionnaire
 
+STUDIES = "/api/studies"
 SYSTEMS = [
     {"name": "a", "file": "a.txt"},
     {"name": "b", "file": "b.txt"},
@@ -52,6 +53,10 @@ class Plan:
     judged: bool
     deleted: bool = False
     export: bytes = b""
+
+    @property
+    def path(self) -> str:
+        return f"{STUDIES}/{self.slug}"
 
     @property
     def files(self) -> dict[str, list[str]]:
@@ -109,57 +114,58 @@ class Admin:
                 self.events["server errors"] += response.status_code != 503
             await asyncio.sleep(POLL_SECONDS)
 
-    async def call(self, method: str, path: str, body: Any = None) -> httpx.Response:
-        """Make a request about studies. If it becomes a job, follow that, and ask again if it fails."""
-        while True:
-            headers = {"Prefer": "respond-async"} if self.random.random() < QUEUEING else {}
-            response = await self.send(method, f"/api/studies{path}", json=body, headers=headers)
-            if response.status_code != 202:
-                return response
-            job, url = response.json(), response.headers["location"]
+    async def carry_out(self, method: str, path: str, body: Any = None) -> httpx.Response | None:
+        """Make a request, and follow any job that it becomes. Return None if it is refused or fails."""
+        headers = {"Prefer": "respond-async"} if self.random.random() < QUEUEING else {}
+        response = await self.send(method, path, json=body, headers=headers)
+        if response.status_code == 202:
+            job = response.json()
             while job["state"] in ("waiting", "running"):
                 await asyncio.sleep(POLL_SECONDS)
-                job = (await self.send("GET", url)).raise_for_status().json()
-            if job["state"] == "done":
-                return await self.send("GET", job["file"]) if job["file"] else response
-            self.events[f"asked again to {job['kind']}, after “{job['error']}”"] += 1
+                job = (await self.send("GET", response.headers["location"])).raise_for_status().json()
+            if job["state"] != "done":
+                self.events[f"failed to {job['kind']}: “{job['error']}”"] += 1
+                return None
+            response = await self.send("GET", job["file"]) if job["file"] else response
+        return response if response.is_success else None
 
-    async def ask(self, slug: str, is_done: Callable[[Progress], Any], *request: Any) -> None:
-        """Make the request until it is accepted, and wait for its effect. No study has no progress."""
-        accepted = (await self.call(*request)).is_success
+    async def ask(self, path: str, is_done: Callable[[Progress], Any], *request: Any) -> None:
+        """Ask until the request is accepted, and wait for its effect. A missing study's progress is {}."""
+        accepted = await self.carry_out(*request)
         while True:
-            response = await self.call("GET", f"/{slug}/progress")
+            response = await self.send("GET", f"{path}/progress")
             progress = {} if response.status_code == 404 else response.json()
             is_whole = response.status_code != 400
             if is_whole and not progress.get("operation") and is_done(progress):
                 return
             await asyncio.sleep(POLL_SECONDS)
             if progress.get("interrupted"):
-                self.events["operations finished"] += (await self.call("POST", f"/{slug}/finish")).is_success
+                self.events["operations finished"] += bool(await self.carry_out("POST", f"{path}/finish"))
             elif progress.get("generation", {}).get("state") == "failed":
-                self.events.update(
-                    f"retried “{each['error']}”" for each in progress["generation"]["failures"]
-                )
-                await self.call("POST", f"/{slug}/retry")
+                errors = (failure["error"] for failure in progress["generation"]["failures"])
+                self.events.update(f"retried “{error}”" for error in errors)
+                await self.send("POST", f"{path}/retry")
             elif not accepted:
-                accepted = (await self.call(*request)).is_success
+                accepted = await self.carry_out(*request)
 
     async def launch(self, plan: Plan) -> str:
         """Make the study and launch it, and return the judges' path."""
-        slug, files = plan.slug, {name: "\n".join(lines) for name, lines in plan.files.items()}
-        await self.ask(slug, bool, "POST", "", {"config": plan.config, "files": files})
-        await self.ask(slug, lambda now: now["state"] == "running", "POST", f"/{slug}/launch")
-        return str((await self.call("GET", f"/{slug}")).json()["judge_path"])
+        path, files = plan.path, {name: "\n".join(lines) for name, lines in plan.files.items()}
+        await self.ask(path, bool, "POST", STUDIES, {"config": plan.config, "files": files})
+        await self.ask(path, lambda now: now["state"] == "running", "POST", f"{path}/launch")
+        return str((await self.send("GET", path)).json()["judge_path"])
 
     async def extend(self, plan: Plan) -> None:
-        request = "POST", f"/{plan.slug}/extend", {"judgements_per_pair": QUOTA}
-        await self.ask(plan.slug, lambda now: now["judging"]["wanted"] > plan.tasks * FIRST_QUOTA, *request)
+        request = "POST", f"{plan.path}/extend", {"judgements_per_pair": QUOTA}
+        await self.ask(plan.path, lambda now: now["judging"]["wanted"] > plan.tasks * FIRST_QUOTA, *request)
 
     async def export(self, plan: Plan) -> bytes:
-        return (await self.call("GET", f"/{plan.slug}/export?format=csv")).raise_for_status().content
+        while not (response := await self.carry_out("GET", f"{plan.path}/export?format=csv")):
+            await asyncio.sleep(POLL_SECONDS)
+        return response.content
 
     async def delete(self, plan: Plan) -> None:
-        await self.ask(plan.slug, lambda now: not now, "DELETE", f"/{plan.slug}")
+        await self.ask(plan.path, lambda now: not now, "DELETE", plan.path)
 
 
 class Workload:
