@@ -4,7 +4,9 @@ The ORM takes several times longer to compose these queries than they take to ru
 the partial indexes, so that the planner can use those.
 """
 
+from collections import Counter
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from django.db import connection
 from django.utils import timezone
@@ -45,11 +47,11 @@ NEXT_UNMET = """
     ORDER BY filled, sweep, shuffle, id LIMIT 1"""
 NEXT_ITEM = NEXT_UNMET.format("met.item_id = this.item_id")
 NEXT_TASK = NEXT_UNMET.format("met.task_id = this.id")
-TIMES_MET = """
-    SELECT task.lineup_id, COUNT(*),
+MET_SINCE = """
+    SELECT met.number, task.lineup_id,
            (SELECT COUNT(*) FROM evaluation_system WHERE study_id = %s AND status = 'compared')
     FROM evaluation_assignment met JOIN evaluation_task task ON task.id = met.task_id
-    WHERE met.judge_id = %s GROUP BY task.lineup_id"""
+    WHERE met.judge_id = %s AND met.number >= %s"""
 CONTENTS = """
     SELECT (SELECT source FROM evaluation_item WHERE id = task.item_id),
            (SELECT text FROM evaluation_output WHERE system_id = member.system_id AND item_id = task.item_id)
@@ -114,9 +116,18 @@ def lineups_ahead(judge: Judge) -> list[int]:
     rules = judge.study.rules
     if rules["questionnaire"]["size"] != 1 or rules.get("panel"):
         return []
-    met = rows.read(TIMES_MET, judge.study_id, judge.pk)
-    total = sum(times for _, times, _ in met)
-    return [lineup for lineup, times, systems in met if times > total // systems]
+    met = lineups_met(judge.token, judge.seed)
+    if not (latest := rows.read(MET_SINCE, judge.study_id, judge.pk, max(met, default=0))):
+        return []
+    met.update((number, lineup) for number, lineup, _ in latest)
+    share = len(met) // latest[0][2]
+    return [lineup for lineup, times in Counter(met.values()).items() if times > share]
+
+
+@lru_cache(maxsize=4096)
+def lineups_met(token: str, seed: int) -> dict[int, int]:
+    """Return the lineup of each of a judge's assignments, by its number, as far as this process has read."""
+    return {}
 
 
 def seats_taken(task: Task) -> set[int]:

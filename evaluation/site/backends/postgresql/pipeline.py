@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import psycopg
-from psycopg.adapt import Transformer
+from psycopg import adapt
+from psycopg.abc import Transformer
 from psycopg.errors import error_from_result
 from psycopg.pq import ConnStatus, ExecStatus, TransactionStatus
 from psycopg.pq.abc import PGresult
@@ -56,7 +57,7 @@ class Pipeline:
         name = f"regen_{len(self.prepared)}".encode()
         numbered = sql % tuple(f"${at + 1}" for at in range(sql.count("%s")))
         self.check(self.wire.prepare(name, numbered.encode()))
-        return self.prepared.setdefault(sql, (name, Transformer(self.connection)))
+        return self.prepared.setdefault(sql, (name, adapt.Transformer(self.connection)))
 
     def exchange(self, statements: list[tuple[bytes, Sequence[Any]]]) -> list[PGresult]:
         wire, results = self.wire, []
