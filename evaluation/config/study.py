@@ -175,7 +175,7 @@ class StudyConfig(Section):
             ):
                 cause = "Judges who order words see no outputs, so only a comment can be asked, after that."
                 raise Mistake(cause, "Remove this question, or the word order.", "questions", at, "text")
-        unused = {
+        unused: dict[tuple[str, ...], object] = {
             ("display", "outputs"): self.display.outputs,
             ("display", "format"): self.display.format != "text",
             ("display", "mark_differences"): self.display.mark_differences,

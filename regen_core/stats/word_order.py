@@ -60,6 +60,11 @@ class _Sample:
     def mean(self, values: Floats) -> ClusteredMean:
         return clustered_mean(values, self.judge, self.cluster, weights=self.weight)
 
+    def share(self, values: Floats | Mask) -> ClusteredMean:
+        found = clustered_share(values, self.judge, self.cluster, weights=self.weight)  # type: ignore[arg-type]
+        # Sentences of one bag are alike, so where none or all match, Wilson's bound must count bags.
+        return replace(found, answers=np.minimum(found.answers, found.items), smallest_p=np.zeros(1))
+
     def interval(self, found: ClusteredMean, low: float, high: float) -> list[float | None] | None:
         """Return the interval, unless it would rest on only a few bags."""
         if found.items[0] < FEW:
@@ -73,11 +78,11 @@ def analyse_word_order(design: Design) -> Row:
     task = design.word_order
     bags = sorted((bag for bag in task.bags if bag.people), key=lambda bag: bag.item)
     judges = sorted({judge for bag in bags for judge in bag.people})
-    head = {"key": task.key, "text": task.text, "judgements": sum(len(bag.people) for bag in bags)}
+    head: Row = {"key": task.key, "text": task.text, "judgements": sum(len(bag.people) for bag in bags)}
     head |= {"judge_count": len(judges), "item_count": len(bags)}
     head["document_count"] = len({bag.document for bag in bags} - {""}) or None
     if not bags:
-        empty = {"people": None, "systems": [], "by_length": [], "agreement": None, "bleu_signature": ""}
+        empty: Row = {"people": None, "systems": [], "by_length": [], "agreement": None, "bleu_signature": ""}
         return head | empty | {"speaks_for": "judges"}
     tokeniser = choose_tokeniser([bag.original for bag in bags], task.language)
     bag = np.repeat(np.arange(len(bags)), [len(each.people) for each in bags])
@@ -124,10 +129,7 @@ def _linearise(ngrams: Ints, weight: Floats, sentences: float) -> Floats:
 
 
 def _describe(values: Floats, exact: Mask, sample: _Sample) -> Row:
-    bleu = sample.mean(values)
-    share = clustered_share(exact, sample.judge, sample.cluster, weights=sample.weight)
-    # Sentences of one bag are alike, so where none or all match, Wilson's bound must count bags.
-    share = replace(share, answers=np.minimum(share.answers, share.items), smallest_p=np.zeros(1))
+    bleu, share = sample.mean(values), sample.share(exact)
     return {
         "bleu": figure(bleu.mean[0]),
         "interval": sample.interval(bleu, 0, 100) if np.ptp(values) > 1e-9 else None,
@@ -179,8 +181,7 @@ def _agreement(sentences: list[str], bag: Ints, sample: _Sample, tokeniser: str)
     # A judge is one of the two in twice as many pairs as their own share counts.
     values = 2 * alike - (np.bincount(bag, alike)[bag] / size)
     some, start = sample[shared], np.searchsorted(bag, bag)
-    exact = clustered_share(values[shared], some.judge, some.cluster, weights=some.weight)  # type: ignore[arg-type]
-    exact = replace(exact, answers=np.minimum(exact.answers, exact.items), smallest_p=np.zeros(1))
+    exact = some.share(values[shared])
     partners = np.minimum(size - 1, MOST_PARTNERS)
     one = np.repeat(np.arange(len(bag)), partners)
     step = np.arange(len(one)) - np.searchsorted(one, one) + 1

@@ -36,7 +36,8 @@ def orders_page(request: HttpRequest, study: Study) -> HttpResponse:
     if shown not in LISTS:
         raise Http404
     search = request.GET.get("find", "").replace("\0", "").strip()[:200]
-    answers, comments = list(iter_answers(study, Judgement.objects.of(study).counted())), defaultdict(list)
+    answers = list(iter_answers(study, Judgement.objects.of(study).counted()))
+    comments: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for answer in answers:
         comments[answer.item] += [(answer.judge, seen.text) for _, seen in written_about(asked, answer, [])]
     tags, wanted = dict(study.items.filter(sampled=True).values_list("key", "tag")), fold_for_search(search)
