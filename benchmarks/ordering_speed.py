@@ -20,7 +20,7 @@ from regen_core.ordering import Ordering, order_bag
 Bags = Sequence[list[str]]
 Answer = TypeVar("Answer")
 
-MEAN_SECONDS, TIMES_BEAM, TIMES_TSP = 0.005, 5, 1000
+MEAN_SECONDS, TIMES_BEAM, TIMES_TSP = 0.005, 8, 1000
 BEAM_WIDTH, TURN = 64, 32
 TOLERANCE = 1e-3
 

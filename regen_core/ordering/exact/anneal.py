@@ -11,7 +11,7 @@ import numpy as np
 
 from regen_core.ordering.exact.bag import Order
 from regen_core.ordering.exact.graph import TOLERANCE, Graph
-from regen_core.ordering.exact.kernel import MIX, int64, is_past, kernel, subkernel, uint64
+from regen_core.ordering.exact.kernel import MIX, int64, is_past, kernel, shuffle_bits, subkernel, uint64
 from regen_core.ordering.exact.prices import Relaxation
 
 _HOT, _COLD = 0.26, 0.08
@@ -71,10 +71,7 @@ def _anneal(graph: Graph, guide: _Guide, walk: _Walk, best: np.ndarray, moves: i
             if is_past(deadline):
                 break
             temperature = _HOT * (_COLD / _HOT) ** (move / moves)
-        # Marsaglia's xorshift. Each choice below takes its own bits of the one number.
-        state ^= state << uint64(13)
-        state ^= state >> uint64(7)
-        state ^= state << uint64(17)
+        state = shuffle_bits(state)  # Each choice below takes its own bits of the one number.
         bits = int64(state >> uint64(1))
 
         # The swap puts the unit at b after cut a, and the unit at c after cut b.

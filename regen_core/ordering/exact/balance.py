@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regen_core.ordering.exact.graph import Graph
-from regen_core.ordering.exact.kernel import is_past, kernel, subkernel
+from regen_core.ordering.exact.kernel import is_past, kernel, subkernel, uint32
 
 # Each is half the last. Any colder, and taking away the hidden arcs would lose all the digits.
 _TEMPERATURES = (0.6, 0.3, 0.15, 0.075)
@@ -34,13 +34,17 @@ class _Weights(NamedTuple):
 
 
 class _Flow(NamedTuple):
-    """The weight of the walks into and out of each node, and each unit's `scale`. The rest is scratch."""
+    """The weight of the walks into and out of each node, and each unit's `scale`.
+
+    `onward` is the weight of the walks that start with each arc, before scaling. The rest is scratch.
+    """
 
     inward: np.ndarray
     outward: np.ndarray
     sums: np.ndarray
     scale: np.ndarray
     uses: np.ndarray
+    onward: np.ndarray
 
 
 def estimate_prices(graph: Graph, counts: np.ndarray, sweeps: int, deadline: float) -> np.ndarray:
@@ -50,7 +54,7 @@ def estimate_prices(graph: Graph, counts: np.ndarray, sweeps: int, deadline: flo
     weights = _Weights(
         source, hidden_target, np.empty(arcs), np.zeros(arcs), np.empty(nodes), np.empty(nodes)
     )
-    flow = _Flow(np.empty(nodes), np.empty(nodes), np.empty(nodes), np.empty(units), np.empty(units))
+    flow = _Flow(*map(np.empty, (nodes, nodes, nodes, units, units, arcs)))
     prices = graph.arcs.score[:units].copy()  # Each unit's score with no context.
     _balance(graph, counts, weights, flow, prices, sweeps, deadline)
     return prices
@@ -73,8 +77,10 @@ def _balance(
     for temperature in _TEMPERATURES:
         for unit in range(len(prices)):
             flow.scale[unit] = 1.0
+        _weigh_onward(graph, weights, flow)
         for _ in range(sweeps):
             _sweep_back(graph, weights, flow, ending)
+            _weigh_onward(graph, weights, flow)
             _rescale(graph, weights, flow, counts)
             ending = _sweep_on(graph, weights, flow)
             _rescale(graph, weights, flow, counts)
@@ -122,18 +128,24 @@ def _weigh(graph: Graph, prices: np.ndarray, sharpness: float, weights: _Weights
 
 
 @subkernel
+def _weigh_onward(graph: Graph, weights: _Weights, flow: _Flow) -> None:
+    _, hidden_target, weight, hidden, _, _ = weights
+    target, outward = graph.listed.target, flow.outward
+    for arc in range(len(weight)):
+        flow.onward[arc] = weight[arc] * outward[target[arc]] - hidden[arc] * outward[hidden_target[arc]]
+
+
+@subkernel
 def _sweep_back(graph: Graph, weights: _Weights, flow: _Flow, ending: float) -> None:
     """Lengthen the walks out of each node by a step. `ending` scales the weight of stopping."""
-    source, hidden_target, weight, hidden, backoff, final = weights
-    _, unit, _, target = graph.listed
-    _, outward, sums, scale, _ = flow
+    source, _, _, _, backoff, final = weights
+    unit, (_, outward, sums, scale, _, onward) = graph.listed.unit, flow
     for node in range(len(sums)):
         sums[node] = 0.0
-    for arc in range(len(weight)):
-        onward = weight[arc] * outward[target[arc]] - hidden[arc] * outward[hidden_target[arc]]
-        sums[source[arc]] += scale[unit[arc]] * onward
+    for arc in range(len(onward)):
+        sums[source[arc]] += scale[unit[arc]] * onward[arc]
     for node in range(1, len(sums)):
-        sums[node] = max(sums[node] + backoff[node] * sums[graph.parent[node]], 0.0)
+        sums[node] = max(sums[node] + backoff[node] * sums[uint32(graph.parent[node])], 0.0)
     for node in range(len(sums)):
         outward[node] = sums[node] + final[node] * ending + _TINY
 
@@ -143,7 +155,7 @@ def _sweep_on(graph: Graph, weights: _Weights, flow: _Flow) -> float:
     """Lengthen the walks into each node by a step. Return the scale at which exactly one walk stops."""
     source, hidden_target, weight, hidden, backoff, final = weights
     _, unit, _, target = graph.listed
-    inward, outward, sums, scale, _ = flow
+    inward, outward, sums, scale, _, _ = flow
     for node in range(len(sums)):
         sums[node] = 0.0
     for arc in range(len(weight)):
@@ -156,21 +168,18 @@ def _sweep_on(graph: Graph, weights: _Weights, flow: _Flow) -> float:
         inward[node] = max(sums[node], 0.0)
         stopping += inward[node] * final[node]
     for node in range(len(sums) - 1, 0, -1):
-        inward[graph.parent[node]] += backoff[node] * inward[node]
+        inward[uint32(graph.parent[node])] += backoff[node] * inward[node]
     return 1.0 / stopping
 
 
 @subkernel
 def _rescale(graph: Graph, weights: _Weights, flow: _Flow, counts: np.ndarray) -> None:
     """Scale each unit so that its flow equals its count."""
-    source, hidden_target, weight, hidden, _, _ = weights
-    _, unit, _, target = graph.listed
-    inward, outward, _, scale, uses = flow
+    source, unit, (inward, _, _, scale, uses, onward) = weights.source, graph.listed.unit, flow
     for index in range(len(uses)):
         uses[index] = 0.0
-    for arc in range(len(weight)):
-        onward = weight[arc] * outward[target[arc]] - hidden[arc] * outward[hidden_target[arc]]
-        uses[unit[arc]] += inward[source[arc]] * onward
+    for arc in range(len(onward)):
+        uses[unit[arc]] += inward[source[arc]] * onward[arc]
     for index in range(len(uses)):
         if uses[index] > 0:
             scale[index] = counts[index] / uses[index]

@@ -92,6 +92,14 @@ def subkernel(function: Function) -> Function:
     return cast(Function, _njit(no_cpython_wrapper=True, **OPTIONS)(function))
 
 
+@subkernel
+def shuffle_bits(state: int) -> int:
+    """Return the next of a series of random 64-bit numbers, by Marsaglia's xorshift."""
+    state ^= state << uint64(13)
+    state ^= state >> uint64(7)
+    return state ^ state << uint64(17)
+
+
 _MONOTONIC = time.CLOCK_MONOTONIC
 _clock_gettime: Any = numba.types.ExternalFunction(
     "clock_gettime", numba.types.intc(numba.types.intc, numba.types.voidptr)

@@ -6,6 +6,7 @@ Both ways give the same answers.
 """
 
 import ctypes
+import functools
 import platform
 import sys
 from collections import defaultdict
@@ -85,7 +86,12 @@ def is_direct(scorer: kenlm.Model) -> bool:
         return False
     if _follow(id(scorer) + _HEAD + _POINTER) != id(scorer.path):
         return False
-    methods = _follow(_follow(id(scorer) + _HEAD))
+    return _is_probing(_follow(_follow(id(scorer) + _HEAD)))
+
+
+@functools.cache
+def _is_probing(methods: int) -> bool:
+    """Say whether a table of virtual methods is that of KenLM's probing model."""
     type_info = _follow(methods - _POINTER)
     return bool(type_info) and ctypes.string_at(_follow(type_info + _POINTER)) == _MODEL_CLASS
 

@@ -10,8 +10,9 @@ from regen_core.ordering.exact.balance import estimate_prices
 from regen_core.ordering.exact.beam import Tally, search
 from regen_core.ordering.exact.graph import TOLERANCE, Graph
 from regen_core.ordering.exact.kernel import now
-from regen_core.ordering.exact.lattice import refine
+from regen_core.ordering.exact.lattice import refine, unroll
 from regen_core.ordering.exact.prices import Relaxation, relax
+from regen_core.ordering.exact.sampling import plan
 from regen_core.ordering.exact.shortlist import Shortlist
 
 # These settings change how long a proof takes, and never what it proves.
@@ -25,8 +26,8 @@ SHORTEST_ANNEALED = 26
 
 _WORTH_ANNEALING, _WORTH_REPRICING = 0.6, 1.5
 _LONGEST_FOR_WIDEST = 60
+_ARCS_PER_WIDTH = 300
 _SWEEPS = 7
-_ROUNDS = 20
 
 
 class Proof:
@@ -53,7 +54,7 @@ class Proof:
         return self.bound <= self.shortlist.floor + TOLERANCE
 
     def run(self) -> None:
-        """Widen the beam, which settles most bags. Then takes turns at the order and at the bound."""
+        """Widen the beam, which settles most bags. Then take turns at the order and at the bound."""
         if self._is_open():
             self._search(self.graph, self.relaxation, WIDER + self.shortlist.size + 1, self.deadline)
         if self._is_open() and self._is_worth_annealing():
@@ -74,12 +75,13 @@ class Proof:
             if self._is_worth_annealing():
                 self.improve(moves)
             floor = self.shortlist.floor
-            aim = floor if floor == -inf or self.bound - floor < 2 * stride else self.bound - stride
+            aim = floor if floor == -inf or self.bound - floor < 1.5 * stride else self.bound - stride
             work = self.tighten(aim)
             # The longer the bag, the less likely a proof, and the more the order itself deserves the time.
-            moves = max(moves + 1, work * self.graph.steps**2 // 40**2)
+            moves = max(moves + 1, work * self.graph.steps**2 // 50**2)
             if self._is_open(aim):  # The lattice outgrew its memory.
                 stride, moves = min(stride, self.bound - aim) / 3, min(2 * moves, 10**9)
+            stride = min(stride, 0.7 * STRIDE)  # Later lattices are dearer, so overshooting costs more.
 
     def improve(self, moves: int) -> None:
         self.shortlist.offer([anneal(self.graph, self.relaxation, self.shortlist.best, moves, self.deadline)])
@@ -89,27 +91,26 @@ class Proof:
 
         Returns the number of arcs that they had in all, as a measure of the work done.
         """
-        graph, relaxation, width, work = self.graph, self.relaxation, self._room(LATTICE_WIDTH), 0
-        unit, count = -1, 0
-        uncounted = np.ones(len(self.counts), np.bool_)
-        while self._is_open(aim) and (finer := self._refine(graph, relaxation, aim, unit, count)):
-            graph, work = finer, work + finer.size
-            relaxation = tuned = self._tune(graph, relaxation, aim, _ROUNDS)
-            # The new prices rule out more arcs, which are best dropped before the next count copies them.
-            if not self._is_open(aim) or not (finer := self._refine(graph, relaxation, aim)):
+        width, work = self._room(LATTICE_WIDTH), 0
+        lattice = unroll(self.graph, self.relaxation, max(aim, self.shortlist.floor), self.deadline)
+        while lattice and self._is_open(aim):
+            units, prices = plan(lattice, self.counts, self.deadline)
+            floor = max(aim, self.shortlist.floor)
+            if not (lattice := refine(lattice, self.counts, prices, units, floor, self.deadline)):
                 break
-            graph, relaxation = finer, self._tune(finer, relaxation, aim, 0)
+            graph, relaxation, _ = lattice
+            work += graph.size
+            self.bound = min(self.bound, max(aim, relaxation.bound))
             if self._is_open(aim):
-                self._search(graph, relaxation, max(width, graph.size // 100), self.deadline, aim)
+                room = max(width, graph.size // _ARCS_PER_WIDTH)
+                self._search(graph, relaxation, room, self.deadline, aim)
             if self._gap() <= TOLERANCE:
                 width *= 2  # The best order is proved, and only a wider beam can finish the list.
-            unit = int(np.where(uncounted, tuned.misuse, -1.0).argmax())
-            count, uncounted[unit] = int(self.counts[unit]), False
         return work
 
     def _price(self, sweeps: int) -> Relaxation:
         prices = estimate_prices(self.graph, self.counts, sweeps, self.deadline)
-        return relax(self.graph, self.counts, prices, -inf, 0, self.deadline)
+        return relax(self.graph, self.counts, prices, self.deadline)
 
     def _is_worth_annealing(self) -> bool:
         return self.graph.steps >= SHORTEST_ANNEALED and self._gap() > _WORTH_ANNEALING
@@ -126,18 +127,6 @@ class Proof:
 
     def _is_open(self, aim: float = -inf) -> bool:
         return self.bound > max(aim, self.shortlist.floor) + TOLERANCE and now() < self.deadline
-
-    def _refine(
-        self, graph: Graph, relaxation: Relaxation, aim: float, unit: int = -1, count: int = 0
-    ) -> Graph | None:
-        return refine(graph, relaxation, max(aim, self.shortlist.floor), self.deadline, unit, count)
-
-    def _tune(self, lattice: Graph, relaxation: Relaxation, aim: float, rounds: int) -> Relaxation:
-        # Steps are sized by the distance to the target, so one at the aim itself would never be reached.
-        target = max(self.shortlist.top, aim - 0.5)
-        relaxation = relax(lattice, self.counts, relaxation.prices, target, rounds, self.deadline)
-        self.bound = min(self.bound, max(aim, relaxation.bound))
-        return relaxation
 
     def _search(
         self, graph: Graph, relaxation: Relaxation, width: int, deadline: float, aim: float = -inf

@@ -29,9 +29,9 @@ def counted(monkeypatch):
     """Narrows the beams until short bags need lattices too. Lists the units that the lattices counted."""
     units, refine = [], proof.refine
 
-    def record(graph, relaxation, floor, deadline, unit, count):
-        units.extend([unit] if count else [])
-        return refine(graph, relaxation, floor, deadline, unit, count)
+    def record(lattice, counts, prices, chosen, floor, deadline):
+        units.extend(chosen)
+        return refine(lattice, counts, prices, chosen, floor, deadline)
 
     monkeypatch.setattr(proof, "refine", record)
     for width in ("FIRST_WIDTH", "WIDER", "WIDEST", "LATTICE_WIDTH"):

@@ -6,7 +6,10 @@ from math import inf
 import kenlm
 import pytest
 
-from regen_core.ordering import order_bag
+from regen_core.ordering import Bag, Search, order_bag
+from regen_core.ordering.exact import ngrams, proof, shortlist
+from regen_core.ordering.exact.automaton import Automaton
+from regen_core.ordering.exact.bag import Bag as NumberedBag
 
 LETTERS = "abcdefghijkl"
 WITH_UNKNOWN = [*LETTERS, "x", "y"]
@@ -43,3 +46,11 @@ def best_by_subsets(words, model):
     return max(
         total + model.kenlm.BaseScore(state, "</s>", kenlm.State()) for (_, state), total in layer.items()
     )
+
+
+def start_proof(words, model, deadline=inf):
+    bag = NumberedBag(Search(tokenised=True).pose(Bag(tuple(words)), model)[0], model.kenlm)
+    graph = Automaton.of(ngrams.find_ngrams(bag.vocabulary, bag.counts, model.kenlm, inf)[0]).graph(
+        bag.puzzle
+    )
+    return proof.Proof(graph, bag.puzzle.counts, shortlist.Shortlist(bag), deadline)

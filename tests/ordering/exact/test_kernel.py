@@ -13,13 +13,14 @@ from regen_core.ordering.exact import (
     lattice,
     ngrams,
     prices,
+    sampling,
     warm_up,
 )
 from tests.ordering.exact.oracles import LETTERS, solve
 
 
 def test_nothing_is_compiled_on_the_clock(dense_models, counted):
-    modules = (anneal, automaton, balance, beam, lattice, ngrams, prices)
+    modules = (anneal, automaton, balance, beam, lattice, ngrams, prices, sampling)
     kernels = [item for module in modules for item in vars(module).values() if hasattr(item, "signatures")]
     cached = [item for item in kernels if item.targetoptions.get("nogil")]
     warm_up.cache_clear()

@@ -6,11 +6,8 @@ from random import Random
 
 import pytest
 
-from regen_core.ordering import Bag, Search
-from regen_core.ordering.exact import lattice, ngrams, prices, proof, shortlist
-from regen_core.ordering.exact.automaton import Automaton
-from regen_core.ordering.exact.bag import Bag as NumberedBag
-from tests.ordering.exact.oracles import LETTERS, close_to, solve
+from regen_core.ordering.exact import lattice, ngrams, prices, proof, sampling, shortlist
+from tests.ordering.exact.oracles import LETTERS, close_to, solve, start_proof
 
 WORDS = Random(3).choices(LETTERS, k=20)
 
@@ -18,14 +15,6 @@ WORDS = Random(3).choices(LETTERS, k=20)
 def stop_after(monkeypatch, module, readings):
     ticks = count()
     monkeypatch.setattr(module, "now", lambda: 0.0 if next(ticks) < readings else inf)
-
-
-def start_proof(words, model, deadline=inf):
-    bag = NumberedBag(Search(tokenised=True).pose(Bag(tuple(words)), model)[0], model.kenlm)
-    graph = Automaton.of(ngrams.find_ngrams(bag.vocabulary, bag.counts, model.kenlm, inf)[0]).graph(
-        bag.puzzle
-    )
-    return proof.Proof(graph, bag.puzzle.counts, shortlist.Shortlist(bag), deadline)
 
 
 def test_wherever_it_stops_the_optimum_is_within_the_gap(dense_models, counted, monkeypatch):
@@ -45,7 +34,10 @@ def test_kernels_that_are_cut_short_prove_nothing(dense_models):
     bound, late.deadline = late.bound, 0.0
     late._search(late.graph, late.relaxation, 100_000, late.deadline)
     late.improve(10**15)
-    assert lattice.refine(late.graph, late.relaxation, -inf, late.deadline) is None
+    assert lattice.unroll(late.graph, late.relaxation, -inf, late.deadline) is None
+    whole = lattice.unroll(late.graph, late.relaxation, -inf, inf)
+    units, guess = sampling.plan(whole, late.counts, late.deadline)
+    assert lattice.refine(whole, late.counts, guess, units, -inf, late.deadline) is None
     assert late.bound == bound and not late.is_complete
 
 
@@ -72,9 +64,10 @@ def test_a_list_that_there_is_no_time_to_read_is_not_optimal(dense_models, monke
     assert not found.optimal and len(found.nbest) < 100
 
 
-def test_lattices_that_outgrow_memory_leave_a_true_bound(dense_models, counted, monkeypatch):
+@pytest.mark.parametrize(("cap", "size"), [("MAX_ARCS", 300), ("MAX_CELLS", 300)])
+def test_lattices_that_outgrow_memory_leave_a_true_bound(dense_models, counted, monkeypatch, cap, size):
     optimum, unaided = solve(WORDS, dense_models[4]).log10prob, start_proof(WORDS, dense_models[4]).bound
-    monkeypatch.setattr(lattice, "MAX_ARCS", 1000)
+    monkeypatch.setattr(lattice, cap, size)
     stop_after(monkeypatch, proof, 60)
     found = solve(WORDS, dense_models[4], time_limit=1)
     assert not found.optimal
