@@ -217,7 +217,7 @@ def clone(slug: str, new_slug: str, title: str) -> None:
 @click.option("--slug", "new_slug", default="", help="Name it. Only a new name makes a second study.")
 @json_option
 def compare(slug: str, launch: bool, new_slug: str, as_json: bool) -> None:
-    """Make people's word orders a system of a new blind study, which they cannot judge."""
+    """Have people's word orders judged blind, in a new study."""
     study, is_new = compare_people(_find(slug), ACTOR, slug=new_slug)
     if not is_new:
         click.echo(f"That was done before, as {study.slug}. For another study, give --slug.", err=True)
