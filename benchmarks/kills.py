@@ -100,6 +100,15 @@ class Killer:
         return result
 
 
+async def supervise(worker: Server) -> None:
+    """Start the worker again if it exits with an error, as one does that starts with no database."""
+    while True:
+        await asyncio.sleep(0.5)
+        if (worker.process.poll() or 0) > 0:
+            click.echo(f"The worker stopped: {worker.log.splitlines()[-1]}", err=True)
+            worker.start()
+
+
 async def work_through(
     site: Site, servers: dict[str, Server], targets: list[str], seed: int, items: int = ITEMS
 ) -> tuple[Workload, Counter[str]]:
@@ -108,6 +117,7 @@ async def work_through(
     headers = {"Authorization": f"Bearer {make_token(site, web.url)}"}
     client = httpx.AsyncClient(base_url=web.url, headers=headers, trust_env=False, timeout=PATIENCE_SECONDS)
     work = Workload(site, web.port, Admin(client, Random(seed)), Random(seed), items)
+    supervisor = asyncio.create_task(supervise(servers["worker"])) if "worker" in servers else None
     async with client, asyncio.timeout(PATIENCE_SECONDS) as deadline, asyncio.TaskGroup() as tasks:
         killer = Killer(work, servers, tasks)
         for screen in SCREENS:
@@ -118,6 +128,8 @@ async def work_through(
             deadline.reschedule(asyncio.get_running_loop().time() + PATIENCE_SECONDS)
             click.echo(f"{time.strftime('%X')} Kill {number} of {len(targets)}: {target}", err=True)
         work.wind_up()
+    if supervisor:
+        supervisor.cancel()
     return work, killer.jobs_in_hand
 
 
