@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from django.db import Error, connection, transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 from django.utils import timezone
 
 from evaluation.models import Item, Job, Output, WorkerHeartbeat
@@ -44,9 +44,10 @@ def claim_job(among: QuerySet[Job]) -> Job | None:
 
 
 def _next_job(jobs: QuerySet[Job]) -> Job | None:
-    """Return the oldest short job. Failing that, the studies take turns at their long ones."""
+    """Return a typed bag, or else the oldest short job. Studies take turns at their long ones."""
     global _last_study
-    if job := jobs.exclude(kind__in=Job.LONG).first():
+    bags_first = Case(When(kind=Job.Kind.TRY, then=0), default=1)
+    if job := jobs.exclude(kind__in=Job.LONG).order_by(bags_first, "pk").first():
         return job
     waiting = Job.objects.filter(state=Job.State.WAITING, kind__in=Job.LONG).values_list("study", flat=True)
     for study in sorted(waiting.distinct(), key=lambda study: (study <= _last_study, study)):
