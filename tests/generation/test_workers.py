@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from benchmarks.servers import wait_until
 from tests.studies.making import CORPUS
 
 TOML = """slug = "s"
@@ -23,15 +24,18 @@ solver = "nearest"
 name = "same"
 file = "sentences.txt"
 """
-# Stands in for a solver that crashes, or is killed for its memory, on one bag.
+# Stands in for a solver that crashes, or is killed for its memory, on one bag, and takes hours on another.
 WORKER = """
-import os, django
+import os, time, django
 from evaluation.site.celery import app
 django.setup()
 from evaluation.generation import generators, outputs
 def load(system):
     make = generators.load_generator(system).make
-    return generators.Generator(lambda item: os.kill(os.getpid(), 9) if "poison" in item.text else make(item))
+    def risky(item):
+        time.sleep(3600 * ("endless" in item.text))
+        return os.kill(os.getpid(), 9) if "poison" in item.text else make(item)
+    return generators.Generator(risky)
 outputs.load_generator = load
 app.conf.worker_lost_wait = 0.2
 app.worker_main(["worker", "--concurrency=2", "--without-gossip", "--without-mingle", "--without-heartbeat"])
@@ -77,3 +81,25 @@ def test_a_sentence_that_kills_its_worker_fails_alone_though_every_message_was_l
     assert "sentence 31 (“This is poison.”)" in error
     assert query(home, "SELECT count(*) FROM evaluation_output") == [(59 + 60,)]
     assert query(home, "SELECT count(*) FROM evaluation_workerheartbeat") == [(1,)]
+
+
+@pytest.mark.slow
+def test_a_short_job_does_not_wait_for_endless_generation(regen, tmp_path):
+    (tmp_path / "sentences.txt").write_text("\n".join(f"{line} endless" for line in CORPUS.splitlines()[:60]))
+    (tmp_path / "study.toml").write_text(TOML)
+    assert regen("study", "create", tmp_path / "study.toml").returncode == 0
+    home = tmp_path / "home"
+
+    def jobs(kind, state):
+        return query(home, f"SELECT 1 FROM evaluation_job WHERE kind = '{kind}' AND state = '{state}'")
+
+    with worker(home):
+        wait_until(lambda: jobs("generate", "running"))
+        time.sleep(2.5)  # The idle process is woken meanwhile, and must leave the other sentences alone.
+        with closing(sqlite3.connect(home / "regen.sqlite3")) as database, database:
+            database.execute(
+                """UPDATE evaluation_job SET kind = 'review', key = 'r', system_id = NULL,
+                payload = '{"added": false}' WHERE id = (SELECT max(id) FROM evaluation_job)"""
+            )
+        wait_until(lambda: jobs("review", "done"))
+        assert (len(jobs("generate", "running")), len(jobs("generate", "waiting"))) == (1, 1)

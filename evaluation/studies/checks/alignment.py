@@ -7,7 +7,7 @@ from functools import cache
 from evaluation.studies.checks.concerns import Concern
 from evaluation.studies.inputs.materials import Materials, Part
 from evaluation.studies.inputs.overlap import Overlap, WordIndex
-from evaluation.studies.inputs.shifts import find_slip
+from evaluation.studies.inputs.shifts import cached_trigrams, find_slip
 from evaluation.studies.inputs.titles import Role, turn_of
 from regen_core.text.media import media_kind
 
@@ -23,11 +23,16 @@ class Fault:
 def find_misalignment(materials: Materials, suspects: Sequence[Part]) -> Iterator[Concern]:
     """Yield a refusal for each of `suspects` whose rows seem to belong to other sentences."""
     evidence = _Evidence(materials)
+    evidence.gather(suspects)
     faults = {part: fault for part in suspects if (fault := evidence.against(part))}
     for part, fault in faults.items():
         # Outputs that are out of step put the source out of step with them.
         if part.role != Role.SOURCE or part.joined.conflict or len(faults) == 1:
             yield Concern.about(part, fault.kind, fault.message)
+
+
+def _is_comparable(part: Part) -> bool:
+    return part.role not in (Role.TAG, Role.DOCUMENT) and not any(map(media_kind, part.joined.texts[:1]))
 
 
 class _Evidence:
@@ -38,17 +43,28 @@ class _Evidence:
         self._index = cache(lambda part: WordIndex(part.joined.texts))
         self._overlap = cache(self._compare)
         self._fault = cache(self._find_fault)
+        self._trigrams = cached_trigrams()
+
+    def gather(self, suspects: Sequence[Part]) -> None:
+        """Compare the suspects with one peer after another, so that each peer's lines are read once."""
+        for peer in self._texts:
+            for part in suspects:
+                if _is_comparable(part) and not part.joined.conflict and peer in self._peers(part):
+                    self._fault(part, peer)
 
     def against(self, part: Part) -> Fault | None:
         if part.joined.conflict:
             return Fault("conflict", part.joined.conflict)
-        if part.role in (Role.TAG, Role.DOCUMENT) or any(map(media_kind, part.joined.texts[:1])):
+        if not _is_comparable(part):
             return None
-        peers = [each for each in self._texts if each is not part][:PEERS]
+        peers = self._peers(part)
         faults = [fault for peer in peers if (fault := self._fault(part, peer))]
         if 2 * len(faults) > len(peers) and self._is_to_blame(part, peers):
             return faults[0]
         return self._other_turn(part) or self._unrelated(part, peers)
+
+    def _peers(self, part: Part) -> list[Part]:
+        return [each for each in self._texts if each is not part][:PEERS]
 
     def _is_to_blame(self, part: Part, peers: list[Part]) -> bool:
         """Choose between the only two columns: by the source if it sides with one, or else the later."""
@@ -62,7 +78,7 @@ class _Evidence:
 
     def _find_fault(self, part: Part, peer: Part) -> Fault | None:
         subject = f"{part.label[0].upper()}{part.label[1:]} {'looks' if part.role == Role.OUTPUT else 'look'}"
-        if slip := find_slip(part.joined.texts, peer.joined.texts):
+        if slip := find_slip(part.joined.texts, peer.joined.texts, self._trigrams):
             offset, start = slip
             lines = "a line" if abs(offset) == 1 else f"{abs(offset)} lines"
             message = (

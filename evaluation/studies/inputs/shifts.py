@@ -1,7 +1,7 @@
 """Finding a file whose lines have slipped, as they do after one line is lost and another gained."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import accumulate
 
 PROBES = 200
@@ -12,20 +12,30 @@ SETS_KEPT = 4000
 MARGIN = 0.1
 LEAST_VOTES = 5
 
+Trigrams = Callable[[str], set[str]]
 
-def find_slip(texts: Sequence[str], peer: Sequence[str]) -> tuple[int, int] | None:
+
+def cached_trigrams() -> Trigrams:
+    """Return a cache with room for one peer's probes, to share among the columns compared with it."""
+    return lru_cache(maxsize=SETS_KEPT)(_trigrams)
+
+
+def find_slip(
+    texts: Sequence[str], peer: Sequence[str], shared: Trigrams | None = None
+) -> tuple[int, int] | None:
     """Return the offset and start of the longest stretch whose lines are more like a neighbour of their own.
 
     From `start`, counted from 0, each of `texts` matches the line of `peer` that comes `offset` later.
     """
     size = min(len(texts), len(peer))
-    step, trigrams = max(size // PROBES, 1), lru_cache(maxsize=SETS_KEPT)(_trigrams)
+    step, trigrams = max(size // PROBES, 1), shared or cached_trigrams()
+    at_home = cache(lambda at: _likeness(trigrams(texts[at]), trigrams(peer[at])))
 
     def gain(at: int, offset: int) -> float | None:
         own = trigrams(texts[at])
         if not (own and 0 <= at + offset < len(peer)):
             return None
-        return _likeness(own, trigrams(peer[at + offset])) - _likeness(own, trigrams(peer[at]))
+        return _likeness(own, trigrams(peer[at + offset])) - at_home(at)
 
     runs = [(*_longest_run(range(0, size, step), partial(gain, offset=each)), each) for each in OFFSETS]
     votes, start, offset = max(runs, key=lambda run: run[0])
