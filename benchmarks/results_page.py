@@ -8,6 +8,7 @@ So are the random answers. Each page is served by a new process that has warmed 
 
 import argparse
 import cProfile
+import gc
 import os
 import pstats
 import resource
@@ -98,6 +99,7 @@ def time_page(question: str, tab: str, profile: bool) -> None:
     client.force_login(User.objects.get_or_create(username="reader", is_staff=True)[0])
     client.get("/login/")
     warm_up()
+    gc.freeze()
     start, path = time.process_time(), f"/studies/load/{TABS[tab]}"
     response = profiler.runcall(client.get, path) if profile else client.get(path)
     seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
