@@ -23,11 +23,38 @@ _NO_PARENTS = np.empty(0, np.int64)
 _NO_BACKOFFS = np.empty(0)
 
 
+class Workspace:
+    """Arrays that one lattice after another reuses, since touching fresh memory costs as much as the work.
+
+    It holds two lattices, so making a third overwrites the first.
+    """
+
+    def __init__(self) -> None:
+        self._arrays: dict[str, np.ndarray] = {}
+        self._side = 0
+
+    def lend(self, name: str, size: int, dtype: type = np.float64) -> np.ndarray:
+        """Return an array that is good until the same name is asked for again."""
+        if name not in self._arrays or len(self._arrays[name]) < size:
+            self._arrays[name] = np.empty(2 * size, dtype)  # Memory that is never touched costs nothing.
+        return self._arrays[name][:size]
+
+    def lend_lattice(self, size: int) -> tuple[Arcs, np.ndarray]:
+        """Return room for a lattice's arcs, and for its nodes' futures."""
+        self._side = side = 1 - self._side
+        first, unit, target = (
+            self.lend(f"{name} {side}", size + 1, np.uint32) for name in ("first", "unit", "target")
+        )
+        first[0] = 0
+        return Arcs(first, unit, self.lend(f"score {side}", size), target), self.lend(f"future {side}", size)
+
+
 class Lattice(NamedTuple):
     """A graph whose layers have their own nodes, its bound, and the units that its walks all use rightly."""
 
     graph: Graph
     relaxation: Relaxation
+    workspace: Workspace
     counted: tuple[int, ...] = ()
 
 
@@ -40,12 +67,15 @@ class _Scratch(NamedTuple):
     node_of: np.ndarray
 
 
-def unroll(graph: Graph, relaxation: Relaxation, floor: float, deadline: float) -> Lattice | None:
+def unroll(
+    graph: Graph, relaxation: Relaxation, workspace: Workspace, floor: float, deadline: float
+) -> Lattice | None:
     """Build the lattice of the automaton's arcs that might beat `floor`.
 
     None if it would be too large, or if the deadline passes.
     """
-    return _build(graph, relaxation, np.zeros((len(relaxation.prices), 1), np.uint32), floor, deadline)
+    counter = np.zeros((len(relaxation.prices), 1), np.uint32)
+    return _build(graph, relaxation, counter, workspace, floor, deadline)
 
 
 def refine(
@@ -55,12 +85,12 @@ def refine(
 
     None if it would be too large, or if the deadline passes.
     """
-    graph, counter = lattice.graph, _make_counter(counts, units)
-    if graph.table_size * counter.shape[1] > MAX_CELLS:
+    graph, workspace, counter = lattice.graph, lattice.workspace, _make_counter(counts, units)
+    if (cells := graph.table_size * counter.shape[1]) > MAX_CELLS:
         return None
-    future, total = np.empty(graph.table_size * counter.shape[1]), float(counts.dot(prices))
+    future, total = workspace.lend("table", cells), float(counts.dot(prices))
     bound = total + _look_ahead(graph, prices, counter, deadline, future)
-    finer = _build(graph, Relaxation(prices, bound, future, total), counter, floor, deadline)
+    finer = _build(graph, Relaxation(prices, bound, future, total), counter, workspace, floor, deadline)
     return finer and finer._replace(counted=(*lattice.counted, *units))
 
 
@@ -80,7 +110,12 @@ def _make_counter(counts: np.ndarray, units: list[int]) -> np.ndarray:
 
 
 def _build(
-    graph: Graph, relaxation: Relaxation, counter: np.ndarray, floor: float, deadline: float
+    graph: Graph,
+    relaxation: Relaxation,
+    counter: np.ndarray,
+    workspace: Workspace,
+    floor: float,
+    deadline: float,
 ) -> Lattice | None:
     """Keep the arcs that might beat `floor`. The relaxation's `future` is by node and counter's state."""
     prices, bound, future, total = relaxation
@@ -88,16 +123,16 @@ def _build(
         return None
     size = min(MAX_ARCS, graph.size * counter.shape[1]) + len(prices) + 1
     widest = int(np.diff(graph.layers).max()) * counter.shape[1] + 1
-    arcs, layers, kept = Arcs.empty(size, size), np.zeros((graph.steps + 1, 2), np.int64), np.empty(size)
+    (arcs, kept), layers = workspace.lend_lattice(size), np.zeros((graph.steps + 1, 2), np.int64)
     keys, node_of = np.zeros((2, widest), np.uint32)
-    scratch = _Scratch(keys, np.empty(widest), np.empty(size), node_of)
+    scratch = _Scratch(keys, np.empty(widest), workspace.lend("values", size), node_of)
     margin = floor + TOLERANCE - total
     made = _prune(graph, prices, future, margin, counter, deadline, arcs, layers, kept, scratch)
     if made < 0:
         return None
     arcs = Arcs(arcs.first, arcs.unit[:made], arcs.score[:made], arcs.target[:made])
     finer = Graph(arcs, arcs, _NO_PARENTS, _NO_BACKOFFS, kept[layers[-1, 0] :], layers, stride=0, start=0)
-    return Lattice(finer, Relaxation(prices, bound, kept, total))
+    return Lattice(finer, Relaxation(prices, bound, kept, total), workspace)
 
 
 @kernel
@@ -156,7 +191,7 @@ def _prune(
         ahead = future[((step + 1) * graph.stride + int64(offset)) * states :]
         rows, ends, opened = first[graph.layers[step, 0] :], new_first[start + 1 :], made
         for place in range(uint64(end - start)):
-            if int64(made) + len(prices) >= len(new_unit) or (place & 4095 == 0 and is_past(deadline)):
+            if int64(made) + len(prices) >= len(new_score) or (place & 4095 == 0 and is_past(deadline)):
                 return -1
             old = uint32(keys[place] // states)
             state = keys[place] - old * states

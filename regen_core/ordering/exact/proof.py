@@ -10,7 +10,7 @@ from regen_core.ordering.exact.balance import estimate_prices
 from regen_core.ordering.exact.beam import Tally, search
 from regen_core.ordering.exact.graph import TOLERANCE, Graph
 from regen_core.ordering.exact.kernel import now
-from regen_core.ordering.exact.lattice import refine, unroll
+from regen_core.ordering.exact.lattice import Workspace, refine, unroll
 from regen_core.ordering.exact.prices import Relaxation, relax
 from regen_core.ordering.exact.sampling import plan
 from regen_core.ordering.exact.shortlist import Shortlist
@@ -70,15 +70,15 @@ class Proof:
 
     def _take_turns(self) -> None:
         """Anneal in proportion to the work of the last lattices, and lower the bound by a stride."""
-        stride, moves = STRIDE, self._moves()
+        stride, moves, workspace = STRIDE, self._moves(), Workspace()
         while self._is_open():
             if self._is_worth_annealing():
                 self.improve(moves)
             floor = self.shortlist.floor
             aim = floor if floor == -inf or self.bound - floor < 1.5 * stride else self.bound - stride
-            work = self.tighten(aim)
+            work = self.tighten(aim, workspace)
             # The longer the bag, the less likely a proof, and the more the order itself deserves the time.
-            moves = max(moves + 1, work * self.graph.steps**2 // 50**2)
+            moves = max(moves + 1, work * self.graph.steps**2 // 32**2)
             if self._is_open(aim):  # The lattice outgrew its memory.
                 stride, moves = min(stride, self.bound - aim) / 3, min(2 * moves, 10**9)
             stride = min(stride, 0.7 * STRIDE)  # Later lattices are dearer, so overshooting costs more.
@@ -86,19 +86,19 @@ class Proof:
     def improve(self, moves: int) -> None:
         self.shortlist.offer([anneal(self.graph, self.relaxation, self.shortlist.best, moves, self.deadline)])
 
-    def tighten(self, aim: float) -> int:
+    def tighten(self, aim: float, workspace: Workspace) -> int:
         """Lower the bound to `aim` if time and memory allow, by ever finer lattices of the orders above it.
 
         Returns the number of arcs that they had in all, as a measure of the work done.
         """
-        width, work = self._room(LATTICE_WIDTH), 0
-        lattice = unroll(self.graph, self.relaxation, max(aim, self.shortlist.floor), self.deadline)
+        width, work, floor = self._room(LATTICE_WIDTH), 0, max(aim, self.shortlist.floor)
+        lattice = unroll(self.graph, self.relaxation, workspace, floor, self.deadline)
         while lattice and self._is_open(aim):
             units, prices = plan(lattice, self.counts, self.deadline)
             floor = max(aim, self.shortlist.floor)
             if not (lattice := refine(lattice, self.counts, prices, units, floor, self.deadline)):
                 break
-            graph, relaxation, _ = lattice
+            graph, relaxation = lattice.graph, lattice.relaxation
             work += graph.size
             self.bound = min(self.bound, max(aim, relaxation.bound))
             if self._is_open(aim):

@@ -38,10 +38,11 @@ def plan(lattice: Lattice, counts: np.ndarray, deadline: float) -> tuple[list[in
 
 def _sample(lattice: Lattice, counts: np.ndarray, deadline: float) -> np.ndarray:
     """Return `excess[unit, walk]`, the uses beyond the bag's count. A large lattice repays a large sample."""
-    graph, relaxation, _ = lattice
+    graph, relaxation, workspace, _ = lattice
     walks = min(_FEWEST_WALKS + graph.size // _ARCS_PER_WALK, _MOST_WALKS)
     excess = np.repeat(-counts.astype(np.int16)[:, None], walks, axis=1)
-    scratch = np.empty(graph.table_size), np.empty(graph.size), np.zeros(walks, np.uint32)
+    table = workspace.lend("table", graph.table_size + graph.size)
+    scratch = table[: graph.table_size], table[graph.table_size :], np.zeros(walks, np.uint32)
     _draw(graph, relaxation.prices, relaxation.future, deadline, *scratch, excess)
     return excess
 

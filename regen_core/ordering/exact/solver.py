@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from regen_core.ordering.exact.automaton import Automaton
 from regen_core.ordering.exact.bag import Bag
 from regen_core.ordering.exact.kernel import now
-from regen_core.ordering.exact.lattice import refine, unroll
+from regen_core.ordering.exact.lattice import Workspace, refine, unroll
 from regen_core.ordering.exact.ngrams import compile_walk, find_ngrams
 from regen_core.ordering.exact.proof import Proof
 from regen_core.ordering.exact.sampling import plan
@@ -62,6 +62,6 @@ def warm_up() -> None:
     bag = Bag(Problem(units=(("a",), ("b",)), time_limit=inf), {"a", "b"})
     proof = Proof(Automaton.of(unigrams).graph(bag.puzzle), bag.puzzle.counts, Shortlist(bag), inf)
     proof.improve(1)
-    if lattice := unroll(proof.graph, proof.relaxation, -inf, inf):
+    if lattice := unroll(proof.graph, proof.relaxation, Workspace(), -inf, inf):
         units, prices = plan(lattice, proof.counts, inf)
         refine(lattice, proof.counts, prices, units, -inf, inf)

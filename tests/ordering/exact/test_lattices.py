@@ -35,7 +35,7 @@ def test_a_lattice_keeps_the_good_walks_that_use_its_units_rightly(dense_models,
         if score > -inf and all(walk.count(unit) == counts[unit] for unit in units)
     }
     floor = max(right.values()) - gap
-    whole = lattice.unroll(started.graph, started.relaxation, -inf, inf)
+    whole = lattice.unroll(started.graph, started.relaxation, lattice.Workspace(), -inf, inf)
     finer = lattice.refine(whole, counts, charges, units, floor, inf)
     kept = list_walks(finer.graph)
     assert finer.relaxation.bound == close_to(max(right.values()))
@@ -47,7 +47,10 @@ def test_a_lattice_keeps_the_good_walks_that_use_its_units_rightly(dense_models,
 def test_walks_are_drawn_in_proportion_to_their_weights(dense_models, monkeypatch):
     monkeypatch.setattr(sampling, "_FEWEST_WALKS", 10_000)
     started = start_proof(list("aabcd"), dense_models[3])
-    whole, weights = lattice.unroll(started.graph, started.relaxation, -inf, inf), Counter()
+    whole, weights = (
+        lattice.unroll(started.graph, started.relaxation, lattice.Workspace(), -inf, inf),
+        Counter(),
+    )
     for walk, score in list_walks(started.graph).items():
         excess = tuple(np.bincount(walk, minlength=4) - started.counts)
         weights[excess] += np.exp(sampling._SHARPNESS * (score - started.relaxation.prices[list(walk)].sum()))

@@ -34,8 +34,8 @@ def test_kernels_that_are_cut_short_prove_nothing(dense_models):
     bound, late.deadline = late.bound, 0.0
     late._search(late.graph, late.relaxation, 100_000, late.deadline)
     late.improve(10**15)
-    assert lattice.unroll(late.graph, late.relaxation, -inf, late.deadline) is None
-    whole = lattice.unroll(late.graph, late.relaxation, -inf, inf)
+    assert lattice.unroll(late.graph, late.relaxation, lattice.Workspace(), -inf, late.deadline) is None
+    whole = lattice.unroll(late.graph, late.relaxation, lattice.Workspace(), -inf, inf)
     units, guess = sampling.plan(whole, late.counts, late.deadline)
     assert lattice.refine(whole, late.counts, guess, units, -inf, late.deadline) is None
     assert late.bound == bound and not late.is_complete
