@@ -97,7 +97,7 @@ class Recruiting(Section):
     exclude_writers_of: list[str] = Field([], description="Studies of word order whose judges are kept out")
 
 
-class Stopping(Section):
+class OptionalStopping(Section):
     """Optional stopping: a pair of systems takes no more judges once the evidence settles it."""
 
     enabled: bool = False

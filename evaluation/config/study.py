@@ -17,7 +17,7 @@ from pydantic import (
 from evaluation.config import limits
 from evaluation.config.mistakes import ConfigError, Mistake, check_values, describe_error, suggest
 from evaluation.config.model_judges import ModelJudgeConfig
-from evaluation.config.options import Recruiting, Screening, ShortQuestion, Stopping
+from evaluation.config.options import OptionalStopping, Recruiting, Screening, ShortQuestion
 from evaluation.config.systems import Name, Sentences, SystemConfig
 from evaluation.config.wording import check_wording
 from regen_core.errors import InputError
@@ -61,7 +61,7 @@ class StudyConfig(Section):
     wording: dict[str, Any] = Field({}, description="Replaces strings of judges' pages")
     screening: Screening = Screening()
     recruiting: Recruiting = Recruiting()
-    stopping: Stopping = Stopping()
+    stopping: OptionalStopping = OptionalStopping()
     model_judges: list[ModelJudgeConfig] = Field([], max_length=limits.MODEL_JUDGES)
 
     @field_validator("seed", "judgements_per_pair", "pairs_per_judge", mode="before")

@@ -6,7 +6,7 @@ from copy import deepcopy
 from functools import cache
 from typing import Any, Literal, Self, get_args
 
-from evaluation.config.options import EndingName, Recruiting, Screening, Stopping
+from evaluation.config.options import EndingName, OptionalStopping, Recruiting, Screening
 from evaluation.config.study import StudyConfig, parse_config
 from evaluation.models import Study
 from regen_core.questions import Questionnaire, Section
@@ -55,7 +55,7 @@ class Rules(Section):
     questionnaire: Questionnaire
     screening: Screening
     recruiting: Recruiting
-    stopping: Stopping
+    stopping: OptionalStopping
     seed: int
     pairs_per_judge: Cap
     expected_pairs: int

@@ -19,7 +19,7 @@ FALLBACK_DISCOUNTS: Discounts = (0.5, 1.0, 1.5)
 
 
 @dataclass(frozen=True)
-class Ngrams:
+class CountedNgrams:
     """The distinct n-grams of one order.
 
     `context` and `suffix` number the (n-1)-grams left without the last word and without the first.
@@ -46,11 +46,13 @@ class Estimate:
     fell_back: bool
 
 
-def count_ngrams(corpus: Corpus, order: int) -> Iterator[Ngrams]:
+def count_ngrams(corpus: Corpus, order: int) -> Iterator[CountedNgrams]:
     """Yield the unigrams, the bigrams and so on up to `order`."""
     ids, size = corpus.ids, len(corpus.words)
     words, root = np.arange(size, dtype=np.int32), np.zeros(size, dtype=np.int32)
-    lower = Ngrams(words, root, root, np.bincount(ids, minlength=size).astype(np.int32), words == START_ID)
+    lower = CountedNgrams(
+        words, root, root, np.bincount(ids, minlength=size).astype(np.int32), words == START_ID
+    )
     yield lower
     ends = np.arange(len(ids), dtype=np.int32)  # the positions at which an n-gram of this order ends
     numbers = ids.copy()  # at those positions, that n-gram's number
@@ -66,12 +68,12 @@ def count_ngrams(corpus: Corpus, order: int) -> Iterator[Ngrams]:
         firsts = np.flatnonzero(is_new)
         example = positions[firsts]
         context, counts = numbers[example - 1], np.diff(firsts, append=len(positions)).astype(np.int32)
-        lower = Ngrams(ids[example], context, numbers[example], counts, lower.opens[context])
+        lower = CountedNgrams(ids[example], context, numbers[example], counts, lower.opens[context])
         numbers[positions] = np.cumsum(is_new, dtype=np.int32) - 1
         yield lower
 
 
-def estimate(tables: Sequence[Ngrams]) -> list[Estimate]:
+def estimate(tables: Sequence[CountedNgrams]) -> list[Estimate]:
     """Return the model whose highest order is the last of `tables`."""
     # The unigrams are interpolated with a uniform distribution over every word but <s>.
     lower = np.array([1 / (len(tables[0]) - 1)])
@@ -95,7 +97,7 @@ def estimate(tables: Sequence[Ngrams]) -> list[Estimate]:
     ]
 
 
-def _adjusted_counts(tables: Sequence[Ngrams], index: int) -> Ids:
+def _adjusted_counts(tables: Sequence[CountedNgrams], index: int) -> Ids:
     """Return one order's adjusted counts.
 
     Below the highest order, an n-gram counts the distinct words before it, if any can stand there.

@@ -11,7 +11,14 @@ from typing import IO, cast
 from regen_core.errors import InputError
 from regen_core.lm.arpa import MAX_ORDER, MOSES, SPACES
 from regen_core.lm.corpus import Corpus, read_corpus
-from regen_core.lm.kneser_ney import FALLBACK_DISCOUNTS, Discounts, Estimate, Ngrams, count_ngrams, estimate
+from regen_core.lm.kneser_ney import (
+    FALLBACK_DISCOUNTS,
+    CountedNgrams,
+    Discounts,
+    Estimate,
+    count_ngrams,
+    estimate,
+)
 from regen_core.lm.writing import write_arpa
 from regen_core.saving import replacing
 from regen_core.text.files import Source, Upload
@@ -108,7 +115,7 @@ def _check_request(sources: Sequence[Source], paths: Mapping[int, Path]) -> None
 
 def _count(
     sources: Sequence[Source], order: int, tokenised: bool, tell: Progress
-) -> tuple[Corpus, list[Ngrams]]:
+) -> tuple[Corpus, list[CountedNgrams]]:
     tell("Reading", 0.0)
     # The length of a compressed corpus is not known until it ends, so the share only creeps up.
     corpus = read_corpus(sources, tokenised, lambda n: tell(f"Read {n:,} sentences", _READ * n / (n + 1e5)))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regen_core.lm.arpa import format_header
-from regen_core.lm.kneser_ney import Estimate, Ngrams
+from regen_core.lm.kneser_ney import CountedNgrams, Estimate
 
 Pieces = NDArray[np.object_]
 
@@ -18,7 +18,7 @@ _BATCH = 100_000
 def write_arpa(
     file: IO[bytes],
     words: Sequence[str],
-    tables: Sequence[Ngrams],
+    tables: Sequence[CountedNgrams],
     estimates: Sequence[Estimate],
     tokeniser: str,
     progress: Callable[[float], None],
@@ -46,7 +46,7 @@ def write_arpa(
     file.write(b"\n\\end\\\n")
 
 
-def _spell(tables: Sequence[Ngrams], rows: NDArray[np.integer]) -> list[NDArray[np.int32]]:
+def _spell(tables: Sequence[CountedNgrams], rows: NDArray[np.integer]) -> list[NDArray[np.int32]]:
     """Return the words of some n-grams of the last table, as a column for each position."""
     columns = []
     for table in reversed(tables):

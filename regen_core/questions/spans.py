@@ -38,7 +38,7 @@ NO_CATEGORY = phrase("Please choose a category for each error.")
 TOO_MANY = phrase("That is too many errors. Please mark only the worst.")
 
 
-class Row(NamedTuple):
+class ErrorRow(NamedTuple):
     """One error as a form holds it."""
 
     where: str = ""
@@ -78,9 +78,9 @@ class Spans(Question):
         cuts = [0, *(edge for word in find_words(text) for edge in word), len(text)]
         return [text[start:end] for start, end in pairwise(cuts)]
 
-    def rows(self, sent: Sequence[str]) -> list[Row]:
+    def rows(self, sent: Sequence[str]) -> list[ErrorRow]:
         """Return the errors that a field holds, without the rows that were left empty or removed."""
-        rows = (Row(*sent[at : at + 4]) for at in range(0, len(sent) - 3, 4))
+        rows = (ErrorRow(*sent[at : at + 4]) for at in range(0, len(sent) - 3, 4))
         return [row for row in rows if row.severity or (row.quote.strip() and ":" not in row.where)]
 
     def parse(self, form: Form, size: int) -> list[list[dict[str, Any]]]:
@@ -94,7 +94,7 @@ class Spans(Question):
             raise Unanswered(problems)
         return value
 
-    def read(self, sent: Sequence[str], size: int) -> list[Row]:
+    def read(self, sent: Sequence[str], size: int) -> list[ErrorRow]:
         if len(sent) == 1 and sent[0].startswith("{"):
             return _read_reply(sent[0])
         rows, has_none = self.rows(sent), list(sent[len(sent) // 4 * 4 :]) == [NONE]
@@ -102,7 +102,7 @@ class Spans(Question):
             raise ValueError(NONE_AND_SOME if rows else UNMARKED)
         return rows
 
-    def mark(self, text: str, rows: Sequence[Row]) -> list[dict[str, Any]]:
+    def mark(self, text: str, rows: Sequence[ErrorRow]) -> list[dict[str, Any]]:
         """Return the entry for these errors, in the text's order. Only omissions may be there twice."""
         if len(rows) > MOST_SPANS:
             raise ValueError(TOO_MANY)
@@ -110,7 +110,7 @@ class Spans(Question):
         marked = sorted({span for span in spans if span.covered})
         return [span._asdict() for span in marked + [span for span in spans if not span.covered]]
 
-    def read_row(self, text: str, row: Row) -> Span:
+    def read_row(self, text: str, row: ErrorRow) -> Span:
         if row.severity not in SEVERITIES:
             raise ValueError(NO_SEVERITY)
         if row.category not in (self.categories or [""]):
@@ -173,7 +173,7 @@ class Spans(Question):
         taken, room, rows = _covered(wanted["spans"]), DECOY_SHARE * len(text), []
         for span in (Span(**each) for each in random.choice(like)):
             # A text that is known to be sound fails with a major error.
-            row = Row("", "", span.severity if wanted["spans"] else "minor", span.category)
+            row = ErrorRow("", "", span.severity if wanted["spans"] else "minor", span.category)
             size = max(sum(span.quote[start].isalnum() for start, _ in find_words(span.quote)), 1)
             runs = [range(a[0], b[1]) for a, b in zip(words, words[size - 1 :], strict=False)]
             runs = runs + [range(*word) for word in words] * (not any(len(run) <= room for run in runs))
@@ -221,13 +221,15 @@ class Spans(Question):
         texts = map(self.text_at, range(size))
         return [self.mark(text, self.random_rows(text, random.randrange(3), random)) for text in texts]
 
-    def random_rows(self, text: str, count: int, random: Random) -> list[Row]:
+    def random_rows(self, text: str, count: int, random: Random) -> list[ErrorRow]:
         words = [f"{start}:{end}" for start, end in find_words(text) if text[start].isalnum()]
         places = words + [""] * self.omissions
         # Non-translation would swamp every other error.
         categories = [each for each in self.categories if Span(0, 0, "minor", each).weight <= 1]
         return [
-            Row(where, "", random.choice(SEVERITIES), random.choice(categories or self.categories or [""]))
+            ErrorRow(
+                where, "", random.choice(SEVERITIES), random.choice(categories or self.categories or [""])
+            )
             for where in random.sample(places, min(count, len(places)))
         ]
 
@@ -239,19 +241,19 @@ class Spans(Question):
         return {"key": self.key, "kind": "rating", "text": self.text, "lower_is_better": True}
 
 
-def _as_row(span: Span) -> Row:
+def _as_row(span: Span) -> ErrorRow:
     where = f"{span.start}:{span.end}" if span.covered else ""
-    return Row(where, " ".join(span.quote.split()), span.severity, span.category)
+    return ErrorRow(where, " ".join(span.quote.split()), span.severity, span.category)
 
 
 def _object(fields: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
-def _read_reply(reply: str) -> list[Row]:
+def _read_reply(reply: str) -> list[ErrorRow]:
     try:
         return [
-            Row(
+            ErrorRow(
                 *map(
                     str, (e.get("occurrence") or 1, e["quote"] or "", e["severity"], e.get("category") or "")
                 )

@@ -9,14 +9,14 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from regen_core.trees.graph import Floats, Graph
+from regen_core.trees.graph import Floats, PhraseGraph
 
 #: Enough for 20 distinct units, which take about 200 MB.
 MAX_STATES = 21 << 20
 _CHUNK = 1 << 10
 
 
-def search_exact(graph: Graph) -> list[int] | None:
+def search_exact(graph: PhraseGraph) -> list[int] | None:
     """Return the order with the highest score, or None if that needs more than `MAX_STATES` states."""
     groups = graph.twins()
     if math.prod(len(group) + 1 for group in groups) * (len(groups) + 1) > MAX_STATES:
@@ -30,7 +30,7 @@ def search_exact(graph: Graph) -> list[int] | None:
 class _Table:
     """`rest[code, kind]` is the most that can still be earned. A code's digits count each kind's units."""
 
-    def __init__(self, graph: Graph, groups: list[list[int]]) -> None:
+    def __init__(self, graph: PhraseGraph, groups: list[list[int]]) -> None:
         units = [group[0] for group in groups]
         self.head = units.index(graph.head)
         self.kinds = np.arange(len(groups))

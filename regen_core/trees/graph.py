@@ -11,7 +11,7 @@ Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Graph:
+class PhraseGraph:
     """Scores for the orders of N units, of which `head` is the head. Higher is better.
 
     `follows[side, a, b]` is earned when b comes directly after a, and index N stands for the phrase's start
@@ -24,7 +24,7 @@ class Graph:
     head: int
 
     @classmethod
-    def of_bigrams(cls, scores: Sequence[Sequence[float]], head: int) -> "Graph":
+    def of_bigrams(cls, scores: Sequence[Sequence[float]], head: int) -> "PhraseGraph":
         size = len(scores) - 1
         return cls(np.array([scores, scores]), np.zeros((2, size, size)), head)
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 from operator import itemgetter, sub
 from typing import NamedTuple
 
-from regen_core.trees.graph import Graph
+from regen_core.trees.graph import PhraseGraph
 
 
 class _Path(NamedTuple):
@@ -16,7 +16,7 @@ class _Path(NamedTuple):
     ahead: list[float]
 
 
-def search_nearest(graph: Graph, beam: int) -> tuple[list[int], bool]:
+def search_nearest(graph: PhraseGraph, beam: int) -> tuple[list[int], bool]:
     """Return the best order found by keeping `beam` paths at each step, and whether none had to be dropped.
 
     It takes K x N^2 steps. Of two paths over the same units that end alike only the better can win, so
@@ -39,7 +39,7 @@ def search_nearest(graph: Graph, beam: int) -> tuple[list[int], bool]:
     return list(best.order[1:]), complete
 
 
-def _list_moves(graph: Graph) -> list[tuple[int, int, int]]:
+def _list_moves(graph: PhraseGraph) -> list[tuple[int, int, int]]:
     """List each unit's bits of `placed` and what they must be: itself free, its twin taken."""
     waits_for = {later: 1 << earlier for group in graph.twins() for earlier, later in pairwise(group)}
     return [(unit, 1 << unit | waits_for.get(unit, 0), waits_for.get(unit, 0)) for unit in range(graph.size)]

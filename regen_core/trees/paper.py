@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 
 from regen_core.trees.bigrams import EDGE, Bigrams, Counts
-from regen_core.trees.graph import Graph
+from regen_core.trees.graph import PhraseGraph
 from regen_core.trees.phrases import Node, original_nodes
 from regen_core.trees.tree import Tree, list_children, top_down
 
@@ -44,7 +44,7 @@ class PaperModel:
                 row[after] = row.get(after, 0) + times
         return cls(name, counts)
 
-    def graph(self, node: Node) -> Graph:
+    def graph(self, node: Node) -> PhraseGraph:
         """Return the words inside a finished subtree score the same in any order, so only its ends count."""
         bigrams = self._by_tag.get(node.word.tag, self._general)
         firsts, lasts = zip(*_ends(self.name, node), strict=True)
@@ -55,7 +55,7 @@ class PaperModel:
             + [0.0 if inside else bigrams.log10prob(last, EDGE)]
             for last in (*lasts, None if inside else EDGE)
         ]
-        return Graph.of_bigrams(scores, node.head)
+        return PhraseGraph.of_bigrams(scores, node.head)
 
 
 def _ends(name: str, node: Node) -> list[tuple[str, str]]:

@@ -26,7 +26,7 @@ class Word(NamedTuple):
     label: str
 
 
-class Phrase(NamedTuple):
+class Subtree(NamedTuple):
     """A finished subtree, or a head by itself. `dependents` are those of `head`, in their chosen order."""
 
     head: Word
@@ -42,7 +42,7 @@ class Node(NamedTuple):
     `whole` is false for one instalment of a node that has more than `MAX_UNITS` units.
     """
 
-    units: list[Phrase]
+    units: list[Subtree]
     head: int
     parent: Word | None
     whole: bool = True
@@ -63,7 +63,7 @@ def order_tree(tree: Tree, tags: str, order_node: Callable[[Node], Sequence[int]
     children = list_children(tree.tokens)
     upwards = top_down(children)[::-1]
     keys = _digest(tree, words, children, upwards)
-    phrases = [Phrase(word, word, word, 1, ()) for word in words]
+    phrases = [Subtree(word, word, word, 1, ()) for word in words]
     layouts = [[index] for index in range(len(words))]
     for head in upwards:
         dependents = sorted(children[head], key=keys.__getitem__)
@@ -87,7 +87,7 @@ def original_nodes(tree: Tree, tags: str) -> list[Node]:
     """
     words = [_describe_word(token, tags) for token in tree.tokens]
     children = list_children(tree.tokens)
-    phrases = [Phrase(word, word, word, 1, ()) for word in words]
+    phrases = [Subtree(word, word, word, 1, ()) for word in words]
     nodes = []
     for head in reversed(top_down(children)):
         if children[head]:
@@ -98,10 +98,10 @@ def original_nodes(tree: Tree, tags: str) -> list[Node]:
     return nodes
 
 
-def _join(units: Sequence[Phrase], place: int) -> Phrase:
+def _join(units: Sequence[Subtree], place: int) -> Subtree:
     dependents = tuple(unit.head for index, unit in enumerate(units) if index != place)
     size = sum(unit.size for unit in units)
-    return Phrase(units[place].head, units[0].first, units[-1].last, size, dependents)
+    return Subtree(units[place].head, units[0].first, units[-1].last, size, dependents)
 
 
 def _digest(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from regen_core.errors import InputError
 from regen_core.trees.best.model import BestModel
 from regen_core.trees.exact import search_exact
-from regen_core.trees.graph import Graph
+from regen_core.trees.graph import PhraseGraph
 from regen_core.trees.nearest import search_nearest
 from regen_core.trees.paper import PAPER_MODELS, PaperModel
 from regen_core.trees.phrases import Node, order_tree, original_nodes
@@ -144,7 +144,7 @@ def _has_column(trees: Sequence[Tree], column: str) -> bool:
     return any(getattr(token, column) for tree in trees for token in tree.tokens)
 
 
-def _search_fully(graph: Graph, worth_proving: bool) -> tuple[list[int], bool]:
+def _search_fully(graph: PhraseGraph, worth_proving: bool) -> tuple[list[int], bool]:
     if worth_proving and (order := search_exact(graph)) is not None:
         return order, True
     return search_nearest(graph, max(DEFAULT_BEAM, _STAND_IN_STEPS // graph.size**2))

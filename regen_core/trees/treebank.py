@@ -50,13 +50,13 @@ def _parse(lines: Iterable[str], file: str | None) -> Iterator[Tree]:
         block = [(number, line.strip()) for number, line in group]
         if filled and not all(line.startswith("#") for _, line in block):
             count += 1
-            yield _Sentence(block, count, file).parse()
+            yield _Block(block, count, file).parse()
     if not count:
         raise InputError("There are no sentences.", "Give a treebank in CoNLL-U.", file)
 
 
 @dataclass
-class _Sentence:
+class _Block:
     lines: list[tuple[int, str]]
     number: int
     file: str | None

@@ -7,7 +7,7 @@ import pytest
 
 from regen_core.trees.best.expectation import expect, observe
 from regen_core.trees.exact import search_exact
-from regen_core.trees.graph import Graph
+from regen_core.trees.graph import PhraseGraph
 from regen_core.trees.nearest import search_nearest
 from regen_core.trees.phrases import original_nodes
 
@@ -21,7 +21,7 @@ def random_graph(seed, size, kinds=None):
         units[head] = 0
     follows, precedes = chance.normal(size=(2, 2, size + 5, size + 5))
     edged = [*units, -1]
-    return Graph(follows[:, edged][:, :, edged], precedes[:, units][:, :, units], head)
+    return PhraseGraph(follows[:, edged][:, :, edged], precedes[:, units][:, :, units], head)
 
 
 def best_by_enumeration(graph):
@@ -30,7 +30,7 @@ def best_by_enumeration(graph):
 
 def test_an_orders_score_is_the_sum_that_the_graph_describes():
     graph = random_graph(1, 3)
-    graph = Graph(f := graph.follows, p := graph.precedes, head=0)
+    graph = PhraseGraph(f := graph.follows, p := graph.precedes, head=0)
     edges = f[0, 3, 2] + f[0, 2, 0] + f[1, 0, 1] + f[1, 1, 3]
     assert graph.score([2, 0, 1]) == pytest.approx(edges + p[0, 2, 0] + p[0, 2, 1] + p[0, 0, 1])
 
@@ -73,18 +73,18 @@ def test_a_beam_of_one_takes_the_nearest_neighbour_each_time():
         path = [6]
         while free := set(range(6)).difference(path):
             path.append(max(free, key=scores[path[-1]].__getitem__))
-        assert search_nearest(Graph.of_bigrams(scores.tolist(), 0), 1) == (path[1:], False)
+        assert search_nearest(PhraseGraph.of_bigrams(scores.tolist(), 0), 1) == (path[1:], False)
 
 
 def test_a_wider_beam_escapes_a_tempting_first_step():
-    graph = Graph.of_bigrams([[0, -9, -1], [-1, 0, -1], [-1, -2, 0]], 0)
+    graph = PhraseGraph.of_bigrams([[0, -9, -1], [-1, 0, -1], [-1, -2, 0]], 0)
     assert [search_nearest(graph, beam) for beam in (1, 2)] == [([0, 1], False), ([1, 0], True)]
 
 
 @pytest.mark.parametrize("size", [2, 3, 5])
 def test_expectations_agree_with_enumeration(size):
     drawn = random_graph(size, size)
-    graph, orders = Graph(drawn.follows, drawn.precedes, 0), list(permutations(range(size)))
+    graph, orders = PhraseGraph(drawn.follows, drawn.precedes, 0), list(permutations(range(size)))
     scores = np.array([graph.score(order) for order in orders])
     followed, preceded = observe(np.argsort(orders))
     earned = (followed * graph.follows).sum(axis=(1, 2, 3)) + (preceded * graph.precedes).sum(axis=(1, 2, 3))

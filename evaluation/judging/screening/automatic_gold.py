@@ -53,7 +53,7 @@ class Sentence(NamedTuple):
     outputs: dict[str, str]
 
 
-class Candidate(NamedTuple):
+class GoldPair(NamedTuple):
     item: Item
     sound: str
     scrambled: str
@@ -85,7 +85,7 @@ def gold_random(study: Study, config: StudyConfig) -> Random:
     return Random(config.seed if study.simulated else salted_hmac("gold", study.token).hexdigest())
 
 
-def as_gold(pair: Candidate, asked: Questionnaire) -> Gold:
+def as_gold(pair: GoldPair, asked: Questionnaire) -> Gold:
     return Gold(
         key=pair.item.key,
         source=pair.item.source,
@@ -96,7 +96,7 @@ def as_gold(pair: Candidate, asked: Questionnaire) -> Gold:
     )
 
 
-def lone_gold(pairs: list[Candidate], asked: Questionnaire) -> Iterator[Gold]:
+def lone_gold(pairs: list[GoldPair], asked: Questionnaire) -> Iterator[Gold]:
     """Yield sound and scrambled texts in equal numbers. None is used twice, which would stand out."""
     sound = list({pair.sound: pair for pair in pairs}.values())[: len(pairs) // 2]
     scrambled = [pair for pair in pairs if pair not in sound]
@@ -188,7 +188,7 @@ def regular_profiles(
 
 def pairs_from(
     sentence: Sentence, asked: Questionnaire, style: Style, casing: Casing, random: Random
-) -> Iterator[Candidate | None]:
+) -> Iterator[GoldPair | None]:
     """Yield pairs from one sentence without end, and None for each try that gives no fair one."""
     size, markdown = asked.size, asked.display.format == "markdown"
     outputs = [Surface(text) for text in dict.fromkeys(sentence.outputs.values()) if text]
@@ -205,7 +205,7 @@ def pairs_from(
         fair = copy and len(good.sequence) > 1 and kept <= MOST_KEPT * overlap(good.bigrams, original.bigrams)
         others = fill_screen(sentence, good.text, base, size, random) if size > 2 else []
         looks = profile(good, bad) if size > 1 else profile(good, good)
-        yield Candidate(sentence.item, good.text, bad.text, others, looks) if fair else None
+        yield GoldPair(sentence.item, good.text, bad.text, others, looks) if fair else None
 
 
 def stand_in(original: Surface, outputs: list[Surface], markdown: bool) -> Surface:
@@ -242,9 +242,9 @@ def sound_texts(original: Surface, outputs: list[Surface]) -> list[Surface]:
     )
 
 
-def gather(makers: Iterator[Iterator[Candidate | None]], size: int) -> list[Candidate]:
+def gather(makers: Iterator[Iterator[GoldPair | None]], size: int) -> list[GoldPair]:
     """Take candidates from each sentence in turn, until there are enough or none gives a new one."""
-    found: dict[str, Candidate] = {}
+    found: dict[str, GoldPair] = {}
     wanted, characters = min(CANDIDATES_EACH * size, MOST_CANDIDATES), 0
     while True:
         fruitful = []
@@ -261,8 +261,8 @@ def gather(makers: Iterator[Iterator[Candidate | None]], size: int) -> list[Cand
 
 
 def closest(
-    candidates: list[Candidate], regular: list[tuple[float, ...]], size: int, random: Random
-) -> Iterator[Candidate]:
+    candidates: list[GoldPair], regular: list[tuple[float, ...]], size: int, random: Random
+) -> Iterator[GoldPair]:
     """Yield the unused candidate nearest to each regular pair, preferring a sentence not yet used."""
     used: Counter[str] = Counter()
     targets = (regular or [each.profile for each in candidates])[: min(size, len(candidates))]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from django.db.models import Count, Sum
 from django.utils import timezone
 
-from evaluation.config.options import Stopping
+from evaluation.config.options import OptionalStopping
 from evaluation.judging.rules import Rules
 from evaluation.judging.status import AimState, aim_state
 from evaluation.models import Judgement, Lineup, Study
@@ -57,7 +57,7 @@ def settle_lineups(study: Study) -> None:
 
 def _pursue_aim(
     study: Study,
-    stopping: Stopping,
+    stopping: OptionalStopping,
     lineups: list[Lineup],
     tests: list["SequentialTest"],
     pairs: "Ints",

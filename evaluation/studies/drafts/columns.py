@@ -7,7 +7,7 @@ from evaluation.config.study import StudyConfig, parse_config
 from evaluation.config.systems import Texts
 from evaluation.studies.drafts.revising import Revision
 from evaluation.studies.inputs.materials import table_layout
-from evaluation.studies.inputs.texts import Reader, spelling
+from evaluation.studies.inputs.texts import ColumnReader, spelling
 from evaluation.studies.inputs.titles import (
     ROWS_SAMPLED,
     Role,
@@ -106,7 +106,7 @@ def current_roles(config: StudyConfig, file: str, table: Table) -> dict[str, Rol
 
 def apply_roles(revision: Revision, where: Texts, roles: Mapping[str, Role], *, system: str = "") -> None:
     """Use the table as `roles` says. `system` names its column of outputs, if it has only one."""
-    file, table = str(where.file), Reader(revision.files).table(where)
+    file, table = str(where.file), ColumnReader(revision.files).table(where)
     single = _single_columns(roles, file)
     layout = where.model_dump(exclude_none=True)
     usual = [table.header[index] for index in _usual_ids(table, roles)]

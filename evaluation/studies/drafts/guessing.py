@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from evaluation.config.systems import Texts
 from evaluation.studies.drafts.columns import SENTENCE_KEYS, apply_roles, guess_roles
 from evaluation.studies.drafts.revising import Revision
-from evaluation.studies.inputs.texts import Reader
+from evaluation.studies.inputs.texts import ColumnReader
 from evaluation.studies.inputs.titles import Role, role_of
 from regen_core.text.files import Upload
 from regen_core.text.media import is_zip
@@ -97,7 +97,7 @@ def name_output(file: str, roles: Mapping[str, Role]) -> str:
 
 def _text_roles(revision: Revision, name: str) -> dict[str, Role]:
     """Guess the roles of the columns that may hold ids or texts, which documents and genres do not."""
-    roles = guess_roles(Reader(revision.files).offered(Texts(file=name)))
+    roles = guess_roles(ColumnReader(revision.files).offered(Texts(file=name)))
     aside = {title for title, role in roles.items() if role == Role.TAG or title == "document"}
     kept = {title: role for title, role in roles.items() if not (title in aside and _TEST_SET.search(name))}
     return {title: role for title, role in kept.items() if role != Role.DOCUMENT}

@@ -16,7 +16,7 @@ from evaluation.studies.inputs.joining import Join, Joined
 from evaluation.studies.inputs.lengths import LengthError, blame_first, filled_length
 from evaluation.studies.inputs.media import check_media
 from evaluation.studies.inputs.sharing import share_turns
-from evaluation.studies.inputs.texts import Column, Reader, read_trees
+from evaluation.studies.inputs.texts import Column, ColumnReader, read_trees
 from evaluation.studies.inputs.titles import Role, named_columns
 from regen_core.errors import InputError
 from regen_core.questions.word_order import MOST_WORDS
@@ -84,7 +84,7 @@ class _Wanted:
 
 def read_materials(config: StudyConfig, files: Files, launched: Launched | None = None) -> Materials:
     """Read and join the files. A launched study's own only serve to match and check a new system's."""
-    materials, reader = Materials(), Reader(files)
+    materials, reader = Materials(), ColumnReader(files)
     wanted = [*_sentence_columns(config, reader, materials), *_output_columns(config, reader)]
     wanted += _document_column(config, reader) if wanted else []
     if launched:
@@ -157,7 +157,7 @@ def table_layout(config: StudyConfig, file: str) -> Texts:
     return Texts(**layout)
 
 
-def _sentence_columns(config: StudyConfig, reader: Reader, materials: Materials) -> Iterator[_Wanted]:
+def _sentence_columns(config: StudyConfig, reader: ColumnReader, materials: Materials) -> Iterator[_Wanted]:
     from regen_core.trees import is_treebank  # NumPy is slow to import.
 
     options = config.sentences
@@ -181,7 +181,7 @@ def _sentence_columns(config: StudyConfig, reader: Reader, materials: Materials)
             yield _Wanted(role, partial(reader.read, where, role, role.value, f"{role}_column"))
 
 
-def _document_column(config: StudyConfig, reader: Reader) -> Iterator[_Wanted]:
+def _document_column(config: StudyConfig, reader: ColumnReader) -> Iterator[_Wanted]:
     """Yield the documents as they are named, or else from the first table that has a column of them."""
     options = config.sentences
     if options.document_file or options.document_column:
@@ -204,7 +204,7 @@ def _document_column(config: StudyConfig, reader: Reader) -> Iterator[_Wanted]:
         )
 
 
-def _sentence_layout(config: StudyConfig, reader: Reader, file: str) -> Texts:
+def _sentence_layout(config: StudyConfig, reader: ColumnReader, file: str) -> Texts:
     """Apply the section's `id_column` to each of its tables that has it. It is an error if none has."""
     options, where = config.sentences, table_layout(config, file)
     if (name := options.id_column) is None:
@@ -219,7 +219,7 @@ def _sentence_layout(config: StudyConfig, reader: Reader, file: str) -> Texts:
     return where.model_copy(update={"id_column": None}) if where.id_column == name else where
 
 
-def _output_columns(config: StudyConfig, reader: Reader) -> Iterator[_Wanted]:
+def _output_columns(config: StudyConfig, reader: ColumnReader) -> Iterator[_Wanted]:
     for system in config.systems:
         if system.file:
             yield _Wanted(Role.OUTPUT, partial(reader.read, system, Role.OUTPUT, system.name), system.name)

@@ -9,7 +9,7 @@ from evaluation.config.study import StudyConfig
 from evaluation.models import Output, Study
 from evaluation.storage.files import open_file
 from regen_core.errors import InputError
-from regen_core.questions.spans import MOST_SPANS, Row, Spans
+from regen_core.questions.spans import MOST_SPANS, ErrorRow, Spans
 from regen_core.text.tables import Table, read_table
 
 FIELDS = ("quote", "occurrence", "start", "end", "severity", "category")
@@ -81,7 +81,7 @@ def _check_names(table: Table, listed: Listed, systems: Sequence[str], items: se
         raise InputError(f"The study has no item “{unknown[0][:80]}”.", mend, table.name)
 
 
-def _read_error(question: Spans, text: str, error: Mapping[str, Any], file: str, line: int) -> Row:
+def _read_error(question: Spans, text: str, error: Mapping[str, Any], file: str, line: int) -> ErrorRow:
     quote, occurrence, start, end, severity, category = (
         "" if error.get(name) is None else str(error[name]) for name in FIELDS
     )
@@ -91,7 +91,9 @@ def _read_error(question: Spans, text: str, error: Mapping[str, Any], file: str,
         raise InputError(cause, "Give two whole numbers, or leave both empty.", file, line)
     known = {each.casefold(): each for each in question.categories}
     where = f"{start}:{end}" if start or end else occurrence
-    row = Row(where, quote, severity.lower().replace("critical", "major"), known.get(category.casefold(), ""))
+    row = ErrorRow(
+        where, quote, severity.lower().replace("critical", "major"), known.get(category.casefold(), "")
+    )
     try:
         span = question.read_row(text, row)
     except ValueError as problem:

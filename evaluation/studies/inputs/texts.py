@@ -54,7 +54,7 @@ class Column:
         return self.lines[index] if self.lines else index + 1
 
 
-class Reader:
+class ColumnReader:
     """Reads columns from a study's files, parsing each table once however many systems it holds."""
 
     def __init__(self, files: Files) -> None:

@@ -14,7 +14,7 @@ from evaluation.studies.drafts.columns import LABELS, SENTENCE_KEYS, apply_roles
 from evaluation.studies.drafts.guessing import name_output
 from evaluation.studies.drafts.revising import Revision, revising
 from evaluation.studies.inputs.materials import table_layout
-from evaluation.studies.inputs.texts import Reader
+from evaluation.studies.inputs.texts import ColumnReader
 from evaluation.studies.inputs.titles import Role
 from evaluation.views.studies.guards import draft_page
 from evaluation.views.studies.steps import columns_path, path_context, step_path
@@ -32,7 +32,7 @@ def columns_page(request: HttpRequest, study: Study, file: int) -> HttpResponse:
     context = path_context(study, "systems") | {"name": name, "where": where, "labels": LABELS.items()}
     try:
         with open_files(study) as files:
-            table = Reader(files).offered(where)
+            table = ColumnReader(files).offered(where)
         if len(table.sheets) > 1:
             context["where"] = where = where.model_copy(update={"sheet": table.sheet})
         roles = _roles(request, study, where, table)
@@ -57,7 +57,7 @@ def _apply_to_alike(revision: Revision, study: Study, where: Texts, roles: dict[
     for stored in unused_files(study) if Role.OUTPUT in own.values() and not where.sheet else []:
         other = where.model_copy(update={"file": stored.name})
         waiting = stored.name != where.file and is_table(stored.name)
-        if waiting and set(Reader(revision.files).offered(other).header) == set(roles):
+        if waiting and set(ColumnReader(revision.files).offered(other).header) == set(roles):
             apply_roles(revision, other, own, system=name_output(stored.name, own))
             alike.append(stored.name)
     return alike

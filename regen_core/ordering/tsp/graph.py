@@ -29,7 +29,7 @@ _GUESS_BEAM = 30
 
 
 @dataclass(frozen=True)
-class Graph:
+class TourGraph:
     """Symbols number the problem's units, and then `<s>` and `</s>`. Vertices are sorted, so by district.
 
     Every tour pays for each symbol once, so the least that each can cost is taken off its edges and kept in
@@ -62,7 +62,7 @@ class Graph:
         return sorted(order, key=lambda unit: (unit == self.problem.last) - (unit == self.problem.first))
 
 
-def build_graph(problem: Problem, model: LanguageModel) -> Graph:
+def build_graph(problem: Problem, model: LanguageModel) -> TourGraph:
     start = len(problem.units)
     vertices: list[Symbols] = [(symbol,) for symbol in range(start + 2)]
     for _ in range(context_width(start, model.order) - 1):
@@ -82,7 +82,7 @@ def build_graph(problem: Problem, model: LanguageModel) -> Graph:
     guess_cost = max(0.0, -model.score(problem.spell(guess), tokenised=True) - offset)
     district = np.array([vertex[0] for vertex in vertices])
     cost = edges[:, 3] - least[paid_for]
-    return Graph(problem, vertices, district, source, target, cost, offset, guess, guess_cost)
+    return TourGraph(problem, vertices, district, source, target, cost, offset, guess, guess_cost)
 
 
 def _successors(problem: Problem, symbols: Symbols) -> Iterator[int]:

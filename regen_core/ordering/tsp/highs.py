@@ -23,7 +23,7 @@ from regen_core.errors import InputError
 from regen_core.lm import LanguageModel
 from regen_core.ordering.problem import Problem, Solution
 from regen_core.ordering.tsp.external import out_of_time
-from regen_core.ordering.tsp.graph import Graph, build_graph
+from regen_core.ordering.tsp.graph import TourGraph, build_graph
 
 Flow = NDArray[np.float64]
 Districts = NDArray[np.bool_]
@@ -60,7 +60,7 @@ def solve(problem: Problem, model: LanguageModel) -> Solution:
 
 
 class _Program:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: TourGraph) -> None:
         self.graph = graph
         self.leaves, self.enters = graph.district[graph.source], graph.district[graph.target]
         balance = _incidence(graph.source, len(graph.vertices)) - _incidence(

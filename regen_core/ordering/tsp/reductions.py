@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from regen_core.errors import InputError
-from regen_core.ordering.tsp.graph import Graph, Indices
+from regen_core.ordering.tsp.graph import Indices, TourGraph
 
 PAPER, NOON_BEAN = "paper", "noon-bean"
 REDUCTIONS = (PAPER, NOON_BEAN)
@@ -76,7 +76,7 @@ class Instance:
         return paired and entries == self.district.max() + 1 and all(b in self.rows[a] for a, b in steps)
 
 
-def reduce_graph(graph: Graph, reduction: str, *, symmetric: bool) -> Instance:
+def reduce_graph(graph: TourGraph, reduction: str, *, symmetric: bool) -> Instance:
     """Turn the graph into a plain TSP. A bigram graph is asymmetric already, whatever `reduction` says."""
     if reduction not in REDUCTIONS:
         raise InputError(f"There is no reduction called {reduction!r}.", f"Choose {' or '.join(REDUCTIONS)}.")
@@ -94,7 +94,7 @@ def reduce_graph(graph: Graph, reduction: str, *, symmetric: bool) -> Instance:
     return replace(instance, forbidden=min(10 * instance.forbidden, heaviest))
 
 
-def _round_weights(graph: Graph, ceiling: int) -> Instance:
+def _round_weights(graph: TourGraph, ceiling: int) -> Instance:
     """Round the weights, with a toll of at most `ceiling` that exceeds the shortest tour's length."""
     scale = min(_MAX_SCALE, (ceiling - 3) / max(graph.guess_cost, 1e-9))
     toll = int(graph.guess_cost * scale) + 2

@@ -1,4 +1,4 @@
-"""How often each score of a `Graph` is earned, on average over all orders, for a batch of nodes.
+"""How often each score of a `PhraseGraph` is earned, on average over all orders, for a batch of nodes.
 
 An order's probability is proportional to exp(its score). This is forward-backward over the states of the
 exact search. Every node of a batch has the same number of units, and its head is unit 0.
@@ -18,7 +18,7 @@ MAX_TRAINED_UNITS = 9
 _LARGEST_SCORE = 33.0
 
 
-class _Layer(NamedTuple):
+class _Subsets(NamedTuple):
     """The sets of placed units of one size and side, and for each set and unit, the set with it added."""
 
     side: int
@@ -28,7 +28,7 @@ class _Layer(NamedTuple):
 
 
 @cache
-def _layers(size: int) -> list[_Layer]:
+def _layers(size: int) -> list[_Subsets]:
     sets, bits = np.arange(1 << size), 1 << np.arange(size)
     layers = []
     for placed in range(size):
@@ -36,12 +36,14 @@ def _layers(size: int) -> list[_Layer]:
             chosen = sets[(np.bitwise_count(sets) == placed) & (sets & 1 == side)]
             free = chosen[:, None] & bits == 0
             # Steps that cannot be taken lead to a spare row.
-            layers.append(_Layer(side, chosen, free * 1.0, np.where(free, chosen[:, None] | bits, 1 << size)))
+            layers.append(
+                _Subsets(side, chosen, free * 1.0, np.where(free, chosen[:, None] | bits, 1 << size))
+            )
     return layers
 
 
 def expect(follows: Floats, precedes: Floats) -> tuple[Floats, Floats]:
-    """Compute expectations from, and as, arrays shaped like a `Graph`'s, with a first axis of nodes."""
+    """Compute expectations from, and as, arrays shaped like a `PhraseGraph`'s, with a first axis of nodes."""
     nodes, _, size, _ = precedes.shape
     units, apart, full = np.arange(size), 1 - np.eye(size), (1 << size) - 1
     edges, precedes = _exp(follows), (precedes * apart).transpose(0, 1, 3, 2)

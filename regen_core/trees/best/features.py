@@ -13,7 +13,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from regen_core.trees.phrases import Node, Phrase, Word
+from regen_core.trees.phrases import Node, Subtree, Word
 
 Codes = NDArray[np.uint32]
 
@@ -121,7 +121,7 @@ def _describe_node(node: Node) -> tuple[str, ...]:
     return word.label, word.form, word.lemma, word.tag, word.upos, word.feats, parent, labels, marks, count
 
 
-def _describe_unit(unit: Phrase, is_head: bool) -> tuple[str, ...]:
+def _describe_unit(unit: Subtree, is_head: bool) -> tuple[str, ...]:
     word, first, last = unit.head, unit.first, unit.last
     return (
         "head" if is_head else "dependent",

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regen_core.trees.best.features import encode_node, hash_features
-from regen_core.trees.graph import Graph
+from regen_core.trees.graph import PhraseGraph
 from regen_core.trees.paper import PaperModel
 from regen_core.trees.phrases import Node
 
-#: A feature's row: its weight in `Graph.follows` on each side of the head, then in `Graph.precedes`.
+#: A feature's row: its weight in a graph's `follows` on each side of the head, then in its `precedes`.
 COLUMNS = 4
 # Small beside the trained weights, so that it decides only where they are close.
 _WORD_MODEL_WEIGHT = 0.3
@@ -23,8 +23,8 @@ class BestModel:
     weights: NDArray[np.float32]
     words: PaperModel
 
-    def graph(self, node: Node) -> Graph:
+    def graph(self, node: Node) -> PhraseGraph:
         rows = hash_features(encode_node(node)[None], len(self.weights).bit_length() - 1)[0]
         scores = np.einsum("abtc->cab", self.weights.take(rows, axis=0), dtype=float)
         follows = scores[:2] + _WORD_MODEL_WEIGHT * self.words.graph(node).follows
-        return Graph(follows, scores[2:, :-1, :-1], node.head)
+        return PhraseGraph(follows, scores[2:, :-1, :-1], node.head)

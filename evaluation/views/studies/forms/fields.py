@@ -115,7 +115,7 @@ class _Renderer(TemplatesSetting):
         return get_default_renderer().get_template(template_name)
 
 
-class Form(MergingForm):
+class SetUpForm(MergingForm):
     default_renderer = _Renderer
     initial: dict[str, Any]
     #: The field for each key of the configuration that has none of its own name.
@@ -183,7 +183,7 @@ class Form(MergingForm):
         field.choices = list(choices)
 
 
-class StepForm(Form):
+class StepForm(SetUpForm):
     """`keys` lists, by section, the fields that stand for the key of the same name. Empty means default.
 
     A label may hold one of `words_of` in braces.

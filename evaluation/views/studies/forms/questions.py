@@ -33,7 +33,7 @@ STAND_IN = "Your question"
 
 
 @dataclass(frozen=True)
-class Row:
+class QuestionRow:
     """A question in the editor. `id` is a stored question's key, or starts with a digit if it is new."""
 
     kind: str
@@ -47,8 +47,10 @@ class Row:
         return f"q-{self.id}"
 
 
-def read_rows(text: str) -> list[Row]:
-    found = {id: Row(kind, id) for kind, id in re.findall(r"(\w+):(\w+)", text, re.ASCII) if kind in KINDS}
+def read_rows(text: str) -> list[QuestionRow]:
+    found = {
+        id: QuestionRow(kind, id) for kind, id in re.findall(r"(\w+):(\w+)", text, re.ASCII) if kind in KINDS
+    }
     return list(found.values())[: 2 * limits.QUESTIONS]
 
 
@@ -72,14 +74,14 @@ class QuestionsForm(StepForm):
     def __init__(self, study: Study, *sent: Any) -> None:
         super().__init__(study, *sent)
         asked = self.config.questionnaire
-        self.stored = {Row(each.kind, each.key): each for each in asked.questions}
+        self.stored = {QuestionRow(each.kind, each.key): each for each in asked.questions}
         self.is_editing, self.kept_own, self.added = "edit" in self.data, False, ""
         name = next((name for name, each in PRESETS.items() if each.questions == asked.questions), "")
         self.initial |= {"rows": " ".join(map(str, self.stored)), "preset": name, "applied": name}
         if not name:
             self.offer("preset", [("", "Your own questions"), *((n, p.title) for n, p in PRESETS.items())])
         self._add_fields(DISPLAY, Display, asked.display)
-        self.listed: list[Row] = []
+        self.listed: list[QuestionRow] = []
         self._list(read_rows(self.data.get("rows", self.initial["rows"])))
 
     def _add_fields(self, prefix: str, model: type[BaseModel], stored: BaseModel | None) -> None:
@@ -89,14 +91,14 @@ class QuestionsForm(StepForm):
             self.fields[name] = setting.field(values.get(setting.key))
             self.initial[name] = setting.show(values.get(setting.key))
 
-    def _list(self, rows: list[Row]) -> None:
+    def _list(self, rows: list[QuestionRow]) -> None:
         """Give the form the fields of these questions, and of no others."""
         self.fields = {name: field for name, field in self.fields.items() if not name.startswith("q-")}
         self.listed = rows
         for row in rows:
             self._add_fields(row.prefix, KINDS[row.kind], self.stored.get(row))
 
-    def _names(self, row: Row) -> list[str]:
+    def _names(self, row: QuestionRow) -> list[str]:
         return [f"{row.prefix}-{setting.key}" for setting in settings_of(KINDS[row.kind])]
 
     @property
@@ -133,7 +135,7 @@ class QuestionsForm(StepForm):
         rows += [r for r in now if r not in before + rows and [self.stored[r].text] not in texts]
         for row in (row for row in mine if row in before and row not in now):
             if any(typed.get(name, []) != base.get(name, []) for name in self._names(row)):
-                again = Row(row.kind, _new_id())
+                again = QuestionRow(row.kind, _new_id())
                 typed |= dict(zip(self._names(again), map(typed.__getitem__, self._names(row)), strict=True))
                 rows.append(again)
         self._list(rows)
@@ -159,8 +161,8 @@ class QuestionsForm(StepForm):
         data["rows"] = " ".join(map(str, rows))
         self._list(rows)
 
-    def _new_row(self, kind: str, question: Question | None) -> Row:
-        row = Row(kind, _new_id())
+    def _new_row(self, kind: str, question: Question | None) -> QuestionRow:
+        row = QuestionRow(kind, _new_id())
         values = question.model_dump(mode="json") if question else {}
         for each in settings_of(KINDS[kind]):
             self._type(f"{row.prefix}-{each.key}", each.show(values.get(each.key, each.default)))
@@ -172,7 +174,7 @@ class QuestionsForm(StepForm):
             name, [] if value is None or value is False else ["on" if value is True else str(value)]
         )
 
-    def _start_from(self, name: str, previous: str) -> list[Row]:
+    def _start_from(self, name: str, previous: str) -> list[QuestionRow]:
         """Return the preset's questions, then any that the admin has worded, and set the preset's display."""
         own = [row for row in self.listed if not self._is_from_a_preset(row)]
         self.kept_own = bool(own)
@@ -189,7 +191,7 @@ class QuestionsForm(StepForm):
             self._type(f"{row.prefix}-key", None)
         return rows + own
 
-    def _is_from_a_preset(self, row: Row) -> bool:
+    def _is_from_a_preset(self, row: QuestionRow) -> bool:
         worded = [
             (f"{row.prefix}-{each.key}", each)
             for each in settings_of(KINDS[row.kind])

@@ -12,7 +12,7 @@ from evaluation.studies.drafts.columns import SENTENCE_KEYS, release_role
 from evaluation.studies.drafts.guessing import has_several_texts, kind_of, use_file
 from evaluation.studies.drafts.revising import Revision
 from evaluation.studies.inputs.titles import Role
-from evaluation.views.studies.forms.fields import Form, ManyFiles, OneFile, StepForm, line, menu, tick
+from evaluation.views.studies.forms.fields import ManyFiles, OneFile, SetUpForm, StepForm, line, menu, tick
 from regen_core.text.tables import is_table
 
 # No file can be called this.
@@ -20,7 +20,7 @@ AS_NOW = "/"
 SLOTS = (Role.ORIGINAL, Role.SOURCE, Role.TAG)
 
 
-class NewStudyForm(Form):
+class NewStudyForm(SetUpForm):
     goal = forms.ChoiceField(
         label="What do you want to find out?",
         choices=[(name, preset.goal) for name, preset in PRESETS.items()],

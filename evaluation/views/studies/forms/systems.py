@@ -11,9 +11,9 @@ from evaluation.models import Study
 from evaluation.studies.drafts.guessing import add_files, kind_of, name_systems
 from evaluation.studies.drafts.revising import Revision, is_called
 from evaluation.views.studies.forms.fields import (
-    Form,
     ManyFiles,
     OneFile,
+    SetUpForm,
     StepForm,
     as_choices,
     line,
@@ -77,7 +77,7 @@ class SystemsForm(StepForm):
         return False
 
 
-class SystemForm(Form):
+class SystemForm(SetUpForm):
     """One system. `plain` lists the fields that stand for the key of the same name."""
 
     plain: ClassVar[tuple[str, ...]] = ()
