@@ -85,6 +85,7 @@ def renew(job: Job, extra: timedelta = timedelta(0)) -> None:
 
 def settle(job: Job, state: str, error: str = "") -> bool:
     """End the job, and remove the uploads that it was sent."""
+    error = error.replace("\0", "")  # It may quote a user's file, and PostgreSQL cannot store that character.
     ending = {"state": state, "error": error, "result": job.result, "finished_at": timezone.now()}
     if settled := held(job).update(lease="", lease_expires_at=None, **ending):
         remove_paths(job.files.values())

@@ -124,6 +124,10 @@ def operating(study: Study, operation: str) -> Iterator[None]:
         yield
         return
     with hold_study(study):
+        # Any other operation can be asked for again, but this mark is the only record of seats left to add.
+        if study.operation == Study.Operation.RAISE != operation:
+            mend = f"First finish it, on the Overview or with `regen study finish {study.slug}`."
+            raise InputError("Adding judgements to the study was interrupted.", mend)
         mark(study, operation)
         nested = _marked.set((*_marked.get(), study.pk))
         try:

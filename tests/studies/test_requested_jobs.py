@@ -20,11 +20,14 @@ from evaluation.models import Job, Study
 from evaluation.site.tokens import create_token
 from evaluation.storage import batches, sizes
 from evaluation.storage.job_files import remove_old_jobs
+from evaluation.studies import extending
 from evaluation.studies.deletion import delete_study
 from evaluation.studies.drafts.revising import revising
+from evaluation.studies.finishing import finish_operation
 from evaluation.studies.jobs import asking, running, work
 from evaluation.studies.jobs.running import run_next_job
 from evaluation.studies.launch import launch_study
+from regen_core.errors import InputError
 from tests.factories import UNSCREENED, Visitor, sentences
 from tests.studies.admin import Admin, attach
 from tests.studies.making import make, make_ordering, uploads
@@ -333,3 +336,26 @@ def test_the_api_answers_at_once_if_that_is_preferred(api):
     assert api.get(file := api.get(location).json()["file"]).getvalue().startswith(b"judge,")
     api.post("/api/studies/s/launch")
     assert api.get(file).status_code == 410
+
+
+def test_bad_input_is_refused_before_it_is_queued(api):
+    judged()
+    systems = ['{"name": "c", "corpus": "c.txt", "beam": NaN}', '{"name": "c", "file": "c\\u0000"}']
+    replies = [api.post("/api/studies/s/systems", {"system": each}) for each in systems]
+    replies.append(api.get("/api/studies/s/export?format=a/b", headers=ASYNC))
+    assert ([each.status_code for each in replies], Job.objects.count()) == ([400] * 3, 0)
+
+
+def test_seats_that_were_left_to_add_are_not_forgotten(monkeypatch):
+    def die(*_):
+        raise Died
+
+    study = judged()
+    monkeypatch.setattr(extending, "open_remaining_seats", die)
+    with pytest.raises(Died):
+        extending.add_judgements(study, 7)
+    with pytest.raises(InputError, match="First finish it"):
+        extending.propose_system(study, ADDED, uploads(TEXTS))
+    assert study.tasks.filter(quota=5).exists()
+    finish_operation(study)
+    assert {task.quota for task in study.tasks.all()} == {7}

@@ -76,6 +76,16 @@ def export_study(
 ) -> Export:
     """Return the study in one of `EXPORTS`. Identities and secrets are for admins, and are logged."""
     disclosure = Disclosure(identities=identities, secrets=secrets)
+    check_export(study, format, disclosure, actor)
+    chunks = _answers(study, format, disclosure) if format in WITH_ANSWERS else _summary(study, format)
+    labels = "-simulated" * (study.simulated and "simulated" not in study.slug) + disclosure.label
+    filename = f"{study.slug}{labels}-{EXPORTS[format].suffix}"
+    disclosure.log(study, filename, actor)
+    return Export(filename, EXPORTS[format].media_type, chunks)
+
+
+def check_export(study: Study, format: str, disclosure: Disclosure, actor: Any) -> None:
+    """Refuse an export that the study cannot give, or that the actor may not have."""
     disclosure.authorise(actor)
     if format not in EXPORTS:
         raise InputError(f"There is no format “{format}”.", f"Choose one of: {', '.join(EXPORTS)}.")
@@ -88,11 +98,6 @@ def export_study(
         raise InputError(
             f"There is no {format} export: this study {lack}.", "Export csv for all its answers."
         )
-    chunks = _answers(study, format, disclosure) if format in WITH_ANSWERS else _summary(study, format)
-    labels = "-simulated" * (study.simulated and "simulated" not in study.slug) + disclosure.label
-    filename = f"{study.slug}{labels}-{EXPORTS[format].suffix}"
-    disclosure.log(study, filename, actor)
-    return Export(filename, EXPORTS[format].media_type, chunks)
 
 
 def as_download(export: Export) -> StreamingHttpResponse:

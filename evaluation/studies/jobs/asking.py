@@ -5,6 +5,7 @@ cheaply is refused here. With `queue`, even small work is queued. With `check`, 
 """
 
 import hashlib
+import json
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
@@ -13,10 +14,11 @@ from django.db import IntegrityError, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from evaluation.config.study import StudyConfig
+from evaluation.config.study import StudyConfig, parse_config
 from evaluation.generation.queue import wake_workers
 from evaluation.models import Job, Study
 from evaluation.reports.disclosure import Disclosure
+from evaluation.reports.exports.formats import check_export
 from evaluation.site.access import visible_studies
 from evaluation.storage.files import Files
 from evaluation.storage.holds import hold_study
@@ -98,6 +100,7 @@ def ask_to_launch(study: Study, user: Any, *, check: bool = False, queue: bool =
 def ask_to_propose(
     study: Study, system: dict[str, Any], files: Files, user: Any, *, check: bool = False, queue: bool = False
 ) -> Job:
+    parse_config({"slug": study.slug, "systems": [system]})
     job = _about(study, user, Kind.PROPOSE, system=system, check=check)
     return _start(job, queue or is_large(study, sum(map(size_of, files.values()))), files)
 
@@ -138,7 +141,7 @@ def ask_to_delete(study: Study, confirmation: str, user: Any, *, queue: bool = F
 
 
 def ask_to_export(study: Study, format: str, user: Any, *, identities: bool, secrets: bool) -> Job:
-    Disclosure(identities=identities, secrets=secrets).authorise(user)
+    check_export(study, format, Disclosure(identities=identities, secrets=secrets), user)
     job = _about(study, user, Kind.EXPORT, format=format, identities=identities, secrets=secrets)
     job.key = f"export {study.pk} {user.pk} {digest(job.payload)}"
     return _start(job, queue=True)
@@ -195,11 +198,23 @@ def _start(job: Job, queue: bool, files: Files | None = None) -> Job:
         do_work(job, files)
         job.state = Job.State.DONE
         return job
+    _require_storable([job.payload, *files])
     with ExitStack() as stack:
         opened = {name: _open(source, stack) for name, source in files.items()}
         if files:
             job.payload["sent"] = digest({name: _sha256(file) for name, file in opened.items()})
         return _repeated(job) or _store(job, opened)
+
+
+def _require_storable(value: Any) -> None:
+    """Refuse what PostgreSQL cannot keep as JSON."""
+    try:
+        text = json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
+    except ValueError:
+        text = None
+    if text is None or b"\\u0000" in text.replace(b"\\\\", b""):
+        cause = "A setting or a file's name has a broken character, or a number that is not finite."
+        raise InputError(cause, "Mend it, and send it again.")
 
 
 def _repeated(job: Job) -> Job | None:
