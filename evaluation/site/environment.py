@@ -120,7 +120,8 @@ def broker(folder: Path) -> tuple[str, dict[str, Any]]:
     scheme = url.partition(":")[0]
     if scheme in ("redis", "rediss", "redis+socket"):
         url = with_verification(url) if scheme == "rediss" else url
-        return url, {"socket_connect_timeout": 3}
+        # Messages may be lost. An acknowledgement that fails to reach Redis would keep its slot for ever.
+        return url, {"socket_connect_timeout": 3, "ack_emulation": False}
     if scheme != "filesystem":
         mend = "Use redis://host:6379/0, or leave it unset for the embedded broker."
         raise InputError(f"CELERY_BROKER_URL has the scheme {scheme!r}.", mend)

@@ -4,6 +4,7 @@ import asyncio
 import csv
 import io
 import json
+import logging
 import socket
 import subprocess
 import threading
@@ -12,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import httpx
+import kombu
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -141,6 +143,21 @@ def test_requests_that_come_together_after_a_restart_all_connect(
             connections["default"].ensure_connection()
         postgresql.start()
         assert list(threads.map(connect, range(3))) == [True] * 3
+
+
+def test_a_message_that_ends_while_redis_is_down_leaves_room_for_the_next(redis, monkeypatch, tmp_path):
+    redis.ensure_running()
+    monkeypatch.setenv("CELERY_BROKER_URL", redis.url)
+    url, options = environment.broker(tmp_path)
+    with kombu.Connection(url, transport_options=options) as broker:
+        queue, limit = broker.SimpleQueue("test"), broker.default_channel.qos
+        queue.put("wake")
+        message, limit.prefetch_count = queue.get_nowait(), 1
+        assert not limit.can_consume()
+        redis.kill()
+        message.ack_log_error(logging.getLogger(), Exception)
+        redis.start()
+        assert limit.can_consume()
 
 
 def test_generation_outlasts_a_killed_worker_and_restarts_of_redis_and_postgresql(
