@@ -11,7 +11,7 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evaluation.models import Job
+from evaluation.models import Job, Study
 from evaluation.models.studies import new_token
 from regen_core.errors import InputError
 from regen_core.text.files import Upload
@@ -49,6 +49,14 @@ def remove_jobs(jobs: QuerySet[Job]) -> None:
     for job in jobs.only("files"):
         job.delete()
         remove_paths(job.files.values())
+
+
+def discard_exports(study: Study) -> None:
+    """Remove the study's stored exports, and stop those that are being written."""
+    exports = Job.objects.filter(study=study, kind=Job.Kind.EXPORT)
+    ending = {"state": Job.State.CANCELLED, "lease": "", "finished_at": timezone.now()}
+    exports.filter(state=Job.State.RUNNING).update(**ending)
+    remove_paths(path for job in exports.only("files") for path in job.files.values())
 
 
 def remove_old_jobs() -> None:

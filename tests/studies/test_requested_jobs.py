@@ -16,6 +16,7 @@ from django.utils import timezone
 from evaluation.config.study import parse_config
 from evaluation.generation import leases
 from evaluation.judging.launch import set_state
+from evaluation.judging.screening.standing import erase_judge
 from evaluation.models import Job, Study
 from evaluation.site.tokens import create_token
 from evaluation.storage import batches, sizes
@@ -283,6 +284,17 @@ def test_an_export_is_not_handed_over_once_it_is_stale(admin, user):
     assert admin.client.get(f"{path}file/").getvalue().count(b"\n") == 1 + 3
     set_state(study, "closed", user)
     assert "has been changed since" in admin.open(f"{path}file/").text
+
+
+def test_erasing_a_judge_removes_stored_exports_and_stops_those_being_written(admin, user):
+    study = judged()
+    path = exported(admin, "?identities=true")
+    asking.ask_to_export(study, "jsonl", user, identities=True, secrets=False)
+    begun = leases.claim_job(Job.objects.all())
+    erase_judge(study.judges.get(), user)
+    running.run_job(begun)
+    assert job_files() == []
+    assert "no longer kept" in admin.open(path).text
 
 
 def test_exports_are_removed_after_an_hour_or_with_their_study(admin):

@@ -12,6 +12,7 @@ from evaluation.judging.status import note_cleaning
 from evaluation.judging.tasks.seats import release_seats, retake_seat, surplus
 from evaluation.judging.tasks.stopping import settle_lineups
 from evaluation.models import Assignment, Judge, Study
+from evaluation.storage.job_files import discard_exports
 from regen_core.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -114,6 +115,7 @@ def erase_judge(judge: Judge, actor: Any = None) -> None:
         forget_member(judge)
         judge.delete()
         review_stopping(study)
+    discard_exports(study)
 
 
 def forget_member(judge: Judge) -> None:
