@@ -8,7 +8,7 @@ from django.urls import reverse
 from ninja import Router
 from ninja.errors import HttpError
 
-from evaluation.api.schemas import JobOut, Problem
+from evaluation.api.schemas import ErrorOut, JobOut
 from evaluation.generation.status import job_progress
 from evaluation.models import Job
 from evaluation.reports.exports import as_download
@@ -49,7 +49,7 @@ def accepted(job: Job) -> HttpResponse:
 
 @router.get(
     "/jobs/{int:id}",
-    response={200: JobOut, frozenset({401, 404}): Problem},
+    response={200: JobOut, frozenset({401, 404}): ErrorOut},
     operation_id="job",
     url_name="job",
 )

@@ -3,7 +3,7 @@
 from django.http import HttpRequest
 from ninja import File, Form, Router, Status, UploadedFile
 
-from evaluation.api.schemas import Problem
+from evaluation.api.schemas import ErrorOut
 from evaluation.config.model_judges import ModelJudgeConfig
 from evaluation.generation.model_judges.status import ModelStatus, model_status
 from evaluation.models import ModelJudge, Study
@@ -15,7 +15,7 @@ from evaluation.studies.inputs.uploads import as_upload
 router = Router(tags=["model judges"])
 
 PATH = "/studies/{slug:slug}/models"
-PROBLEMS = {frozenset({400, 401, 403, 404}): Problem}
+PROBLEMS = {frozenset({400, 401, 403, 404}): ErrorOut}
 
 
 @router.get(PATH, response={200: list[ModelStatus], **PROBLEMS}, operation_id="list_models")

@@ -65,7 +65,7 @@ class JobOut(Schema):
     file: str | None = Field(description="The path of a finished export")
 
 
-class Problem(Schema):
+class ErrorOut(Schema):
     detail: str
     cause: str | None = None
     mend: str | None = None

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from ninja import File, Form, Router, Status, UploadedFile
 
 from evaluation.api.jobs import Reply, accepted, answer, is_async
-from evaluation.api.schemas import CheckedStudy, Extension, JobOut, NewStudy, Problem, StudyOut
+from evaluation.api.schemas import CheckedStudy, ErrorOut, Extension, JobOut, NewStudy, StudyOut
 from evaluation.config.study import StudyConfig, parse_config
 from evaluation.generation.queue import cancel_generation, retry_generation
 from evaluation.judging.capacity import panel_links
@@ -38,7 +38,7 @@ router = Router(tags=["studies"])
 
 
 def _gives(schema: Any, status: int = 200) -> dict[Any, Any]:
-    return {status: schema, frozenset({400, 401, 403, 404}): Problem}
+    return {status: schema, frozenset({400, 401, 403, 404}): ErrorOut}
 
 
 def _job_gives(schema: Any, status: int = 200) -> dict[Any, Any]:

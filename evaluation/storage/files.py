@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
+from typing import IO
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -15,6 +16,7 @@ from evaluation.models import Job, Study, StudyFile, System
 from evaluation.models.studies import stored_path, stored_prefix
 from evaluation.storage.proposed import working_config
 from regen_core.text.files import Source, Upload
+from regen_core.zipping import read_blocks
 
 #: Files by the names that a configuration knows them by.
 Files = Mapping[str, Source]
@@ -47,18 +49,27 @@ def _written(study: Study, name: str, source: Source, kind: str) -> Iterator[Stu
     """Write a file's bytes and yield its unsaved row. The bytes go again if the block fails."""
     stored = StudyFile(study=study, name=name, kind=kind)
     with ExitStack() as stack:
-        file = source.file if isinstance(source, Upload) else stack.enter_context(Path(source).open("rb"))
-        file.seek(0)
-        digest = hashlib.sha256()
-        while block := file.read(1 << 20):
-            digest.update(block)
-        stored.sha256, stored.size = digest.hexdigest(), file.tell()
+        file = open_source(source, stack)
+        stored.sha256, stored.size = sha256_of(file), file.tell()
         stored.file.name = path = default_storage.save(stored_path(stored, name), File(file))
     try:
         yield stored
     except BaseException:
         _release(path)
         raise
+
+
+def open_source(source: Source, stack: ExitStack) -> IO[bytes]:
+    return source.file if isinstance(source, Upload) else stack.enter_context(Path(source).open("rb"))
+
+
+def sha256_of(file: IO[bytes]) -> str:
+    """Hash the whole file, and leave it at its end."""
+    file.seek(0)
+    digest = hashlib.sha256()
+    for block in read_blocks(file):
+        digest.update(block)
+    return digest.hexdigest()
 
 
 @contextmanager

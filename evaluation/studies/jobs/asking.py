@@ -4,10 +4,8 @@ Each function returns a job: a finished one that was never stored, or one to fol
 cheaply is refused here. With `queue`, even small work is queued. With `check`, the result has warnings.
 """
 
-import hashlib
 import json
 from contextlib import ExitStack
-from pathlib import Path
 from typing import IO, Any
 
 from django.db import IntegrityError, transaction
@@ -20,7 +18,7 @@ from evaluation.models import Job, Study
 from evaluation.reports.disclosure import Disclosure
 from evaluation.reports.exports.formats import check_export
 from evaluation.site.access import visible_studies
-from evaluation.storage.files import Files
+from evaluation.storage.files import Files, open_source, sha256_of
 from evaluation.storage.holds import hold_study
 from evaluation.storage.job_files import remove_paths, store_job_file
 from evaluation.storage.proposed import proposed_systems
@@ -33,8 +31,6 @@ from evaluation.studies.jobs.stamps import digest, review_stamp, set_up_stamp
 from evaluation.studies.jobs.work import do_work
 from evaluation.studies.launch import can_launch, require_draft
 from regen_core.errors import InputError
-from regen_core.text.files import Source, Upload
-from regen_core.zipping import read_blocks
 
 Kind = Job.Kind
 
@@ -200,9 +196,9 @@ def _start(job: Job, queue: bool, files: Files | None = None) -> Job:
         return job
     _require_storable([job.payload, *files])
     with ExitStack() as stack:
-        opened = {name: _open(source, stack) for name, source in files.items()}
+        opened = {name: open_source(source, stack) for name, source in files.items()}
         if files:
-            job.payload["sent"] = digest({name: _sha256(file) for name, file in opened.items()})
+            job.payload["sent"] = digest({name: sha256_of(file) for name, file in opened.items()})
         return _repeated(job) or _store(job, opened)
 
 
@@ -241,15 +237,3 @@ def _store(job: Job, files: dict[str, IO[bytes]]) -> Job:
         raise
     transaction.on_commit(wake_workers)
     return job
-
-
-def _open(source: Source, stack: ExitStack) -> IO[bytes]:
-    return source.file if isinstance(source, Upload) else stack.enter_context(Path(source).open("rb"))
-
-
-def _sha256(file: IO[bytes]) -> str:
-    file.seek(0)
-    found = hashlib.sha256()
-    for block in read_blocks(file):
-        found.update(block)
-    return found.hexdigest()
