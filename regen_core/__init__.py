@@ -1,3 +1,3 @@
 """Regen's library: text, language models, word ordering, tree realisation and statistics."""
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
