@@ -4,9 +4,8 @@ import re
 
 import pytest
 
-from tests.examples import ROOT, as_script, run_examples
+from tests.examples import PAGES, as_script, run_examples
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 WITH_EXAMPLES = [page for page in PAGES if as_script(page.read_text(encoding="utf-8"))]
 
 

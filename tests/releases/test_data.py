@@ -12,11 +12,14 @@ import httpx
 import pytest
 
 from benchmarks.sites import Site
+from tests.releases.conftest import RELEASES
 
 # Results that follow from the answers alone, by methods that no later release has changed.
 SAME_RESULTS = ["judgements", "judge_count", "item_count", "systems"]
 SAME_IN_PAIRS = "a b a_wins ties b_wins identical b_preference sign_p_a_better sign_p_b_better planned_p"
 SAME_IN_TESTS = ["clustered_p", "holm_p", "verdict"]
+SAME_SINCE_2 = """questions key kind systems name mean z pairs a b difference clustered_p
+    panel_p panel_verdict model_judges people_agreement assisted margin"""
 
 
 def holds(now, then):
@@ -26,6 +29,12 @@ def holds(now, then):
     if isinstance(then, list):
         return len(now) == len(then) and all(map(holds, now, then))
     return now == (pytest.approx(then, rel=1e-6) if isinstance(then, float) else then)
+
+
+def only(document, keys):
+    if isinstance(document, dict):
+        return {key: only(value, keys) for key, value in document.items() if key in keys.split()}
+    return [only(each, keys) for each in document] if isinstance(document, list) else document
 
 
 def lost_keys(now, then, path=""):
@@ -89,6 +98,7 @@ def test_results_keep_their_counts_p_values_and_data_hash(upgraded, seen):
         keys = SAME_IN_PAIRS.split() + SAME_IN_TESTS
         for pair, pair_then in zip(now["pairs"], then["pairs"], strict=True):
             assert {key: pair[key] for key in keys} == pytest.approx({key: pair_then[key] for key in keys})
+        assert holds(now, only(then, SAME_SINCE_2)), path
         assert re.search(r"data:\w+", then["signature"])[0] in now["signature"]
 
 
@@ -106,17 +116,21 @@ def test_every_format_still_downloads(upgraded, seen):
 def test_a_page_that_was_open_takes_its_answer_and_the_judge_goes_on(upgraded, seen):
     for page in seen["open_pages"]:
         export = f"/api/studies/{page['study']}/export?format=jsonl&secrets=true"
-        before = len(answers_in(upgraded.get(export).text))
-        after = upgraded.post(page["path"], data=page["form"] | {"choice": "2"}, follow_redirects=True)
-        rows = sorted(answers_in(upgraded.get(export).text), key=lambda row: row["answered_at"])
-        assert len(rows) == before + 1, page["name"]
-        assert [rows[-1][key] for key in ("text_1", "text_2", "choice")] == [*page["texts"], "2"]
-        assert 'class="text' in after.text and f'value="{page["form"]["turn"]}"' not in after.text
+        before = {row["answered_at"] for row in answers_in(upgraded.get(export).text)}
+        after = upgraded.post(page["path"], data={"choice": "2"} | page["form"], follow_redirects=True)
+        added = [row for row in answers_in(upgraded.get(export).text) if row["answered_at"] not in before]
+        # Release 1's pages were all pairs, and it left their texts in place of the rows.
+        rows = page.get("rows") or [{"text_1": page["texts"][0], "text_2": page["texts"][1], "choice": "2"}]
+        assert holds(added, rows), page["name"]
+        assert 'name="turn"' in after.text and f'name="turn" value="{page["form"]["turn"]}"' not in after.text
     assert 'class="text' in upgraded.get(seen["feedback_page"]).text
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("source", ["home", "backup"])
+@pytest.mark.parametrize(
+    "release", [each for each in RELEASES if (each / "home.zip").exists()], ids=lambda each: each.name
+)
 def test_generated_and_simulated_studies_open_whole(release, source, site):
     if source == "home":
         shutil.unpack_archive(release / "home.zip", site.env["REGEN_HOME"])

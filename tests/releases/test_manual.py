@@ -3,15 +3,11 @@
 import re
 import tomllib
 from importlib import import_module
-from typing import get_args
 
-import click
 import pytest
-from pydantic import BaseModel
 
-from evaluation.cli.main import main
-from evaluation.config.study import StudyConfig
-from tests.examples import run_examples
+from tests.examples import PAGES, as_script, run_examples
+from tests.releases.names import command_flags, configuration_keys
 
 
 @pytest.fixture
@@ -25,29 +21,23 @@ def test_its_library_names_import(shown):
 
 
 def test_its_commands_take_their_flags(shown):
+    taken = command_flags()
     for path, flags in shown["commands"].items():
-        command = main
-        for name in path.split():
-            command = command.get_command(click.Context(command), name)
-        assert set(flags.split()) <= {flag for option in command.params for flag in option.opts}, path
+        assert set(flags.split()) <= taken[path], path
 
 
 def test_its_keys_are_keys_of_study_toml(shown):
-    def table_in(annotation):
-        if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-            return annotation
-        return next(filter(None, map(table_in, get_args(annotation))), None)
-
+    taken = configuration_keys()
     for path, keys in shown["configuration"].items():
-        table = StudyConfig
-        for name in filter(None, path.split(".")):
-            table = table_in(table.model_fields[name].annotation)
-        assert set(keys.split()) <= set(table.model_fields), path
+        assert set(keys.split()) <= taken[path], path
 
 
 @pytest.mark.slow
 def test_its_examples_run(release, tmp_path):
     pages = re.split(r"^# (?=\S+\n\n```)", (release / "manual/examples.md").read_text(), flags=re.MULTILINE)
     assert len(pages) > 1
+    # The test of today's manual runs the pages whose examples have not changed.
+    current = {as_script(page.read_text(encoding="utf-8")) for page in PAGES}
     for page in pages[1:]:
-        run_examples(page, tmp_path / page.split()[0])
+        if as_script(page) not in current:
+            run_examples(page, tmp_path / page.split()[0])
