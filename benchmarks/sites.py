@@ -79,7 +79,7 @@ class Site:
         files = {f"{name}.txt": made_up_sentences(count, seed) for seed, name in enumerate(names)}
         defaults = {
             "slug": "load",
-            "systems": [{"name": name, "file": f"{name}.txt"} for name in names],
+            "systems": [{"name": name, "file": f"{name}.txt", "aligned": True} for name in names],
             "screening": {"quiz": 0, "gold_rate": 0},
         }
         return self.create(defaults | config, files | {"originals.txt": made_up_sentences(count, 9)})

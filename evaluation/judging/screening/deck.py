@@ -17,14 +17,15 @@ HAND = 4
 SWAP = str.maketrans("01", "10")
 
 
-def deal(pool: Sequence[Gold], asked: Questionnaire, seed: int) -> Iterator[Showing]:
-    """Yield the pool in this judge's order.
+def deal(
+    pool: Sequence[Gold], asked: Questionnaire, seed: int, orders: dict[int, list[str]] | None = None
+) -> Iterator[Showing]:
+    """Yield the pool in this judge's order. `orders` are its `orders_of`, if those are known.
 
     Each screen order is matched by one with the first two texts swapped, so no one button can pass. Gold
     whose answer is the same in any order, such as a tie, comes once in five while there is other gold.
     """
-    random = Random(seed)
-    orders = {gold.pk: distinct_orders(gold, asked) for gold in pool}
+    random, orders = Random(seed), orders or orders_of(pool, asked)
     placed = shuffled([gold for gold in pool if len(orders[gold.pk]) > 1], random)
     fixed = alternated(shuffled([gold for gold in pool if len(orders[gold.pk]) == 1], random), random)
     while placed or fixed:
@@ -51,6 +52,10 @@ def alternated(pool: list[Gold], random: Random) -> list[Gold]:
     for turn in turns:
         random.shuffle(turn)
     return [gold for turn in reversed(turns) for gold in turn]
+
+
+def orders_of(pool: Sequence[Gold], asked: Questionnaire) -> dict[int, list[str]]:
+    return {gold.pk: distinct_orders(gold, asked) for gold in pool}
 
 
 def distinct_orders(gold: Gold, asked: Questionnaire) -> list[str]:
@@ -82,7 +87,8 @@ def dealer_of(study_token: str) -> Callable[[int], tuple[Showing, ...]]:
     """Return a function from a judge's seed to their deck, which remembers recent judges."""
     asked = Rules.of(Study.objects.only("rules").get(token=study_token)).questionnaire
     pool = list(gold_of(study_token).values())
-    return lru_cache(maxsize=1024)(lambda seed: tuple(deal(pool, asked, seed)))
+    orders = orders_of(pool, asked)
+    return lru_cache(maxsize=1024)(lambda seed: tuple(deal(pool, asked, seed, orders)))
 
 
 def next_gold(judge: Judge) -> Showing | None:
