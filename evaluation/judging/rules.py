@@ -10,6 +10,7 @@ from evaluation.config.options import EndingName, OptionalStopping, Recruiting, 
 from evaluation.config.study import StudyConfig, parse_config
 from evaluation.models import Study
 from regen_core.questions import Questionnaire, Section
+from regen_core.report.prose.wording import counted
 
 PASS_MARK = 0.7
 # Four of five, which is more than one button can get right.
@@ -149,22 +150,29 @@ class Rules(Section):
         if self.gold_to_count:
             parts.append(f"A judge counts after {self.gold_to_count} right answers to gold questions.")
         if self.gold_planned:
-            parts.append(
-                f"Each judge meets {self.gold_planned} hidden gold questions among {self.expected_pairs} "
-                f"pairs, and is excluded on missing {self.describe_limit()}."
-            )
+            gold = counted(self.gold_planned, "hidden gold question")
+            screens = counted(self.expected_pairs, "pair" if self.questionnaire.size == 2 else "screen")
+            limit = self.describe_limit()
+            fate = f"and is excluded on missing {limit}" if limit else "but no number of misses excludes them"
+            parts.append(f"Each judge meets {gold} among {screens}, {fate}.")
         if self.gold_extra:
             parts.append(f"One whose misses leave doubt meets up to {self.gold_extra} more at the end.")
         return " ".join(parts)
 
     def describe_limit(self) -> str:
-        """Return the misses allowed at a few points, as in "more than 3 of the first 5 or 4 of 10"."""
+        """Return the misses allowed at a few points, as in "more than 3 of the first 5 or 4 of 10".
+
+        Return "" if a judge may miss all the gold that they can meet.
+        """
         most = self.gold_planned + (self.gold_extra or 0)
         points = sorted({min(STRETCH // 2, most), min(STRETCH, most), self.gold_planned, most})
         limits = {self.misses_allowed(point): point for point in points}
         told = [f"{misses} of {point}" for misses, point in limits.items() if misses < point]
-        if len(told) < 2:
-            return f"more than {self.misses_allowed(most)} of them"
+        if not told:
+            return ""
+        if len(told) == 1:
+            extra = f"up to {most}" if self.gold_extra else "them"
+            return f"more than {self.misses_allowed(most)} of {extra}"
         return f"more than {', '.join(told[:-1])} or {told[-1]}".replace(" of ", " of the first ", 1)
 
 

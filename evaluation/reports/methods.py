@@ -238,10 +238,9 @@ def _describe_checks(rules: Rules) -> str:
     if rules.gold_to_count:
         parts.append(f"A judge counted only after {counted(rules.gold_to_count, 'right answer')} to gold.")
     if rules.gold_planned:
-        parts.append(
-            f"A full session held {counted(rules.gold_planned, 'unmarked gold question')} with a known "
-            f"answer, and a judge who missed {rules.describe_limit()} was excluded."
-        )
+        gold, limit = counted(rules.gold_planned, "unmarked gold question"), rules.describe_limit()
+        fate = f"a judge who missed {limit} was excluded" if limit else "no number of misses excluded a judge"
+        parts.append(f"A full session held {gold} with a known answer, and {fate}.")
     if rules.gold_extra:
         parts.append(f"A judge whose misses left doubt was given up to {rules.gold_extra} more at the end.")
     return " ".join(parts)

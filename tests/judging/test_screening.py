@@ -99,6 +99,17 @@ def test_the_rules_are_told_in_words():
     )
 
 
+@pytest.mark.parametrize(
+    ("change", "told"),
+    [
+        ({"gold_planned": 2, "gold_extra": 5}, "is excluded on missing more than 3 of up to 7."),
+        ({"gold_planned": 1, "gold_extra": 0}, "1 hidden gold question among 50 pairs, but no number of"),
+    ],
+)
+def test_a_limit_is_never_told_as_more_misses_than_there_are_questions(change, told):
+    assert told in Rules.of(make_study(20)).model_copy(update=change).describe()
+
+
 def test_with_no_gold_to_spare_the_pass_mark_decides():
     rules = Rules.derive(parse_config(make_study(launch=False).config), tasks=100, gold=15)
     assert (rules.gold_planned, rules.gold_extra, rules.misses_allowed(10)) == (10, 0, 3)
