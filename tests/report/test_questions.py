@@ -10,7 +10,10 @@ from openpyxl import load_workbook
 
 from regen_core.report import render
 from regen_core.report.prose.finding import describe_finding
+from regen_core.report.prose.views import question_views
 from regen_core.report.tables.building import build_tables
+from regen_core.report.writers.charts import build_dots
+from regen_core.report.writers.page import render_body
 from regen_core.stats import Criterion, Design, Judgement, Judgements, Score, ScoreTable, analyse
 
 
@@ -67,6 +70,23 @@ def test_reports_use_the_designs_noun_and_keep_keys_as_text(mixed, format):
 @pytest.mark.parametrize(("picture", "label"), [("bars", "5"), ("ranking", "choice"), ("matrix", "80.0 (1)")])
 def test_pictures_of_scores(mixed, picture, label):
     assert label in ElementTree.fromstring(render(mixed, f"{picture}-svg")).itertext()
+
+
+def test_the_axis_of_a_short_scale_stays_on_the_scale():
+    design = Design(questions=[Criterion(key="good", scale=(1, 5))])
+    rows = [row._replace(score=min(max(row.score, 1), 5)) for row in scores("good", 1, 5)]
+    (view,) = question_views(analyse(ScoreTable.from_rows(rows), design))
+    assert build_dots(view).ticks == [1, 2, 3, 4, 5]
+
+
+def test_the_site_folds_the_diagnostics_of_several_questions_and_a_report_does_not(mixed):
+    opened = 'id="judges" open'
+    assert 'id="judges"' in render_body(mixed) and opened not in render_body(mixed)
+    assert opened in render_body(mixed, most_rows=None)
+
+
+def test_a_page_without_answers_has_no_empty_tables(results_of):
+    assert "<table" not in render_body(results_of({("a", "b"): (0, 0, 0)}))
 
 
 def test_a_panels_tables_lead_with_its_verdict_and_show_each_judge(results_of):

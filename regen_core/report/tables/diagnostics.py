@@ -204,10 +204,13 @@ def _breakdown(results: Results, kind: str, heading: str) -> ReportTable | None:
         *COUNTS,
         figures(f"{confidence(results)} interval", "b_preference_interval", percent_interval),
     ]
-    noun = results["item_noun"]
-    caption = f"The results split by the {noun}'s {kind}. They are exploratory: nothing here is corrected."
+    by = "length" if kind == "length" else f"the {results['item_noun']}'s {kind}"
+    caption = f"The results split by {by}. They are exploratory: nothing here is corrected."
     if kind == "length":
-        caption += " In scripts without spaces, each character counts as a word."
+        caption += (
+            " The length is the original's or, without originals, the mean of the outputs shown."
+            " In scripts without spaces, each character counts as a word."
+        )
     return tabulate(f"by-{kind}", f"By {kind}", caption, columns, _in_pair_order(results, records))
 
 

@@ -23,6 +23,8 @@ MOST_PAIR_BARS = 15
 LARGEST_ROOMY_MATRIX = 10
 #: The pictures stop after this many systems, best first. The tables have them all.
 MOST_SYSTEMS = 100
+#: An axis has room for a tick at each point of a scale of this many steps.
+MOST_STEPS = 10
 
 
 @dataclass(frozen=True)
@@ -116,10 +118,8 @@ def build_dots(view: Results) -> Dots:
     elif bleu:
         ticks, measure = [0, 25, 50, 75, 100], "BLEU"
     else:
-        ticks, measure = (
-            _ticks(min(values), max(values)),
-            "Mean score" + " (lower is better)" * view["lower_is_better"],
-        )
+        ticks = _score_ticks(min(values), max(values), view.get("scale"))
+        measure = "Mean score" + " (lower is better)" * view["lower_is_better"]
     items = plural(cluster_noun(view))
     whom = (
         f"for these judges and new {items}"
@@ -133,6 +133,17 @@ def build_dots(view: Results) -> Dots:
 def _round_up(step: float, factors: tuple[float, ...] = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)) -> float:
     power = 10 ** math.floor(math.log10(step))
     return next(power * factor for factor in factors if power * factor >= step)
+
+
+def _score_ticks(low: float, high: float, scale: list[float] | None) -> list[float]:
+    """Return round ticks, or a short scale's own points where round ones would run past its ends."""
+    ticks = _ticks(low, high)
+    if not scale:
+        return ticks
+    least, most = math.floor(min(scale)), math.ceil(max(scale))
+    if (ticks[0] < least or ticks[-1] > most) and least <= low <= high <= most <= least + MOST_STEPS:
+        return list(range(least, most + 1))
+    return ticks
 
 
 def _ticks(low: float, high: float) -> list[float]:

@@ -59,7 +59,10 @@ def render_body(
         marks=wording.marks(results),
         views=views,
         ordered=order_view(results),
-        tables=build_tables(results),
+        # Until an answer counts, the main tables hold only dashes.
+        tables=[table for table in build_tables(results) if table.diagnostic or results["judgements"]],
+        # Diagnostics for each of several questions would bury the methods. A report to print has them open.
+        fold=len(views) > 1 and most_rows is not None,
         cut=any(len(view["systems"]) > charts.MOST_SYSTEMS for view in views),
         links={view["key"]: link and partial(link, view["key"]) for view in views},
         methods=methods,
