@@ -149,6 +149,7 @@ def test_a_sheet_is_chosen_by_name_or_by_its_columns():
         ("t.csv", "a,b\n1,2\n3,x, y\n4,5\n", "3 cells", 3),
         ("t.csv", 'a,b\n1,2\n3,"open\n4,5\n', "quotation mark", 3),
         ("t.jsonl", '{"a": 1}\n{"a": }\n', "not valid JSON", 2),
+        ("t.jsonl", '{"a": 1}\n{"a": 2,\n\n', "ends in the middle", 2),
         ("t.jsonl", '{"a": "x"}\n{"a": "\\ud83d"}\n', "surrogate", 2),
         ("t.json", '{"a": [1, 2], "b": [1]}', "differ in length", None),
         ("t.json", "[" * 100_000, "nested too deeply", None),
@@ -159,7 +160,7 @@ def test_a_sheet_is_chosen_by_name_or_by_its_columns():
         ("t.sgm", "<doc>\n<seg id=1>a</seg>\n<seg id=1>b</seg>", "given twice", 3),
         ("t.xls", b"\xd0\xcf\x11\xe0", "XLS", None),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_bad_tables_are_refused_with_their_line(name, content, cause, line):
     with pytest.raises(InputError, match=cause) as caught:

@@ -44,6 +44,10 @@ def read_records(text: str, name: str, limits: Limits, *, one_a_line: bool = Fal
     try:
         return tabulate_records(_find_records(text, name, limits, one_a_line), name, limits)
     except json.JSONDecodeError as error:
+        if error.pos >= len(written := text.rstrip()):
+            mend = "The file may have been cut short: make it again, or close or remove that row."
+            cause = "This is not valid JSON: it ends in the middle of a row."
+            raise InputError(cause, mend, name, written.count("\n") + 1) from None
         cause = f"This is not valid JSON: {error.msg.removesuffix(' at').lower()} at column {error.colno}."
         mend = "Look there for a missing quote or bracket, a comment or a spare comma."
         raise InputError(cause, mend, name, error.lineno) from None
