@@ -272,7 +272,8 @@ class StudyConfig(Section):
         if not self.systems and self.questionnaire.size == 1:
             raise InputError("A study needs at least one system.", "Add one.")
         if len(self.systems) < min(self.questionnaire.size, 2):
-            raise InputError("A study compares at least two systems.", "Add another.")
+            mend = "Add another." if self.systems else "Add their outputs."
+            raise InputError("A study compares at least two systems.", mend)
         if len(self.systems) < (size := self.questionnaire.size):
             cause = f"A screen is to show {size} outputs, but there are {len(self.systems)} systems."
             raise ConfigError.at("outputs", cause, "Lower outputs under [display], or add a system.")

@@ -60,7 +60,8 @@ def describe_design(config: StudyConfig) -> list[tuple[str, str]]:
 def _describe_questions(asked: Questionnaire) -> str:
     lines = [f"{question.text} {_describe_answers(question)}" for question in asked.questions]
     if lines[1:]:
-        lines = [f"{number}{' (primary)' * (number == 1)}. {each}" for number, each in enumerate(lines, 1)]
+        names = [f"{each.key}{' (primary)' * (each is asked.primary)}" for each in asked.questions]
+        lines = [f"{name}: {line}" for name, line in zip(names, lines, strict=True)]
     return "\n".join(lines)
 
 

@@ -205,6 +205,19 @@ def test_a_table_is_previewed_with_its_columns_guessed(admin, files):
     assert Item.objects.get(key="NA").source == "drei vier"
 
 
+@pytest.mark.parametrize(
+    ("titles", "roles"),
+    [
+        ("article,ours,theirs", ["source", "output", "output"]),
+        ("text,ours,Document", ["output", "output", "source"]),
+        ("prompt,ours,story", ["source", "output", "output"]),
+    ],
+)
+def test_the_text_that_was_summarised_is_not_taken_for_a_system(admin, titles, roles):
+    admin.start({"t.csv": f"{titles}\na b c,d e,f g\nh i j,k l,m n\n"})
+    assert [admin.value(f"role_{index}") for index in range(3)] == roles
+
+
 def test_columns_can_be_chosen_and_duplicate_ids_are_refused(admin):
     admin.start({"t.csv": as_csv([*WIDE, ["007", "x y", "a three", "b three"]])})
     admin.press("Use these columns", role_1="original")

@@ -218,7 +218,9 @@ def test_each_kind_and_size_is_described():
     design = dict(
         describe_design(parse_config({"slug": "s", "systems": systems, "questions": [ranking, RATING]}))
     )
-    assert design["Questions"] == "1 (primary). Order? Ranked, without ties.\n2. How good? Rated from 1 to 5."
+    assert (
+        design["Questions"] == "r (primary): Order? Ranked, without ties.\ngood: How good? Rated from 1 to 5."
+    )
     assert design["Screens"].startswith("All 3 outputs side by side, judged 5 times.")
 
 

@@ -22,6 +22,7 @@ def test_the_preview_follows_the_editor_which_outlasts_its_sign_in(page):  # noq
     page.get_by_role("button", name="Add", exact=True).click()
     expect(page.get_by_label("Question", exact=True).nth(2)).to_be_focused()
     page.keyboard.type("What tone has it?")
+    page.get_by_label("Its name in results").nth(1).fill("truth")
     page.get_by_label("Options").fill("Warm\nCold")
     expect(preview).to_contain_text("Cold")
     inspect(page)
@@ -40,5 +41,5 @@ def test_the_preview_follows_the_editor_which_outlasts_its_sign_in(page):  # noq
     assert [each["key"] for each in Study.objects.get().config["questions"]] == [
         "fluency",
         "label",
-        "adequacy",
+        "truth",
     ]

@@ -10,6 +10,7 @@ from django.db.models import Avg
 from django.db.models.functions import Length
 
 from evaluation.config.study import StudyConfig
+from evaluation.config.summary import words_of
 from evaluation.judging.rules import Rules
 from evaluation.models import Gold, Output, Study
 from evaluation.studies.checks.blinding import find_tells
@@ -97,9 +98,11 @@ def check_design(config: StudyConfig, rules: Rules, judges: int) -> Iterator[Con
         message = f"Judges are not screened, so careless answers will count.{mend * bool(wanted)}"
         yield Concern("unscreened", message, step if wanted else "screening")
     if 0 < judges < FEW_JUDGES and not config.panel:
+        screens = words_of(asked)["screens"]
         message = (
             f"{judges} judge{'s' * (judges > 1)} could do all the work, so the verdict may speak only for "
-            "them. For one that holds for people in general, give each judge fewer pairs, or add judgements."
+            f"them. For one that holds for people in general, give each judge fewer {screens}, or add "
+            "judgements."
         )
         yield Concern("few-judges", message, "recruiting")
     by_document = config.sentences.document_file or config.sentences.document_column

@@ -27,9 +27,9 @@ from regen_core.text.tables import Row, Table, fold
 LABELS = {
     Role.UNUSED: "Not used",
     Role.OUTPUT: "Outputs",
-    Role.ID: "Sentence ids",
-    Role.ORIGINAL: "Original sentences",
-    Role.SOURCE: "Source texts",
+    Role.ID: "Item ids",
+    Role.ORIGINAL: "Originals or references",
+    Role.SOURCE: "Sources or prompts",
     Role.TAG: "Tags",
     Role.DOCUMENT: "Document ids",
     Role.SYSTEM: "System names",
@@ -41,6 +41,8 @@ SENTENCE_KEYS = {
     Role.TAG: ("tag_file", "tag_column"),
     Role.DOCUMENT: ("document_file", "document_column"),
 }
+#: What data sets of summaries and answers call the text that was read. Only running text is taken for it.
+_READ = ("article", "document", "doc", "passage", "story", "dialogue", "transcript")
 
 
 def guess_roles(table: Table) -> dict[str, Role]:
@@ -62,10 +64,16 @@ def guess_roles(table: Table) -> dict[str, Role]:
     if ids := _usual_ids(table, roles):
         roles[table.header[ids[-1]]] = Role.ID
     outputs = [name for name, role in roles.items() if role == Role.OUTPUT]
-    rival = len(outputs) > 2 or Role.OUTPUT in map(role_of, outputs)
-    if rival and Role.SOURCE not in roles.values():
-        roles |= {name: Role.SOURCE for name in outputs if fold(name) == "text"}
+    if Role.SOURCE not in roles.values() and (source := _source_among(outputs)):
+        roles[source] = Role.SOURCE
     return roles
+
+
+def _source_among(titles: list[str]) -> str | None:
+    """Return the column that the others were made from, if a title that is vague by itself suggests one."""
+    rival = len(titles) > 2 or Role.OUTPUT in map(role_of, titles)
+    wanted = (*_READ, "text") if rival else _READ if len(titles) > 1 else ()
+    return next((title for each in wanted for title in titles if fold(title) == each), None)
 
 
 def _usual_ids(table: Table, roles: Mapping[str, Role]) -> list[int]:

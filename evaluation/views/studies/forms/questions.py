@@ -108,9 +108,11 @@ class QuestionsForm(StepForm):
         for row in self.listed:
             fields = {name.rpartition("-")[2]: self[name] for name in self._names(row)}
             text, key, preset = fields.pop("text"), fields.pop("key"), fields.pop("preset", None)
-            settings = [*fields.values(), key]
+            # With several questions a key heads the results, so it must be seen when the wording changes.
+            name = key if self.listed[1:] else None
+            settings = [*fields.values()] if name else [*fields.values(), key]
             is_open = row.id == self.added or any(field.errors for field in settings)
-            parts = {"text": text, "settings": settings, "preset": preset, "is_open": is_open}
+            parts = {"text": text, "name": name, "settings": settings, "preset": preset, "is_open": is_open}
             shown.append({"id": row.id, "kind": name_kind(row.kind)} | parts)
         return shown
 

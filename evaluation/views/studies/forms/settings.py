@@ -15,7 +15,7 @@ from regen_core.languages.loading import LANGUAGES, language_name
 # The label and help of keys whose names and descriptions say too little to someone who has not read the docs.
 WORDS = {
     "text": ("Question", ""),
-    "key": ("Its name in results and exports", "Letters, digits and _."),
+    "key": ("Its name in results and exports", "One word, such as coherence."),
     "first": ("Answer 1", ""),
     "second": ("Answer 2", ""),
     "tie": ("Answer for a tie", ""),
