@@ -11,6 +11,7 @@ from openpyxl import load_workbook
 from regen_core.report import render
 from regen_core.report.prose.finding import describe_finding
 from regen_core.report.prose.views import question_views
+from regen_core.report.prose.wording import describe_sample
 from regen_core.report.tables.building import build_tables
 from regen_core.report.writers.charts import build_dots
 from regen_core.report.writers.page import render_body
@@ -70,6 +71,12 @@ def test_reports_use_the_designs_noun_and_keep_keys_as_text(mixed, format):
 @pytest.mark.parametrize(("picture", "label"), [("bars", "5"), ("ranking", "choice"), ("matrix", "80.0 (1)")])
 def test_pictures_of_scores(mixed, picture, label):
     assert label in ElementTree.fromstring(render(mixed, f"{picture}-svg")).itertext()
+
+
+def test_the_count_of_judgements_says_that_it_spans_the_questions(mixed):
+    even = analyse(ScoreTable.from_rows(scores("one", 2, 3) + scores("other", 2, 3)))
+    assert describe_sample(even).startswith("960 judgements (480 for each question) by 6 judges")
+    assert describe_sample(mixed).startswith("1,200 judgements (over all questions) by 6 judges")
 
 
 def test_the_axis_of_a_short_scale_stays_on_the_scale():

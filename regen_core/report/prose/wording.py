@@ -118,6 +118,9 @@ def counts_only(results: Results) -> bool:
 def describe_sample(results: Results) -> str:
     sample, questions = results["sample"], results["questions"]
     parts = [counted(sample["judgements"], "judgement")]
+    if len(questions) > 1 and sample["judgements"]:  # A study's progress counts a whole screen as one.
+        each = {question["judgements"] for question in questions}
+        parts.append(f"({whole(each.pop())} for each question)" if len(each) == 1 else "(over all questions)")
     for word, count, noun in (
         ("by", sample["judge_count"], "judge"),
         ("on", sample["item_count"], results["item_noun"]),

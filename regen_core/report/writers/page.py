@@ -39,6 +39,7 @@ STANDING = (
 LONGEST_OPEN_TABLE = 16
 MOST_ROWS_ON_SITE = 2000
 _BREAK = "\u2029"
+_GAP = ' <span class="break"></span>'
 _NAME = re.compile("\u2068(.*?)\u2069", re.DOTALL)
 
 
@@ -98,9 +99,7 @@ def _finding(results: Results) -> Markup:
         return "\u2068" + re.sub("[\u2068\u2069\u2029]", "", name) + "\u2069"
 
     sentence = describe_finding(results, mark=isolate, between=_BREAK)
-    return Markup(
-        _NAME.sub(r"<strong><bdi>\1</bdi></strong>", str(escape(sentence))).replace(_BREAK, " <br>")
-    )
+    return Markup(_NAME.sub(r"<strong><bdi>\1</bdi></strong>", str(escape(sentence))).replace(_BREAK, _GAP))
 
 
 def _typeset(cell: str) -> Markup:
