@@ -52,6 +52,7 @@ def render_body(
 ) -> str:
     """Write everything below a page's heading. It needs `stylesheet()`, and no script or inline style."""
     views = [view for view in question_views(results) if view["judgements"]]
+    answered = results["sample"]["judgements"]
     return _template("body.html")(
         results=results,
         finding=_finding(results),
@@ -61,7 +62,7 @@ def render_body(
         views=views,
         ordered=order_view(results),
         # Until an answer counts, the main tables hold only dashes.
-        tables=[table for table in build_tables(results) if table.diagnostic or results["judgements"]],
+        tables=[table for table in build_tables(results) if table.diagnostic or answered],
         # Diagnostics for each of several questions would bury the methods. A report to print has them open.
         fold=len(views) > 1 and most_rows is not None,
         cut=any(len(view["systems"]) > charts.MOST_SYSTEMS for view in views),
