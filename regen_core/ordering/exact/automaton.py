@@ -7,7 +7,7 @@ import numpy as np
 
 from regen_core.ordering.exact.bag import Puzzle, Unit
 from regen_core.ordering.exact.graph import Arcs, Graph
-from regen_core.ordering.exact.kernel import kernel
+from regen_core.ordering.exact.kernel import kernel, uint64
 from regen_core.ordering.exact.ngrams import ROOT, Ngrams
 
 
@@ -54,10 +54,12 @@ class Automaton(NamedTuple):
         start, opening_score = self.read(puzzle.opening)
         # The closing is read as one more unit, which ends in </s>.
         units = (*puzzle.units, (*puzzle.closing, self.score.shape[1] - 1))
-        spelling = np.array([word for unit in units for word in unit], np.int64)
-        bounds = np.array([0, *accumulate(map(len, units))], np.int64)
-        node_of, states = np.zeros(len(self.parent), np.int64), np.empty(len(self.parent), np.int64)
-        states = states[: _number_reachable(self, spelling, bounds, start, node_of, states)]
+        spelling = np.array([word for unit in units for word in unit], np.uint64)
+        bounds = np.array([0, *accumulate(map(len, units))], np.uint64)
+        node_of = states = np.arange(len(self.parent))
+        if puzzle.opening or len(spelling) > len(units):  # Loose words alone reach every state.
+            node_of = np.zeros_like(states)
+            states = states[: _number_reachable(self, spelling, bounds, start, node_of, states)]
         size, steps = len(states), sum(puzzle.counts)
         graph = Graph(
             arcs=Arcs.empty(size, size * len(puzzle.units)),
@@ -165,22 +167,21 @@ def _compose(
     graph: Graph,
 ) -> None:
     """Fill `graph` by reading each unit from each state. A unit backs off when its first word does."""
-    arcs, listed, units = graph.arcs, graph.listed, len(bounds) - 2
-    own = 0
+    arcs, listed, units = graph.arcs, graph.listed, uint64(len(bounds) - 2)
+    arc = own = uint64(0)
     for node in range(len(states)):
-        state = states[node]
+        state = uint64(states[node])
         graph.parent[node] = -1 if state == ROOT else node_of[automaton.parent[state]]
-        for unit in range(units + 1):
-            after, score = state, 0.0
-            for place in range(bounds[unit], bounds[unit + 1]):
+        for unit in range(units + uint64(1)):
+            word = spelling[bounds[unit]]
+            score, after = automaton.score[state, word], automaton.target[state, word]
+            for place in range(bounds[unit] + uint64(1), bounds[unit + uint64(1)]):
                 score += automaton.score[after, spelling[place]]
                 after = automaton.target[after, spelling[place]]
             if unit == units:
                 graph.final[node] = opening_score + score
                 break
-            arc = node * units + unit
             arcs.unit[arc], arcs.score[arc], arcs.target[arc] = unit, score, node_of[after]
-            if automaton.listed[state, spelling[bounds[unit]]]:
-                listed.unit[own], listed.score[own], listed.target[own] = unit, score, node_of[after]
-                own += 1
-        arcs.first[node + 1], listed.first[node + 1] = (node + 1) * units, own
+            listed.unit[own], listed.score[own], listed.target[own] = unit, score, node_of[after]
+            arc, own = arc + uint64(1), own + uint64(automaton.listed[state, word])
+        arcs.first[node + 1], listed.first[node + 1] = arc, own

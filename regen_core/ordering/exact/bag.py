@@ -8,7 +8,7 @@ from itertools import islice, product
 from regen_core.ordering.problem import Problem
 
 Unit = tuple[int, ...]
-"""A loose word or a phrase, as indices into `Bag.vocabulary`."""
+"""A loose word or a phrase, as indices into `NumberedBag.vocabulary`."""
 
 Order = Sequence[int]
 """Indices into `Puzzle.units`, each as many times as its count."""
@@ -27,7 +27,7 @@ class Puzzle:
         return [unit for unit, count in enumerate(self.counts) for _ in range(count)]
 
 
-class Bag:
+class NumberedBag:
     """The problem's `puzzle`, and its distinct words in `vocabulary` with their `counts`.
 
     All the words that the model does not know become one, and `expand` tells them apart again.

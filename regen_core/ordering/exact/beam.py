@@ -198,6 +198,9 @@ def _expand(
     """Collect the best moves out of a layer. Return their number and the promise at which it cut off."""
     first, unit, score, target = graph.arcs
     limb, field, left = tally.limb, tally.field, layer.left
+    lower = uint64(0)  # All the bits of each field but its highest.
+    for bits in field:
+        lower |= bits & bits >> uint64(1)
     sources, arcs, promises, _ = moves
     width, count, cut = uint64(len(layer.node)), uint64(0), floor
     for source in range(uint32(size)):
@@ -207,10 +210,11 @@ def _expand(
         held = left[source]
         if graph.stride and len(held) == 1:
             # Here a node has an arc for each unit in turn, so only the units that are left need be tried.
-            bits, row = held[0], first[node]
+            # Carrying leaves one bit for each, so that finding the next does not wait on any table.
+            bits, row = ((held[0] & lower) + lower | held[0]) & ~lower, first[node]
             while bits:
                 tried = tally.owner[uint64(trailing_zeros(bits))]
-                bits &= ~field[tried]
+                bits &= bits - uint64(1)
                 arc = uint32(row + tried)
                 promise = value + score[arc] - prices[tried] + ahead[target[arc]]
                 sources[count], arcs[count], promises[count] = source, arc, promise

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from math import inf
 
-from regen_core.ordering.exact.bag import Bag, Order
+from regen_core.ordering.exact.bag import NumberedBag, Order
 from regen_core.ordering.exact.kernel import now
 
 
@@ -13,7 +13,7 @@ class Shortlist:
     `best` is the best order offered, and `top` is its score.
     """
 
-    def __init__(self, bag: Bag) -> None:
+    def __init__(self, bag: NumberedBag) -> None:
         self.size = bag.problem.nbest
         self.floor = self.top = -inf
         self.best: Order = bag.puzzle.any_order()

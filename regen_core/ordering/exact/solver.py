@@ -5,7 +5,7 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from regen_core.ordering.exact.automaton import Automaton
-from regen_core.ordering.exact.bag import Bag
+from regen_core.ordering.exact.bag import NumberedBag
 from regen_core.ordering.exact.kernel import now
 from regen_core.ordering.exact.lattice import Workspace, refine, unroll
 from regen_core.ordering.exact.ngrams import compile_walk, find_ngrams
@@ -29,7 +29,7 @@ def solve(problem: Problem, model: "LanguageModel") -> Solution:
     """
     started = now()
     deadline = started + problem.time_limit
-    bag = Bag(problem, model.kenlm)
+    bag = NumberedBag(problem, model.kenlm)
     shortlist = Shortlist(bag)
     if len(bag.puzzle.units) <= 1:
         shortlist.offer([(bag.puzzle.any_order(), 0.0)])
@@ -57,9 +57,9 @@ def prepare(model: "LanguageModel") -> None:
 
 @functools.cache
 def warm_up() -> None:
-    """Compile the kernels, or load them from the cache, by ordering two words."""
+    """Compile the kernels, or load them from the cache, by ordering a phrase and a word."""
     unigrams = compile_walk()
-    bag = Bag(Problem(units=(("a",), ("b",)), time_limit=inf), {"a", "b"})
+    bag = NumberedBag(Problem(units=(("a", "b"), ("b",)), time_limit=inf), {"a", "b"})
     proof = Proof(Automaton.of(unigrams).graph(bag.puzzle), bag.puzzle.counts, Shortlist(bag), inf)
     proof.improve(1)
     if lattice := unroll(proof.graph, proof.relaxation, Workspace(), -inf, inf):

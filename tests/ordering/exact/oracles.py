@@ -9,7 +9,7 @@ import pytest
 from regen_core.ordering import Bag, Search, order_bag
 from regen_core.ordering.exact import ngrams, proof, shortlist
 from regen_core.ordering.exact.automaton import Automaton
-from regen_core.ordering.exact.bag import Bag as NumberedBag
+from regen_core.ordering.exact.bag import NumberedBag
 
 LETTERS = "abcdefghijkl"
 WITH_UNKNOWN = [*LETTERS, "x", "y"]
