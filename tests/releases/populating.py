@@ -176,8 +176,8 @@ class Population:
         """Send the form of each open page, and return the pages with the rows that each added."""
         for page in self.left_open:
             export = f"/api/studies/{page['study']}/export?format=jsonl&secrets=true"
-            before = {row["answered_at"] for row in map(json.loads, self.get(export).splitlines())}
+            before = {(r["judge"], r["answered_at"]) for r in map(json.loads, self.get(export).splitlines())}
             self.post(page["path"], **page["form"])
             rows = map(json.loads, self.get(export).splitlines())
-            page["rows"] = [row for row in rows if row.pop("answered_at") not in before]
+            page["rows"] = [row for row in rows if (row["judge"], row.pop("answered_at")) not in before]
         return self.left_open

@@ -7,6 +7,7 @@ import json
 import re
 import shutil
 import zipfile
+from operator import itemgetter
 
 import httpx
 import pytest
@@ -114,11 +115,12 @@ def test_every_format_still_downloads(upgraded, seen):
 
 
 def test_a_page_that_was_open_takes_its_answer_and_the_judge_goes_on(upgraded, seen):
+    who_and_when = itemgetter("judge", "answered_at")
     for page in seen["open_pages"]:
         export = f"/api/studies/{page['study']}/export?format=jsonl&secrets=true"
-        before = {row["answered_at"] for row in answers_in(upgraded.get(export).text)}
+        before = set(map(who_and_when, answers_in(upgraded.get(export).text)))
         after = upgraded.post(page["path"], data={"choice": "2"} | page["form"], follow_redirects=True)
-        added = [row for row in answers_in(upgraded.get(export).text) if row["answered_at"] not in before]
+        added = [row for row in answers_in(upgraded.get(export).text) if who_and_when(row) not in before]
         # Release 1's pages were all pairs, and it left their texts in place of the rows.
         rows = page.get("rows") or [{"text_1": page["texts"][0], "text_2": page["texts"][1], "choice": "2"}]
         assert holds(added, rows), page["name"]

@@ -19,7 +19,7 @@ from evaluation.studies.drafts.columns import apply_roles, guess_roles
 from evaluation.studies.drafts.guessing import name_output
 from evaluation.studies.drafts.revising import new_draft
 from evaluation.studies.inputs.sharing import share_turns
-from evaluation.studies.inputs.texts import Reader
+from evaluation.studies.inputs.texts import ColumnReader
 from regen_core.errors import InputError
 from regen_core.text.casing import Casing
 from regen_core.text.conversations import Turn, read_turns, write_turns
@@ -134,7 +134,7 @@ def test_set_up_reads_conversations_and_chooses_markdown_and_review_offers_it():
         for upload in uploads(files).values():
             name = revision.add_file(upload, "text")
             where = Texts(file=name)
-            roles = guess_roles(Reader(revision.files).offered(where))
+            roles = guess_roles(ColumnReader(revision.files).offered(where))
             apply_roles(revision, where, roles, system=name_output(name, roles))
     config = parse_config(study.config)
     assert (config.names, config.display.format) == (list(SYSTEMS), "markdown")
