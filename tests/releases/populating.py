@@ -51,13 +51,10 @@ class Population:
         self.fill_open()
         self.fill_paid()
         self.fill_panel()
-        for slug in ("ranked", "aimed", "heard", "seen"):
-            study = self.create(slug)
-            for judge in invite_judges(study, ["first", "second", "third", "fourth"]):
-                self.work(judge, 8 if slug in ("ranked", "aimed") else 2)
-            self.leave_open(slug, judge)
+        for slug, screens in {"ranked": 6, "aimed": 8, "heard": 4}.items():
+            self.leave_open(slug, self.fill_invited(slug, screens))
+        self.fill_invited("seen", 3)
         self.site.run("study", "close", "seen")
-        self.left_open.pop()
         self.fill_word_order()
         self.site.run("study", "clone", "open", "draft")
         self.site.run("study", "share", "experts", "researcher")
@@ -110,6 +107,11 @@ class Population:
         self.post(judge.path, step="change", **self.form_for(first, "random"))
         self.leave_open("panel", judge)
 
+    def fill_invited(self, slug, screens):
+        for judge in invite_judges(self.create(slug), ["first", "second", "third", "fourth"]):
+            self.work(judge, screens)
+        return judge
+
     def fill_word_order(self):
         study = self.create("ordered")
         for screens in (99, 99, 99, 2):
@@ -151,6 +153,7 @@ class Population:
 
     def leave_open(self, name, judge):
         page = {"name": name, "study": judge.study.slug, "path": judge.path, "form": self.next_form(judge)}
+        assert "turn" in (page["form"] or {}), name
         self.left_open.append(page)
 
     def get(self, path):

@@ -20,7 +20,7 @@ SAME_RESULTS = ["judgements", "judge_count", "item_count", "systems"]
 SAME_IN_PAIRS = "a b a_wins ties b_wins identical b_preference sign_p_a_better sign_p_b_better planned_p"
 SAME_IN_TESTS = ["clustered_p", "holm_p", "verdict"]
 SAME_SINCE_2 = """questions key kind systems name mean z pairs a b difference clustered_p
-    panel_p panel_verdict model_judges people_agreement assisted margin"""
+    panel_p panel_verdict model_judges people_agreement assisted margin word_order people bleu exact"""
 
 
 def holds(now, then):
@@ -82,6 +82,7 @@ def upgraded(request, release, seen, tmp_path_factory):
         site.run("restore", release / "mid-study/backup.zip")
     options = {"headers": {"Authorization": f"Bearer {seen['token']}"}, "timeout": 120, "trust_env": False}
     with site.server() as server, httpx.Client(base_url=server.url, **options) as client:
+        client.site = site
         client.before = {path: client.get(path) for path in seen["api"]}
         client.before |= {path: client.get(f"{path}&secrets=true") for path in seen["exports"]}
         yield client
@@ -106,6 +107,16 @@ def test_results_keep_their_counts_p_values_and_data_hash(upgraded, seen):
 def test_exports_keep_their_rows(upgraded, seen):
     for path, then in seen["exports"].items():
         assert_same_answers(upgraded.before[path].text, then)
+
+
+def assert_files_are_whole(site):
+    checks = json.loads(site.attempt("doctor", "--json").stdout)
+    assert {each["part"]: each["status"] for each in checks}["files"] == "ok"
+
+
+@pytest.mark.slow
+def test_stored_files_are_whole(upgraded):
+    assert_files_are_whole(upgraded.site)
 
 
 @pytest.mark.slow
@@ -142,8 +153,7 @@ def test_generated_and_simulated_studies_open_whole(release, source, site):
         assert_same_answers(
             site.run("study", "export", export.stem, "--secrets"), export.read_text(encoding="utf-8")
         )
-    checks = json.loads(site.attempt("doctor", "--json").stdout)
-    assert {each["part"]: each["status"] for each in checks}["files"] == "ok"
+    assert_files_are_whole(site)
 
 
 def test_an_archive_gives_its_counts_again(release, regen):
