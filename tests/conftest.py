@@ -20,6 +20,11 @@ from evaluation.cli.main import LIBRARY_COMMANDS, main
 SLOW_FIXTURES = {"browser", "data", "postgresql", "redis"}
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Keep bytes out of tests' names. Archives hold the time, and parallel workers must agree on names."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_addoption(parser):
     parser.addoption("--site-only", action="store_true", help="Only the tests that use the test database.")
 
