@@ -6,7 +6,7 @@ On SQLite every transaction has the whole database to itself.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -14,6 +14,7 @@ from django.db import connection, transaction
 
 from evaluation.judging import queries
 from evaluation.models import Judge, Study, rows
+from evaluation.storage.batches import group_commit
 
 T = TypeVar("T")
 
@@ -74,10 +75,3 @@ def as_judge(token: str, step: Callable[[Judge], T]) -> T:
             return step(judge)
     finally:
         _sharing.reset(sharing)
-
-
-def group_commit() -> AbstractContextManager[None]:
-    """Let a transaction on SQLite share its wait for the disk with others, as PostgreSQL does by itself."""
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
-        return nullcontext()
-    return connection.group_commit()  # type: ignore[attr-defined]

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from django.db import connection, transaction
@@ -18,6 +18,13 @@ BATCH = 1000
 LONGEST_PAUSE = 0.05
 
 
+def group_commit() -> AbstractContextManager[None]:
+    """Let a transaction on SQLite share its wait for the disk with others, as PostgreSQL does by itself."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return nullcontext()
+    return connection.group_commit()  # type: ignore[attr-defined]
+
+
 @contextmanager
 def brief_transaction(study: Study) -> Iterator[None]:
     """Run one of a long series of transactions, and renew the hold on the study.
@@ -25,8 +32,7 @@ def brief_transaction(study: Study) -> Iterator[None]:
     SQLite has one write lock. This takes its turn in the judges' queue for it, and since other writers only
     poll, it then leaves the lock free for about as long as it was held.
     """
-    queues = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with connection.group_commit() if queues else nullcontext(), transaction.atomic():  # type: ignore[attr-defined]
+    with group_commit(), transaction.atomic():
         start = time.thread_time()
         yield
         renew_hold(study)

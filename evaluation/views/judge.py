@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import re_path
 from django.views.decorators.csrf import csrf_exempt
 
-from evaluation.judging.locking import as_judge, group_commit
+from evaluation.judging.locking import as_judge
 from evaluation.judging.pay import ledger
 from evaluation.judging.pay.prolific import ID_FORMAT, read_entry
 from evaluation.judging.rules import Rules
@@ -31,6 +31,7 @@ from evaluation.judging.wording import catalogue_of
 from evaluation.judging.writers import has_writers_cookie, is_writer, writers_cookie
 from evaluation.models import Judge, Study
 from evaluation.site import throttle
+from evaluation.storage.batches import group_commit
 from regen_core.languages.loading import for_browser
 from regen_core.questions import Form
 
