@@ -135,6 +135,7 @@ def test_a_page_that_was_open_takes_its_answer_and_the_judge_goes_on(upgraded, s
         # Release 1's pages were all pairs, and it left their texts in place of the rows.
         rows = page.get("rows") or [{"text_1": page["texts"][0], "text_2": page["texts"][1], "choice": "2"}]
         assert holds(added, rows), page["name"]
+        assert "rows" in page or 'class="text' in after.text, page["name"]
         assert re.search('name="turn"|value="feedback"', after.text), page["name"]
         assert f'name="turn" value="{page["form"]["turn"]}"' not in after.text
     assert 'class="text' in upgraded.get(seen["feedback_page"]).text
